@@ -1,0 +1,62 @@
+// Installs the dependencies if need be, then compiles to dist/. It runs on a fresh clone, so it imports only Node.
+// All of its output goes to stderr, which leaves stdout to the program that `npm start` runs next.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+const TSC = 'node_modules/typescript/bin/tsc';
+const STAMP = 'dist/.sources';
+const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'));
+
+function run(message, program, args) {
+  console.error(message);
+  const { status, error } = spawnSync(program, args, { stdio: ['ignore', 2, 2] });
+  if (error) console.error(error.message);
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+function installed() {
+  const { dependencies, devDependencies } = readJson('package.json');
+  const locked = readJson('package-lock.json').packages;
+  return Object.keys({ ...dependencies, ...devDependencies }).every((name) => {
+    const folder = `node_modules/${name}`;
+    return existsSync(folder) && readJson(`${folder}/package.json`).version === locked[folder].version;
+  });
+}
+
+function fingerprint() {
+  const sources = readJson('tsconfig.json').include.flatMap((folder) =>
+    readdirSync(folder, { recursive: true })
+      .filter((file) => file.endsWith('.ts'))
+      .map((file) => `${folder}/${file}`),
+  );
+  const hash = createHash('sha256');
+  for (const file of ['tsconfig.json', ...sources.toSorted()]) hash.update(file).update(readFileSync(file));
+  return hash.digest('hex');
+}
+
+if (!installed()) {
+  // The flags undo what an enclosing `npm install --global` or `--omit=dev` passes down in the environment.
+  const flags = [
+    '--ignore-scripts',
+    '--include=dev',
+    '--global=false',
+    '--prefix=.',
+    '--no-audit',
+    '--no-fund',
+  ];
+  run('Installing dependencies…', 'npm', ['ci', ...flags]);
+}
+
+const sources = fingerprint();
+const fresh = existsSync(STAMP) && readFileSync(STAMP, 'utf8') === sources;
+if (!fresh || !process.argv.includes('--if-stale')) {
+  rmSync('dist', { recursive: true, force: true });
+  // Checking types is `npm run check:types`; here it would only make a small machine wait.
+  run('Building…', process.execPath, [TSC, '--noCheck']);
+  chmodSync(readJson('package.json').bin.arnes, 0o755);
+  writeFileSync(STAMP, sources);
+}
