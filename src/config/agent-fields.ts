@@ -1,0 +1,34 @@
+import { z } from 'zod';
+import { duration, fields, numeric, oneOrMany, text, timeout, timezone, usd } from './fields.ts';
+import { OUTCOMES } from './words.ts';
+
+export const MAX_TASK_BYTES = 256 * 1024;
+
+/** An agent's front matter, which is also what `defaults` takes in the settings. */
+export const agentFields = fields({
+  description: text.max(1024).optional(),
+  model: oneOrMany(text)
+    .refine((names) => names.length > 0, 'name at least one model')
+    .optional(),
+  tools: oneOrMany(text).optional(),
+  schedule: text.max(200).optional(),
+  timezone: timezone.optional(),
+  task: text
+    .refine((task) => Buffer.byteLength(task) <= MAX_TASK_BYTES, 'is over the limit of 256 KiB')
+    .optional(),
+  late: duration.optional(),
+  overlap: z.enum(['skip', 'queue']).optional(),
+  concurrency: numeric(z.int().min(1).max(1000)).optional(),
+  limits: fields({
+    usd: usd.optional(),
+    dailyUsd: usd.optional(),
+    steps: numeric(z.int().min(1).max(10_000)).optional(),
+    timeout: timeout.optional(),
+  }).optional(),
+  deliver: oneOrMany(z.unknown()).optional(),
+  after: fields({ agent: text, on: oneOrMany(z.enum(OUTCOMES)).optional() }).optional(),
+  hosts: oneOrMany(text).optional(),
+  memory: z.boolean().optional(),
+});
+
+export type AgentFields = z.output<typeof agentFields>;

@@ -1,0 +1,133 @@
+import { type AgentFields, agentFields } from './agent-fields.ts';
+import { validate } from './fields.ts';
+import { failure, type Locate, type Parsed, type Problem } from './problems.ts';
+import { RESERVED_AGENT_KEYS, reservedKeysIn } from './reserved.ts';
+import { parseSchedule, type Schedule } from './schedule.ts';
+import { unknown } from './suggest.ts';
+import { parseYaml } from './yaml.ts';
+
+export interface Agent {
+  name: string;
+  description?: string;
+  instructions: string;
+  /** The fallback chain, first choice first. */
+  models: string[];
+  /** Sorted, with patterns expanded. */
+  tools: string[];
+  schedule?: Schedule;
+  timezone: string;
+  task: string;
+  lateMs?: number;
+  overlap: 'skip' | 'queue';
+  concurrency: number;
+  limits: { usd: number; steps: number };
+  /** The file that this was read from. */
+  source: string;
+  warnings: Problem[];
+}
+
+/** What an agent's file may refer to. */
+export interface Surroundings {
+  models: readonly string[];
+  tools: readonly string[];
+  timezone: string;
+  defaults: AgentFields;
+}
+
+const DEFAULT_TASK = 'Do your scheduled work, as your instructions describe it.';
+
+export const agentFile = (name: string): string => `agents/${name}.md`;
+
+export function parseAgent(name: string, source: string, around: Surroundings): Parsed<Agent> {
+  const file = agentFile(name);
+  const parts = splitFrontMatter(source);
+  if (!parts) return failure({ file, line: 1, message: 'the front matter has no closing --- line' });
+  const yaml = parseYaml(parts.frontMatter, file, parts.linesBefore);
+  if (!yaml.ok) return yaml;
+  const { data, locate } = yaml.value;
+  const own = validate(agentFields, data, locate);
+  if (!own.ok) return own;
+
+  const given = { ...around.defaults, ...own.value };
+  const timezone = given.timezone ?? around.timezone;
+  const schedule = given.schedule === undefined ? undefined : parseSchedule(given.schedule, timezone);
+  const models = given.model ?? around.models.slice(0, 1);
+  const patterns = given.tools ?? [];
+  const limits = { ...around.defaults.limits, ...own.value.limits };
+
+  const problems = referenceProblems(own.value, around, locate);
+  if (models.length === 0)
+    problems.push(locate(['model'], 'there is no model; add one under `models` in arnes.yaml'));
+  if (parts.body === '' && given.task === undefined) {
+    problems.push({
+      file,
+      line: parts.bodyLine,
+      message: 'there are no instructions; write them below the front matter',
+    });
+  }
+  if (typeof schedule === 'string') return failure(locate(['schedule'], schedule), ...problems);
+  if (problems.length > 0) return failure(...problems);
+
+  const idlePatterns = patterns.flatMap((pattern, index) =>
+    around.tools.some(matcher(pattern)) ? [] : [locate(['tools', index], `"${pattern}" matches no tool`)],
+  );
+  const agent: Agent = {
+    name,
+    description: given.description,
+    instructions: parts.body,
+    models,
+    tools: around.tools.filter((tool) => patterns.some((pattern) => matcher(pattern)(tool))).toSorted(),
+    schedule,
+    timezone,
+    task: given.task ?? DEFAULT_TASK,
+    lateMs: given.late,
+    overlap: given.overlap ?? 'skip',
+    concurrency: given.concurrency ?? 1,
+    limits: { usd: limits.usd ?? 0.5, steps: limits.steps ?? 200 },
+    source,
+    warnings: [...idlePatterns, ...reservedKeysIn(own.value, RESERVED_AGENT_KEYS, locate)],
+  };
+  return { ok: true, value: agent };
+}
+
+/** The models and tools that are named but do not exist. */
+export function referenceProblems(given: AgentFields, around: Surroundings, locate: Locate): Problem[] {
+  const missing = (
+    key: string,
+    kind: string,
+    names: string[] | undefined,
+    known: readonly string[],
+  ): Problem[] =>
+    (names ?? []).flatMap((name, index) =>
+      known.includes(name) || (kind === 'tool' && name.includes('*'))
+        ? []
+        : [{ ...locate([key, index], unknown(kind, name, known)), field: locate([key], '').field }],
+    );
+  return [
+    ...missing('model', 'model', given.model, around.models),
+    ...missing('tools', 'tool', given.tools, around.tools),
+  ];
+}
+
+function matcher(pattern: string): (name: string) => boolean {
+  const expression = new RegExp(`^${pattern.replace(/[^\w*-]/g, '\\$&').replace(/\*+/g, '.*')}$`);
+  return (name) => expression.test(name);
+}
+
+function splitFrontMatter(source: string) {
+  const lines = source.split('\n');
+  const isFence = (line = ''): boolean => /^---\s*$/.test(line);
+  const open = lines.findIndex((line) => line.trim() !== '');
+  if (!isFence(lines[open])) return { frontMatter: '', linesBefore: 0, body: source.trim(), bodyLine: 1 };
+  const close = lines.findIndex((line, index) => index > open && isFence(line));
+  if (close < 0) return undefined;
+  return {
+    frontMatter: lines.slice(open + 1, close).join('\n'),
+    linesBefore: open + 1,
+    body: lines
+      .slice(close + 1)
+      .join('\n')
+      .trim(),
+    bodyLine: close + 1,
+  };
+}

@@ -1,0 +1,119 @@
+/** The zod building blocks of every file in a home, with messages written for the person who made the mistake. */
+import { z } from 'zod';
+import { isRecord, shorten } from '../system/text.ts';
+import { DAY, DURATION_HINT, parseDuration } from './duration.ts';
+import { failure, type Locate, type Parsed } from './problems.ts';
+import { closest, unknown } from './suggest.ts';
+import { REACHES, RISKS, ROUTES } from './words.ts';
+
+/** An object that refuses any other key, and suggests the likely one. A key with no value counts as absent. */
+export function fields<Shape extends z.ZodRawShape>(shape: Shape) {
+  const stranger = z.custom(() => false, {
+    error: ({ path }) => unknown('key', String(path?.at(-1)), Object.keys(shape)),
+  });
+  const strict = z.object(shape).catchall(stranger) as unknown as z.ZodObject<Shape>;
+  const withoutNulls = (value: unknown): unknown =>
+    isRecord(value) ? Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null)) : value;
+  return z.preprocess(withoutNulls, strict);
+}
+
+export const oneOrMany = <Item extends z.ZodType>(item: Item) =>
+  z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(item));
+
+/** A number, also when it arrives as text through `${NAME}`. */
+export const numeric = (number: z.ZodNumber) =>
+  z.preprocess(
+    (value) => (typeof value === 'string' && /^\d+(\.\d+)?$/.test(value) ? Number(value) : value),
+    number,
+  );
+
+export const text = z.string().trim().min(1, 'must not be empty');
+
+export const usd = numeric(z.number().nonnegative());
+
+/** In milliseconds. */
+export const duration = z.unknown().transform((value, context) => {
+  const ms = typeof value === 'string' ? parseDuration(value) : undefined;
+  if (ms !== undefined) return ms;
+  const message = value === undefined ? `required; ${DURATION_HINT}` : `${DURATION_HINT}, not ${show(value)}`;
+  context.addIssue({ code: 'custom', message });
+  return z.NEVER;
+});
+
+// Node's timers fire at once when asked for more than 24.8 days.
+export const timeout = duration.refine(
+  (ms) => ms > 0 && ms <= 24 * DAY,
+  'must be above zero and at most 24d',
+);
+
+export const timezone = z.string().superRefine((zone, context) => {
+  try {
+    new Intl.DateTimeFormat('en', { timeZone: zone }).format(0);
+  } catch {
+    const likely = closest(shorten(zone, 80), Intl.supportedValuesOf('timeZone'));
+    const hint = likely ? `did you mean "${likely}"?` : 'expected a name such as America/Santiago';
+    context.addIssue({ code: 'custom', message: `unknown time zone ${show(zone)}; ${hint}` });
+  }
+});
+
+export const httpUrl = z.url({ protocol: /^https?$/, error: 'expected an http:// or https:// address' });
+
+/** What the owner's tool files and `commands` have in common. */
+export const toolFields = {
+  description: text.max(4096),
+  risk: z.enum(RISKS),
+  timeout,
+  retryable: z.boolean().optional(),
+  routes: oneOrMany(z.enum(ROUTES)).optional(),
+  trusted: z.boolean().default(false),
+  publishable: z.boolean().default(false),
+  reach: z.enum(REACHES).optional(),
+  poll: z.boolean().default(false),
+};
+
+export function validate<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  locate: Locate,
+): Parsed<z.output<Schema>> {
+  const result = schema.safeParse(value, { error: plainWords });
+  if (result.success) return { ok: true, value: result.data };
+  return failure(...result.error.issues.map(({ path, message }) => locate(path, message)));
+}
+
+const TYPE_NAMES: Record<string, string> = {
+  string: 'text',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'keys with values',
+  record: 'keys with values',
+};
+
+export function plainWords(issue: z.core.$ZodRawIssue): string | undefined {
+  switch (issue.code) {
+    case 'invalid_type':
+      if (issue.input === undefined) return 'required';
+      return `expected ${TYPE_NAMES[issue.expected] ?? issue.expected}, not ${show(issue.input)}`;
+    case 'invalid_value':
+      if (issue.input === undefined) return `required; expected one of: ${issue.values.join(', ')}`;
+      return unknown(
+        'value',
+        typeof issue.input === 'string' ? issue.input : show(issue.input),
+        issue.values.map(String),
+      );
+    case 'invalid_key':
+      return issue.issues[0]?.message;
+    default:
+      return undefined;
+  }
+}
+
+// Lists and objects are named rather than printed: a secret may have been filled into them.
+function show(value: unknown): string {
+  if (typeof value === 'string') return JSON.stringify(shorten(value, 60));
+  if (typeof value === 'object' && value !== null)
+    return Array.isArray(value) ? 'a list' : 'keys with values';
+  return typeof value === 'function' ? 'a function' : String(value);
+}

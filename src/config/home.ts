@@ -1,0 +1,32 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** The paths of one home. */
+export interface Home {
+  root: string;
+  settings: string;
+  secrets: string;
+  agents: string;
+  tools: string;
+  workspace: string;
+  data: string;
+  runs: string;
+}
+
+export function findHome(flag: string | undefined, env: Environment): Home {
+  const root = resolve(expandTilde(flag || env.ARNES_HOME || '~/.arnes'));
+  return {
+    root,
+    settings: join(root, 'arnes.yaml'),
+    secrets: join(root, '.env'),
+    agents: join(root, 'agents'),
+    tools: join(root, 'tools'),
+    workspace: join(root, 'workspace'),
+    data: join(root, 'data'),
+    runs: join(root, 'data', 'runs'),
+  };
+}
+
+export const expandTilde = (path: string): string => path.replace(/^~(?=$|\/)/, () => homedir());

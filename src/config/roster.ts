@@ -1,0 +1,104 @@
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { ifExists } from '../system/errors.ts';
+import { type Agent, agentFile, parseAgent, type Surroundings } from './agent.ts';
+import { describeProblem, failure, type Parsed, type Problem } from './problems.ts';
+import { unknown } from './suggest.ts';
+import { readTextFile } from './text-file.ts';
+
+const AGENT_NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]{0,63}$/u;
+
+export interface RosterEntry {
+  name: string;
+  /** The last good version. Without one the agent is dead. */
+  agent?: Agent;
+  /** What is wrong with the file as it stands. */
+  problems: Problem[];
+}
+
+interface Loaded {
+  path: string;
+  stamp: string;
+  entry: RosterEntry;
+}
+
+/**
+ * The agents of a home. Each look checks the file's stamp, so an edit holds from the next use with no watcher to
+ * miss it. An entry stays the same object until its file changes.
+ */
+export class Roster {
+  readonly #folder: string;
+  readonly #around: Surroundings;
+  readonly #loaded = new Map<string, Loaded>();
+
+  constructor(folder: string, around: Surroundings) {
+    this.#folder = folder;
+    this.#around = around;
+  }
+
+  all(): RosterEntry[] {
+    const files = (ifExists(() => readdirSync(this.#folder)) ?? []).filter((file) =>
+      /^[^.].*\.md$/.test(file),
+    );
+    const entries = files
+      .toSorted()
+      .flatMap((file) => this.#refresh(file.slice(0, -3).normalize(), join(this.#folder, file)) ?? []);
+    const present = new Set(entries.map(({ name }) => name));
+    for (const name of this.#loaded.keys()) if (!present.has(name)) this.#loaded.delete(name);
+    return entries;
+  }
+
+  /** The agent, or the reason why there is none to run. */
+  find(typed: string): Agent | string {
+    const name = typed.normalize();
+    const known = this.#loaded.get(name);
+    const entry =
+      (known && this.#refresh(name, known.path)) ?? this.all().find((other) => other.name === name);
+    if (!entry) return unknown('agent', typed, this.#loaded.keys());
+    return entry.agent ?? `agent "${name}" cannot run: ${entry.problems.map(describeProblem).join('; ')}`;
+  }
+
+  /** Adopts the versions that the hub still runs, for files that were edited badly before this process began. */
+  keep(sources: Readonly<Record<string, string>>): void {
+    for (const entry of this.all()) {
+      const source = entry.agent || !Object.hasOwn(sources, entry.name) ? undefined : sources[entry.name];
+      const parsed = source === undefined ? undefined : parseAgent(entry.name, source, this.#around);
+      if (parsed?.ok) entry.agent = parsed.value;
+    }
+  }
+
+  #refresh(name: string, path: string): RosterEntry | undefined {
+    const stamp = stampOf(path);
+    if (stamp === undefined) return undefined;
+    const before = this.#loaded.get(name);
+    if (before?.stamp === stamp) return before.entry;
+    const parsed = this.#read(name, path);
+    const entry = parsed.ok
+      ? { name, agent: parsed.value, problems: [] }
+      : { name, agent: before?.entry.agent, problems: parsed.problems };
+    this.#loaded.set(name, { path, stamp, entry });
+    return entry;
+  }
+
+  #read(name: string, path: string): Parsed<Agent> {
+    const file = agentFile(name);
+    if (!AGENT_NAME.test(name)) {
+      return failure({
+        file,
+        message: 'rename the file: a name is up to 64 letters, digits, dots, dashes and underscores',
+      });
+    }
+    const source = readTextFile(path, file);
+    return source.ok ? parseAgent(name, source.value, this.#around) : source;
+  }
+}
+
+function stampOf(path: string): string | undefined {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+  } catch {
+    // Reading it will fail too, and that reports the cause as this one agent's problem.
+    return 'unreadable';
+  }
+}

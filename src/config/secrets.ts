@@ -1,0 +1,70 @@
+import { isRecord } from '../system/text.ts';
+import type { Environment, Home } from './home.ts';
+import { failure, type Parsed, type Path, type Problem } from './problems.ts';
+import { readTextFile } from './text-file.ts';
+
+const LOOKS_SECRET = /KEY|TOKEN|SECRET|PASS/i;
+
+/** The home's `.env`, over the process's environment. */
+export class Secrets {
+  readonly #file: ReadonlyMap<string, string>;
+  readonly #env: Environment;
+  /** What must stay out of journals, logs and requests: all of `.env`, and the credentials read from the environment. */
+  readonly values: Set<string>;
+
+  constructor(file: ReadonlyMap<string, string>, env: Environment) {
+    this.#file = file;
+    this.#env = env;
+    this.values = new Set(file.values());
+  }
+
+  get(name: string): string | undefined {
+    const value = this.#file.get(name) || this.#env[name] || undefined;
+    if (value !== undefined && LOOKS_SECRET.test(name)) this.values.add(value);
+    return value;
+  }
+}
+
+export const notSet = (name: string): string => `${name} is not set; add ${name}=… to the home's .env`;
+
+// NAME=value, where the value is double-quoted, single-quoted or bare. Quotes may span lines.
+const ASSIGNMENT =
+  /^[ \t]*(?:export[ \t]+)?([A-Za-z_]\w*)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|(?!["'\s])(.*?))?(?:[ \t]+#.*|[ \t]*)$/gm;
+
+/** Unlike dotenv's parser, this keeps a `#` inside a password and reports a line that it cannot read. */
+export function readSecrets(home: Home, env: Environment): Parsed<Secrets> {
+  const source = readTextFile(home.secrets, '.env');
+  if (!source.ok) return source;
+  const values = new Map<string, string>();
+  const rest = source.value.replace(
+    ASSIGNMENT,
+    (whole, name: string, ...[double, single, bare]: (string | undefined)[]) => {
+      values.set(name, double ?? single ?? (/=[ \t]+#/.test(whole) ? '' : (bare ?? '')));
+      return whole.replace(/[^\n]/g, '');
+    },
+  );
+  const problems = rest
+    .split('\n')
+    .flatMap((line, index): Problem[] =>
+      /^\s*(#|$)/.test(line) ? [] : [{ file: '.env', line: index + 1, message: 'expected NAME=value' }],
+    );
+  return problems.length > 0 ? failure(...problems) : { ok: true, value: new Secrets(values, env) };
+}
+
+/** Fills each `${NAME}` in the strings of parsed YAML. `$${NAME}` stands for the text `${NAME}`. */
+export function fillSecrets(
+  data: unknown,
+  resolve: (name: string, path: Path) => string,
+  path: Path = [],
+): unknown {
+  if (typeof data === 'string') {
+    return data.replace(/\$(\$?)\{([A-Za-z_]\w*)\}/g, (whole, escaped: string, name: string) =>
+      escaped ? whole.slice(1) : resolve(name, path),
+    );
+  }
+  if (Array.isArray(data)) return data.map((item, index) => fillSecrets(item, resolve, [...path, index]));
+  if (!isRecord(data)) return data;
+  return Object.fromEntries(
+    Object.entries(data).map(([key, value]) => [key, fillSecrets(value, resolve, [...path, key])]),
+  );
+}

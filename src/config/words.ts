@@ -1,0 +1,17 @@
+/** The closed vocabularies that settings, tools and the journal share. */
+
+export const ROUTES = ['interactive', 'queued', 'scheduled'] as const;
+export type Route = (typeof ROUTES)[number];
+
+/** Lowest first. */
+export const RISKS = ['green', 'yellow', 'red'] as const;
+export type Risk = (typeof RISKS)[number];
+
+export const REACHES = ['none', 'outside', 'public'] as const;
+export type Reach = (typeof REACHES)[number];
+
+export const OUTCOMES = ['done', 'partial', 'failed', 'cancelled', 'skipped', 'missed'] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+export const MODES = ['normal', 'degraded', 'dead'] as const;
+export type Mode = (typeof MODES)[number];

@@ -1,0 +1,135 @@
+/** The one way in which a run comes to exist. */
+import { randomBytes } from 'node:crypto';
+import { z } from 'zod';
+import { DAY } from '../config/duration.ts';
+import { type Redis, script } from '../store/connection.ts';
+import { keys } from '../store/keys.ts';
+import { type Draft, type Ending, stamp } from './events.ts';
+
+export const MAX_LINE = 10_000;
+export const MAX_REMEMBERED_IDS = 100_000;
+const REMEMBER_IDS_MS = 7 * DAY;
+
+export interface Admission {
+  runId: string;
+  at: number;
+  admitted: Draft<'admitted'>;
+  /** For a due time that will not run: the run is recorded as ended at once. */
+  ending?: Ending;
+  /** A producer's key. A second admission with it gives the first run. */
+  id?: string;
+  /** The BullMQ job that an outside producer made for this run. */
+  jobId?: string;
+  replyTo?: string;
+  /** Removed from the inbox in the same step. */
+  inboxEntry?: string;
+  /** The schedule's cursor moves in the same step, and only from where it was read. */
+  cursor?: { from: string; to: string };
+}
+
+export type Admitted =
+  | { status: 'admitted'; runId: string }
+  /** The id was seen before. If that run has ended, the inbox entry and its `replyTo` are left to the caller. */
+  | { status: 'repeated'; runId: string; live: boolean }
+  | { status: 'line_full' }
+  | { status: 'cursor_moved' };
+
+export const newRunId = (): string => randomBytes(8).toString('hex');
+
+const admitScript = script(
+  ['journal', 'live', 'held', 'ended', 'line', 'lines', 'scheduled', 'ids', 'idAges', 'cursors', 'inbox'],
+  [
+    'runId',
+    'at',
+    'agent',
+    'admitted',
+    'ending',
+    'lateAt',
+    'id',
+    'jobId',
+    'replyTo',
+    'entry',
+    'cursorFrom',
+    'cursorTo',
+  ],
+  `
+  local function accept(runId)
+    if arg.replyTo ~= '' then redis.call('SADD', '${keys.replyTo('')}' .. runId, arg.replyTo) end
+    if arg.entry ~= '' then redis.call('XDEL', key.inbox, arg.entry) end
+  end
+
+  if redis.call('EXISTS', key.journal) == 1 then return {'admitted', arg.runId} end
+  if arg.cursorTo ~= '' and (redis.call('HGET', key.cursors, arg.agent) or '') ~= arg.cursorFrom then
+    return {'cursor_moved'}
+  end
+
+  local forgetBefore = arg.at - ${REMEMBER_IDS_MS}
+  if arg.id ~= '' and tonumber(redis.call('ZSCORE', key.idAges, arg.id) or forgetBefore) > forgetBefore then
+    local first = redis.call('HGET', key.ids, arg.id)
+    local live = redis.call('EXISTS', '${keys.live('')}' .. first)
+    if live == 1 then accept(first) end
+    return {'repeated', first, live}
+  end
+  if arg.ending == '' and redis.call('ZCARD', key.line) >= ${MAX_LINE} then return {'line_full'} end
+
+  redis.call('XADD', key.journal, '1-0', 'e', arg.admitted)
+  redis.call('ZADD', key.held, arg.at, arg.runId)
+  if arg.ending ~= '' then
+    redis.call('XADD', key.journal, '2-0', 'e', arg.ending)
+    redis.call('RPUSH', key.ended, arg.runId)
+  else
+    local last = redis.call('ZRANGE', key.line, -1, -1, 'WITHSCORES')[2] or 0
+    redis.call('ZADD', key.line, last + 1, arg.runId)
+    redis.call('SADD', key.lines, arg.agent)
+    redis.call('HSET', key.live, 'epoch', 0, 'job', arg.jobId)
+    if arg.lateAt ~= '' then redis.call('ZADD', key.scheduled, arg.lateAt, arg.runId) end
+  end
+  if arg.cursorTo ~= '' then redis.call('HSET', key.cursors, arg.agent, arg.cursorTo) end
+  if arg.id ~= '' then
+    redis.call('HSET', key.ids, arg.id, arg.runId)
+    redis.call('ZADD', key.idAges, arg.at, arg.id)
+    local expired = redis.call('ZCOUNT', key.idAges, '-inf', forgetBefore)
+    local surplus = math.min(100, math.max(expired, redis.call('ZCARD', key.idAges) - ${MAX_REMEMBERED_IDS}))
+    for _ = 1, surplus do redis.call('HDEL', key.ids, redis.call('ZPOPMIN', key.idAges)[1]) end
+  end
+  accept(arg.runId)
+  return {'admitted', arg.runId}`,
+);
+
+const answer = z.tuple([
+  z.enum(['admitted', 'repeated', 'line_full', 'cursor_moved']),
+  z.string().default(''),
+  z.number().default(0),
+]);
+
+export async function admit(redis: Redis, admission: Admission): Promise<Admitted> {
+  const { runId, at, admitted, ending, cursor } = admission;
+  const { agent } = admitted;
+  const reply = await admitScript(
+    redis,
+    {
+      ...keys,
+      journal: keys.journal(runId),
+      live: keys.live(runId),
+      line: keys.line(agent),
+      scheduled: keys.scheduled(agent),
+    },
+    {
+      runId,
+      at,
+      agent,
+      admitted: JSON.stringify(stamp(admitted, at)),
+      ending: ending ? JSON.stringify(stamp({ type: 'ended', ...ending }, at)) : '',
+      lateAt: admitted.lateAt ?? '',
+      id: admission.id === undefined ? '' : `${agent}/${admission.id}`,
+      jobId: admission.jobId ?? '',
+      replyTo: admission.replyTo ?? '',
+      entry: admission.inboxEntry ?? '',
+      cursorFrom: cursor?.from ?? '',
+      cursorTo: cursor?.to ?? '',
+    },
+  );
+  const [status, admittedId, live] = answer.parse(reply);
+  if (status === 'admitted') return { status, runId: admittedId };
+  return status === 'repeated' ? { status, runId: admittedId, live: live === 1 } : { status };
+}

@@ -1,0 +1,152 @@
+/** The journal's stored format. It names no provider's shapes, and each field is a promise to later versions. */
+import { z } from 'zod';
+import { OUTCOMES, RISKS, ROUTES } from '../config/words.ts';
+import { FORMAT, refuseNewer } from '../store/format.ts';
+import { propertyOf } from '../system/errors.ts';
+
+/** Why a run ended as it did. docs/runs.md explains each. */
+export const REASONS = [
+  'answered',
+  'tool_failed',
+  'denied',
+  'unknown_effect',
+  'answer_cut',
+  'step_limit',
+  'budget',
+  'late',
+  'overlap',
+  'model_failed',
+  'agent_unavailable',
+  'resume_limit',
+  'internal_error',
+] as const;
+
+/** Why a call's result is not ok. The first four are also the kinds that a tool's own error may have. */
+export const FAULTS = [
+  'transient',
+  'invalid',
+  'not_found',
+  'failed',
+  'timeout',
+  'no_such_tool',
+  'denied',
+  'interrupted',
+  'unknown',
+] as const;
+
+/** Why a model call gave no usable reply. */
+export const MODEL_FAULTS = [
+  'transient',
+  'timeout',
+  'rate_limit',
+  'malformed',
+  'stale_reasoning',
+  'key',
+  'credit',
+  'overflow',
+  'rejected',
+  'refused',
+] as const;
+
+const object = z.record(z.string(), z.unknown());
+
+/** `input` includes the tokens that were read from or written to the cache. */
+const usage = z.object({
+  input: z.number(),
+  output: z.number(),
+  cacheRead: z.number(),
+  cacheWrite: z.number(),
+  estimated: z.boolean().optional(),
+});
+
+const toolSpec = z.object({ name: z.string(), description: z.string(), input: object });
+
+/** `unparsed` holds arguments that were not a JSON object. `args` is then empty, and the call never runs. */
+const call = z.object({ id: z.string(), tool: z.string(), args: object, unparsed: z.string().optional() });
+
+/** What a provider attached to its own turn. It goes back to that `origin` alone, unchanged. */
+const attachment = z.object({ origin: z.string(), data: z.unknown() });
+
+const modelCall = { model: z.string(), usage, costUsd: z.number(), latencyMs: z.number() };
+
+const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ v: z.number(), at: z.number(), type: z.literal(type), ...shape });
+
+const journalEvent = z.discriminatedUnion('type', [
+  event('admitted', {
+    agent: z.string(),
+    route: z.enum(ROUTES),
+    task: z.string(),
+    data: z.string().optional(),
+    dueAt: z.number().optional(),
+    /** From this time on, a scheduled run is not resumed. */
+    lateAt: z.number().optional(),
+    traceparent: z.string().optional(),
+  }),
+  event('claimed', { worker: z.string() }),
+  /** All that the run takes from its agent, frozen, so that an edit cannot change a request that was already made. */
+  event('prepared', {
+    system: z.string(),
+    tools: z.array(toolSpec),
+    models: z.array(z.string()),
+    limits: z.object({ usd: z.number(), steps: z.number() }),
+    timezone: z.string(),
+  }),
+  event('replied', {
+    ...modelCall,
+    text: z.string(),
+    calls: z.array(call),
+    /** The answer stopped at the model's output limit. */
+    cut: z.boolean().optional(),
+    attachment: attachment.optional(),
+  }),
+  event('model_failed', {
+    ...modelCall,
+    fault: z.enum(MODEL_FAULTS),
+    detail: z.string(),
+    action: z.enum(['retry', 'fall_back', 'fail']),
+    waitMs: z.number(),
+  }),
+  event('intent', { callId: z.string(), risk: z.enum(RISKS), retryable: z.boolean() }),
+  event('result', {
+    callId: z.string(),
+    /** Absent when no tool was found or asked. */
+    risk: z.enum(RISKS).optional(),
+    /** Absent when the call succeeded. */
+    fault: z.enum(FAULTS).optional(),
+    text: z.string(),
+    latencyMs: z.number(),
+  }),
+  event('warned', { code: z.string(), detail: z.string() }),
+  /** The worker let go in good order, as opposed to dying. */
+  event('suspended', {}),
+  event('ended', {
+    outcome: z.enum(OUTCOMES),
+    reason: z.enum(REASONS),
+    detail: z.string(),
+    output: z.string(),
+  }),
+]);
+
+export type JournalEvent = z.infer<typeof journalEvent>;
+export type EventOf<Type extends JournalEvent['type']> = Extract<JournalEvent, { type: Type }>;
+
+type Unstamped<Event> = Event extends JournalEvent ? Omit<Event, 'v' | 'at'> : never;
+/** An event before the journal gives it a version and a time. */
+export type Draft<Type extends JournalEvent['type'] = JournalEvent['type']> = Unstamped<EventOf<Type>>;
+
+export type Ending = Omit<Draft<'ended'>, 'type'>;
+export type Reason = (typeof REASONS)[number];
+export type Fault = (typeof FAULTS)[number];
+export type ModelFault = (typeof MODEL_FAULTS)[number];
+export type Usage = z.infer<typeof usage>;
+export type ToolSpec = z.infer<typeof toolSpec>;
+export type Call = z.infer<typeof call>;
+export type Attachment = z.infer<typeof attachment>;
+
+export const stamp = (draft: Draft, at: number): JournalEvent => ({ v: FORMAT, at, ...draft });
+
+export function parseEvent(stored: unknown): JournalEvent {
+  refuseNewer(propertyOf(stored, 'v'), 'A journal');
+  return journalEvent.parse(stored);
+}

@@ -1,0 +1,98 @@
+import { duplicate, type Redis } from '../store/connection.ts';
+import { keys } from '../store/keys.ts';
+import { Obstacle } from '../system/errors.ts';
+import type { Archive } from './archive.ts';
+import type { JournalEvent } from './events.ts';
+import { fold } from './fold.ts';
+import { type Run, toRun } from './run.ts';
+import { awaitEvents, readJournal } from './stream.ts';
+
+const FOLLOW_WAIT_MS = 1000;
+
+/**
+ * Every run, whether Redis or the archive holds it. A journal is in the archive before it leaves Redis, so each
+ * method looks in Redis first and cannot miss one that is moving.
+ */
+export class History {
+  readonly #redis: Redis;
+  readonly #archive: Archive;
+
+  constructor(redis: Redis, archive: Archive) {
+    this.#redis = redis;
+    this.#archive = archive;
+  }
+
+  /** Empty if there is no such run. */
+  async journal(runId: string): Promise<JournalEvent[]> {
+    const held = await readJournal(this.#redis, runId);
+    if (held.length > 0) return held;
+    for (const found of this.#archive.startingWith(runId))
+      if (found.runId === runId) return found.read().events;
+    return [];
+  }
+
+  async run(runId: string): Promise<Run | undefined> {
+    const journal = await this.journal(runId);
+    return journal.length > 0 ? toRun(fold(runId, journal)) : undefined;
+  }
+
+  /** The ids that begin with `prefix`: all of them, or at least `enough`. */
+  async idsStartingWith(prefix: string, enough: number): Promise<string[]> {
+    const ids = new Set((await this.#heldNewestFirst()).filter((runId) => runId.startsWith(prefix)));
+    for (const { runId } of this.#archive.startingWith(prefix)) if (ids.add(runId).size >= enough) break;
+    return [...ids];
+  }
+
+  async newest(limit: number, agent?: string): Promise<Run[]> {
+    const runs = new Map<string, Run>();
+    for (const runId of await this.#heldNewestFirst()) {
+      if (runs.size >= limit) break;
+      const [admitted] = await readJournal(this.#redis, runId, 1);
+      if (admitted?.type !== 'admitted' || (agent !== undefined && admitted.agent !== agent)) continue;
+      const run = await this.run(runId);
+      if (run) runs.set(runId, run);
+    }
+    let archived = 0;
+    for (const { runId, events } of this.#archive.newestFirst(agent)) {
+      runs.set(runId, toRun(fold(runId, events)));
+      if (++archived >= limit) break;
+    }
+    return [...runs.values()].toSorted((a, b) => b.admittedAt.localeCompare(a.admittedAt)).slice(0, limit);
+  }
+
+  /** Reports the journal each time it grows, until the run ends or the signal aborts. Returns the run as last seen. */
+  async follow(
+    runId: string,
+    signal: AbortSignal,
+    onGrowth?: (journal: JournalEvent[]) => void,
+  ): Promise<Run> {
+    let journal = await this.journal(runId);
+    const waiter = duplicate(this.#redis);
+    const aborted = new Promise<void>((resolve) => waiter.once('end', resolve));
+    const hangUp = (): void => waiter.disconnect();
+    signal.addEventListener('abort', hangUp);
+    try {
+      for (let reported = 0; ; ) {
+        if (journal.length === 0)
+          throw new Obstacle(`Run ${runId} is neither in Redis nor in this home's archive.`);
+        if (journal.length > reported) onGrowth?.(journal);
+        reported = journal.length;
+        if (journal.at(-1)?.type === 'ended' || signal.aborted) return toRun(fold(runId, journal));
+        journal = (await Promise.race([this.#longer(waiter, runId, journal), aborted])) ?? journal;
+      }
+    } finally {
+      signal.removeEventListener('abort', hangUp);
+      hangUp();
+    }
+  }
+
+  async #longer(waiter: Redis, runId: string, journal: JournalEvent[]): Promise<JournalEvent[]> {
+    const more = await awaitEvents(waiter, runId, journal.length, FOLLOW_WAIT_MS);
+    const archived = more.length === 0 && (await waiter.exists(keys.journal(runId))) === 0;
+    return archived ? this.journal(runId) : [...journal, ...more];
+  }
+
+  #heldNewestFirst(): Promise<string[]> {
+    return this.#redis.zrevrange(keys.held, 0, -1);
+  }
+}

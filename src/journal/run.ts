@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { type Mode, OUTCOMES, type Outcome, ROUTES } from '../config/words.ts';
+import { iso } from '../system/clock.ts';
+import { REASONS } from './events.ts';
+import type { RunState } from './fold.ts';
+
+export const runSchema = z.object({
+  runId: z.string(),
+  agent: z.string(),
+  route: z.enum(ROUTES),
+  state: z.enum(['queued', 'running', 'waiting', 'ended']),
+  outcome: z.enum(OUTCOMES).nullable(),
+  reason: z.enum(REASONS).nullable(),
+  detail: z.string().nullable(),
+  output: z.string().nullable(),
+  steps: z.number(),
+  costUsd: z.number(),
+  admittedAt: z.string(),
+  dueAt: z.string().nullable(),
+  startedAt: z.string().nullable(),
+  endedAt: z.string().nullable(),
+});
+
+/** A run as its owner and other programs see it. Times are ISO instants in UTC. */
+export type Run = z.infer<typeof runSchema>;
+
+/** Sums of floats show their seams, and no price is finer than this. */
+export const roundUsd = (usd: number): number => Number(usd.toFixed(10));
+
+const isoOrNull = (at: number | undefined): string | null => (at === undefined ? null : iso(at));
+
+export function toRun(run: RunState): Run {
+  const { admitted, ended } = run;
+  return {
+    runId: run.runId,
+    agent: admitted.agent,
+    route: admitted.route,
+    state: ended ? 'ended' : run.heldBy === undefined ? 'queued' : 'running',
+    outcome: ended?.outcome ?? null,
+    reason: ended?.reason ?? null,
+    detail: ended?.detail ?? null,
+    output: ended?.output ?? null,
+    steps: run.steps.length,
+    costUsd: roundUsd(run.costUsd),
+    admittedAt: iso(admitted.at),
+    dueAt: isoOrNull(admitted.dueAt),
+    startedAt: isoOrNull(run.startedAt),
+    endedAt: isoOrNull(ended?.at),
+  };
+}
+
+/** The mode that an outcome puts its agent in. The other outcomes say nothing of the agent's health. */
+export const MODE_AFTER: Partial<Record<Outcome, Mode>> = {
+  done: 'normal',
+  partial: 'degraded',
+  failed: 'dead',
+};

@@ -1,0 +1,63 @@
+import { createHash } from 'node:crypto';
+import { Redis } from 'ioredis';
+import { messageOf, Obstacle } from '../system/errors.ts';
+import { within } from '../system/timing.ts';
+
+export type { Redis };
+
+const CONNECT_MS = 5000;
+
+/** An address that is safe to print. */
+export const withoutPassword = (address: string): string =>
+  address.replace(/\/\/.*@/, '//').replace(/\?.*/, '');
+
+/**
+ * Fails soon if the server is not there. Once connected, commands wait for a lost server to return and are then
+ * sent again, so every script must be safe to receive twice.
+ */
+export async function connect(address: string): Promise<Redis> {
+  let redis: Redis | undefined;
+  let cause: unknown;
+  try {
+    redis = new Redis(address, {
+      lazyConnect: true,
+      maxRetriesPerRequest: null,
+      retryStrategy: (attempt) => Math.min(attempt * 50, 300),
+    });
+    redis.on('error', (error) => {
+      cause = error;
+    });
+    const connecting = redis.connect();
+    if (!(await within(CONNECT_MS, connecting))) throw new Error('it does not answer');
+    await connecting;
+    await redis.ping();
+    if (cause) throw cause;
+    return redis;
+  } catch (error) {
+    redis?.disconnect();
+    throw new Obstacle(`Cannot use the Redis at ${withoutPassword(address)}: ${messageOf(cause ?? error)}`);
+  }
+}
+
+/** A second connection, for commands that block. The first one reports trouble for both. */
+export const duplicate = (redis: Redis): Redis =>
+  redis.duplicate({ lazyConnect: false }).on('error', () => {});
+
+/** A Lua script. It takes its keys and arguments by name, and reads them as `key.NAME` and `arg.NAME`. */
+export function script<Key extends string, Arg extends string>(
+  keyNames: Key[],
+  argNames: Arg[],
+  body: string,
+) {
+  const table = (names: string[], array: string): string =>
+    `{${names.map((name, index) => `${name} = ${array}[${index + 1}]`).join(', ')}}`;
+  const lua = `local key, arg = ${table(keyNames, 'KEYS')}, ${table(argNames, 'ARGV')}\n${body}`;
+  const command = `arnes_${createHash('sha1').update(lua).digest('hex')}`;
+
+  return (redis: Redis, keys: Record<Key, string>, args: Record<Arg, string | number>): Promise<unknown> => {
+    // ioredis loads the script ahead of its first use on each connection, which keeps calls in the order they were made.
+    if (!(command in redis)) redis.defineCommand(command, { lua, numberOfKeys: keyNames.length });
+    const call = Reflect.get(redis, command) as (...values: (string | number)[]) => Promise<unknown>;
+    return call.call(redis, ...keyNames.map((name) => keys[name]), ...argNames.map((name) => args[name]));
+  };
+}

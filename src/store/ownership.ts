@@ -1,0 +1,46 @@
+import { hostname } from 'node:os';
+import { Obstacle } from '../system/errors.ts';
+import { type Redis, withoutPassword } from './connection.ts';
+import { FORMAT, refuseNewer } from './format.ts';
+import { keys } from './keys.ts';
+
+/** Refuses a server that could lose or misread the fleet's data. Returns a warning if it keeps nothing on disk. */
+export async function inspectServer(redis: Redis, address: string): Promise<string | undefined> {
+  const server = `The Redis at ${withoutPassword(address)}`;
+  const [info, format] = await Promise.all([redis.info(), redis.hget(keys.meta, 'v')]);
+  const read = (name: string): string | undefined => new RegExp(`^${name}:(\\S+)`, 'm').exec(info)?.[1];
+
+  refuseNewer(format, server);
+  const policy = read('maxmemory_policy') ?? 'noeviction';
+  if (policy !== 'noeviction') {
+    throw new Obstacle(
+      `${server} may evict keys (${policy}), and with them runs. Set maxmemory-policy to noeviction.`,
+    );
+  }
+  if (read('aof_enabled') !== '0') return undefined;
+  return `${server} has no append-only file, so a restart of it can lose runs or repeat writes. Set appendonly to yes.`;
+}
+
+export async function markFormat(redis: Redis): Promise<void> {
+  await redis.hsetnx(keys.meta, 'v', FORMAT);
+}
+
+/** Marks an outside Redis as this home's, unless it is another's. */
+export async function claimServer(
+  redis: Redis,
+  address: string,
+  home: { id: string; root: string },
+): Promise<void> {
+  await redis
+    .multi()
+    .hsetnx(keys.meta, 'home', home.id)
+    .hsetnx(keys.meta, 'where', `${home.root} on ${hostname()}`)
+    .exec();
+  const owner = await redis.hgetall(keys.meta);
+  if (owner.home !== home.id) {
+    throw new Obstacle(
+      `The Redis at ${withoutPassword(address)} belongs to another home (${owner.where}). Use another server or ` +
+        `database number; or, if that home is gone for good, run: redis-cli HDEL ${keys.meta} home where`,
+    );
+  }
+}

@@ -1,0 +1,140 @@
+/** The Redis that a hub runs under `data/`. The caller must hold the home's lock. */
+import { mkdirSync } from 'node:fs';
+import { createConnection } from 'node:net';
+import { join } from 'node:path';
+import type { Environment, Home } from '../../config/home.ts';
+import { messageOf, Obstacle } from '../../system/errors.ts';
+import { type ProcessGroup, spawnGroup } from '../../system/process-group.ts';
+import type { Service } from '../../system/service.ts';
+import { pause } from '../../system/timing.ts';
+import { socketFolder } from '../data-folder.ts';
+import { currentFile, cutTornTail, endsCleanly } from './append-only-file.ts';
+import { obtainServer, type ServerBinary } from './binary.ts';
+
+const POLL_MS = 10;
+const MAX_POLLS = 6000;
+
+const SETTINGS = {
+  port: '0',
+  // Relative to Redis's own folder, so that the home's path may have any length.
+  unixsocket: '../redis.sock',
+  unixsocketperm: '700',
+  appendonly: 'yes',
+  appendfsync: 'always',
+  // Plain commands, unlike snapshots, load in any version of Redis or Valkey.
+  'aof-use-rdb-preamble': 'no',
+  save: '',
+  'maxmemory-policy': 'noeviction',
+};
+
+export const privateSocket = (home: Home): string => join(socketFolder(home), 'redis.sock');
+
+export const isServing = async (socket: string): Promise<boolean> => (await send(socket, 'PING')) === '+PONG';
+
+/** Starts the server, and starts it again if it dies. */
+export async function startPrivateRedis(
+  home: Home,
+  env: Environment,
+  warn: (message: string) => void,
+): Promise<Service> {
+  const binary = await obtainServer(env, warn);
+  let group = await boot(home, binary, warn);
+  const stopping = new AbortController();
+
+  const keepingAlive = (async () => {
+    for (let waitMs = 100; ; ) {
+      await group.exited;
+      await pause(waitMs, stopping.signal);
+      if (stopping.signal.aborted) return;
+      try {
+        group = await boot(home, binary, warn);
+        warn('The private Redis had stopped, and was started again.');
+        waitMs = 100;
+      } catch (error) {
+        warn(messageOf(error));
+        waitMs = Math.min(waitMs * 4, 30_000);
+      }
+      if (stopping.signal.aborted) return group.end();
+    }
+  })();
+
+  return {
+    async stop() {
+      stopping.abort();
+      await group.end();
+      await keepingAlive;
+    },
+  };
+}
+
+async function boot(
+  home: Home,
+  binary: ServerBinary,
+  warn: (message: string) => void,
+): Promise<ProcessGroup> {
+  const folder = join(home.data, 'redis');
+  const socket = privateSocket(home);
+  mkdirSync(folder, { recursive: true });
+  await stopPredecessor(socket);
+
+  const repair = (): boolean => {
+    const cut = cutTornTail(currentFile(folder));
+    if (cut > 0)
+      warn(`Repaired the private Redis after a power cut: ${cut} bytes of an unfinished write were cut off.`);
+    return cut > 0;
+  };
+  if (!endsCleanly(currentFile(folder))) repair();
+  let started = await launch(folder, socket, binary);
+  if (typeof started === 'string' && repair()) started = await launch(folder, socket, binary);
+  if (typeof started === 'string')
+    throw new Obstacle(`The private Redis did not start. It said:\n${started}`);
+  return started;
+}
+
+/** The running server, or its last words. */
+async function launch(folder: string, socket: string, binary: ServerBinary): Promise<ProcessGroup | string> {
+  const flags = Object.entries(SETTINGS).flatMap(([name, value]) => [`--${name}`, value]);
+  const group = spawnGroup([binary.path, ...flags], { cwd: folder, env: binary.env });
+  let output = '';
+  let exited = false;
+  for (const stream of [group.child.stdout, group.child.stderr]) {
+    stream.on('data', (chunk: Buffer) => {
+      output = (output + chunk.toString()).slice(-2000);
+    });
+  }
+  void group.exited.then((exit) => {
+    exited = true;
+    if ('error' in exit) output = exit.error.message;
+  });
+  for (let polls = 0; polls < MAX_POLLS && !exited; polls++) {
+    if (await isServing(socket)) return group;
+    await pause(POLL_MS);
+  }
+  await group.end();
+  return output.trim().split('\n').slice(-3).join('\n');
+}
+
+/** A killed hub's Redis may still be there, and a second one would share its files without complaint. */
+async function stopPredecessor(socket: string): Promise<void> {
+  for (let polls = 0; (await send(socket, 'SHUTDOWN')) !== undefined; polls++) {
+    if (polls >= 30) throw new Obstacle(`A Redis that does not stop is still listening on ${socket}.`);
+    await pause(POLL_MS * polls);
+  }
+}
+
+/** The first line of the server's answer; undefined if no server is listening. */
+function send(path: string, command: string): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    let answer: string | undefined;
+    const socket = createConnection(path, () => {
+      answer = '';
+      socket.write(`${command}\r\n`);
+    });
+    socket.setTimeout(1000, () => socket.destroy());
+    socket.on('data', (data) => {
+      answer = data.toString().trim();
+      socket.destroy();
+    });
+    socket.on('error', () => {}).on('close', () => resolve(answer));
+  });
+}

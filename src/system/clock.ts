@@ -1,0 +1,23 @@
+/** The wall clock, in epoch milliseconds. It may jump, so durations come from `stopwatch`. */
+export type Clock = () => number;
+
+/** Returns a function that gives the whole milliseconds since this call, on the monotonic clock. */
+export function stopwatch(): () => number {
+  const start = performance.now();
+  return () => Math.round(performance.now() - start);
+}
+
+const formats = new Map<string, Intl.DateTimeFormat>();
+
+/** An instant as `2027-01-04 09:00:00` in a time zone. */
+export function localTime(at: number, timeZone: string): string {
+  const format =
+    formats.get(timeZone) ??
+    new Intl.DateTimeFormat('sv', { timeZone, dateStyle: 'short', timeStyle: 'medium' });
+  formats.set(timeZone, format);
+  return format.format(at);
+}
+
+export const localDay = (at: number, timeZone: string): string => localTime(at, timeZone).slice(0, 10);
+
+export const iso = (at: number): string => new Date(at).toISOString();

@@ -1,0 +1,30 @@
+/** Shortens to at most `limit` characters, without splitting a surrogate pair. */
+export function shorten(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  return `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
+export const oneLine = (text: string, limit: number): string =>
+  shorten(
+    text
+      .trimStart()
+      .slice(0, limit * 8)
+      .replace(/\s+/g, ' ')
+      .trim(),
+    limit,
+  );
+
+export const count = (n: number, noun: string): string =>
+  `${n.toLocaleString('en')} ${noun}${n === 1 ? '' : 's'}`;
+
+/** Undefined, which JSON cannot express, means that the text is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);

@@ -1,0 +1,29 @@
+import { type DestinationStream, destination, type Logger, levels, pino, stdTimeFunctions } from 'pino';
+import type { Environment } from '../config/home.ts';
+import { unknown } from '../config/suggest.ts';
+import { UsageError } from '../system/errors.ts';
+
+export type { Logger };
+
+export interface LogOptions {
+  /** Used unless ARNES_LOG_LEVEL says otherwise. */
+  level: 'info' | 'warn' | 'silent';
+  /** Default: JSON lines on stderr. */
+  to?: DestinationStream;
+}
+
+export function createLog({ level: usual, to }: LogOptions, env: Environment): Logger {
+  const level = env.ARNES_LOG_LEVEL || usual;
+  const known = [...Object.keys(levels.values), 'silent'];
+  if (!known.includes(level)) throw new UsageError(`ARNES_LOG_LEVEL: ${unknown('level', level, known)}`);
+  return pino(
+    { level, base: { pid: process.pid }, timestamp: stdTimeFunctions.isoTime },
+    to ?? destination({ dest: 2, sync: true }),
+  );
+}
+
+/** An error handler for work that goes on in the background and will be tried again. */
+export const logFailure =
+  (log: Logger, what: string) =>
+  (error: unknown): void =>
+    log.error({ err: error }, `${what} failed`);
