@@ -1,0 +1,70 @@
+/** Turns what became of a call into the result that the journal and the model get. */
+import { formatDuration } from '../config/duration.ts';
+import type { Draft } from '../journal/events.ts';
+import type { CallState } from '../journal/fold.ts';
+import { messageOf, propertyOf } from '../system/errors.ts';
+import type { Tool } from '../tools/tool.ts';
+import { faultOf, type Invoked, lostItsConnection } from './invoke.ts';
+
+export const MAX_RESULT_CHARS = 100_000;
+
+export type Result = Omit<Draft<'result'>, 'type' | 'callId' | 'latencyMs'>;
+
+const unknownOutcome = (what: string): Result => ({
+  fault: 'unknown',
+  text: `The call ${what}, so its outcome is unknown: it may or may not have taken effect. It was not repeated.`,
+});
+
+/** Undefined leaves the call open, to be made again when the run resumes. */
+export function resultOf(invoked: Invoked, tool: Pick<Tool, 'retryable' | 'timeoutMs'>): Result | undefined {
+  if (invoked.ending === 'returned') return { text: asText(invoked.value) };
+  if (invoked.ending === 'threw') {
+    const text = describeError(invoked.error);
+    const inDoubt = !tool.retryable && lostItsConnection(invoked.error);
+    return inDoubt
+      ? unknownOutcome(`lost its connection (${text})`)
+      : { fault: faultOf(invoked.error), text };
+  }
+  if (invoked.ending === 'aborted' && tool.retryable) return undefined;
+  const what =
+    invoked.ending === 'aborted' ? 'was interrupted' : `timed out after ${formatDuration(tool.timeoutMs)}`;
+  const result: Result = tool.retryable
+    ? { fault: 'timeout', text: `The call ${what}.` }
+    : unknownOutcome(what);
+  return invoked.lastWords ? { ...result, text: `${result.text}\n${invoked.lastWords}` } : result;
+}
+
+/** The call began, is not safe to repeat, and has no result. */
+export const isInDoubt = ({ intent, result }: CallState): boolean => intent?.retryable === false && !result;
+
+/** For a call that was open when its run was interrupted, and that will not be made now. */
+export function interruptedResult(call: CallState): Result {
+  if (isInDoubt(call)) return { ...unknownOutcome('was interrupted'), risk: call.intent?.risk };
+  const text = `The run was interrupted before this call ${call.intent ? 'ended' : 'was made'}.`;
+  return { fault: 'interrupted', text, risk: call.intent?.risk };
+}
+
+export function bounded(text: string): string {
+  if (text.length <= MAX_RESULT_CHARS) return text;
+  const note = `\n[… cut here: the result had ${text.length} characters, and the limit is ${MAX_RESULT_CHARS}]`;
+  // A slice would keep the whole of the large string alive, so the kept part is copied.
+  return Buffer.from(text.slice(0, MAX_RESULT_CHARS)).toString() + note;
+}
+
+function asText(value: unknown): string {
+  if (typeof value === 'string') return value;
+  try {
+    return (
+      JSON.stringify(value, (_key, part: unknown) => (typeof part === 'bigint' ? String(part) : part)) ?? ''
+    );
+  } catch (error) {
+    // The effect has happened, and calling it a failure would invite the model to repeat it.
+    return `The call succeeded, but its result is neither text nor JSON: ${messageOf(error)}`;
+  }
+}
+
+/** `fetch failed` says nothing until its cause is added. */
+function describeError(error: unknown): string {
+  const cause = propertyOf(error, 'cause');
+  return cause === undefined ? messageOf(error) : `${messageOf(error)}: ${messageOf(cause)}`;
+}

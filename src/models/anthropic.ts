@@ -1,0 +1,177 @@
+/** Anthropic's Messages API. */
+import Anthropic from '@anthropic-ai/sdk';
+import type {
+  ContentBlockParam,
+  MessageParam,
+  RawMessageStreamEvent,
+} from '@anthropic-ai/sdk/resources/messages';
+import { z } from 'zod';
+import { propertyOf } from '../system/errors.ts';
+import type { Failure, ModelRequest, Reply, StepTurn } from './model.ts';
+import type { Profile } from './profile.ts';
+import { type Connect, ErrorInBody, ownAttachment, sdkClient, tokenCount, unusable } from './wire.ts';
+
+const blocks = z.array(
+  z.looseObject({
+    type: z.string(),
+    text: z.string().optional(),
+    name: z.string().optional(),
+    /** A streamed call's arguments, as they arrived. The SDK's own assembler would repair broken ones. */
+    partial_json: z.string().optional(),
+  }),
+);
+
+const message = z.object({
+  content: blocks,
+  stop_reason: z.string().nullish(),
+  usage: z
+    .object({
+      input_tokens: tokenCount,
+      output_tokens: tokenCount,
+      cache_read_input_tokens: tokenCount,
+      cache_creation_input_tokens: tokenCount,
+    })
+    .nullish(),
+});
+
+export const connect: Connect = (profile) => {
+  const { messages } = sdkClient(
+    profile,
+    (options) => new Anthropic({ ...options, streamIdleTimeout: null, openTelemetry: false }),
+  );
+  return async (request, { signal, onEvent }) => {
+    const body = messagesBody(request, profile);
+    if (!profile.stream) return toReply(await messages.create(body, { signal }), profile);
+    return toReply(
+      await assemble(await messages.create({ ...body, stream: true }, { signal }), onEvent),
+      profile,
+    );
+  };
+};
+
+export function messagesBody({ system, tools, turns }: ModelRequest, profile: Profile) {
+  const messages: (MessageParam & { content: ContentBlockParam[] })[] = [];
+  const say = (role: 'user' | 'assistant', content: ContentBlockParam[]): void => {
+    const last = messages.at(-1);
+    if (last?.role === role) last.content.push(...content);
+    else if (content.length > 0) messages.push({ role, content });
+  };
+  for (const turn of turns) {
+    if (turn.role === 'user') {
+      say('user', [{ type: 'text', text: turn.text }]);
+      continue;
+    }
+    say('assistant', stepBlocks(turn, profile));
+    say(
+      'user',
+      turn.calls.map(({ id, ok, result }) => ({
+        type: 'tool_result',
+        tool_use_id: id,
+        content: result,
+        is_error: !ok,
+      })),
+    );
+  }
+  const specs = tools.map(({ name, description, input }) => ({
+    name,
+    description,
+    input_schema: { ...input, type: 'object' as const },
+  }));
+  return {
+    ...profile.extraBody,
+    model: profile.model,
+    max_tokens: profile.maxOutput,
+    system,
+    ...(tools.length > 0 && { tools: specs }),
+    messages,
+  };
+}
+
+function stepBlocks(step: StepTurn, profile: Profile): ContentBlockParam[] {
+  const calls = step.calls.map(({ id, tool, args }) => ({
+    type: 'tool_use' as const,
+    id,
+    name: tool,
+    input: args,
+  }));
+  const textBlock = (text = ''): ContentBlockParam[] =>
+    text.trim() === '' ? [] : [{ type: 'text', text: text.toWellFormed() }];
+  const own = ownAttachment(step, profile);
+  if (own === undefined) return [...textBlock(step.text), ...calls];
+  // Thinking goes back untouched and in its place among the other blocks.
+  return blocks.parse(own).flatMap((block) => {
+    if (block.type === 'tool_use') return calls.shift() ?? [];
+    return block.type === 'text' ? textBlock(block.text) : (block as unknown as ContentBlockParam);
+  });
+}
+
+async function assemble(stream: AsyncIterable<RawMessageStreamEvent>, onEvent: () => void): Promise<unknown> {
+  const content = new Map<number, Record<string, unknown>>();
+  const usage: Record<string, unknown> = {};
+  const count = (counts: object | undefined): void => {
+    for (const [name, value] of Object.entries(counts ?? {}))
+      if (typeof value === 'number') usage[name] = value;
+  };
+  let stopReason: string | null = null;
+  let whole = false;
+  for await (const event of stream) {
+    onEvent();
+    if (event.type === 'message_start') count(event.message.usage);
+    if (event.type === 'content_block_start') content.set(event.index, { ...event.content_block });
+    if (event.type === 'content_block_delta') extend(content.get(event.index) ?? {}, event.delta);
+    if (event.type === 'message_delta') {
+      stopReason = event.delta.stop_reason;
+      count(event.usage);
+    }
+    whole ||= event.type === 'message_stop';
+  }
+  return { content: [...content.values()], stop_reason: whole ? stopReason : null, usage };
+}
+
+function extend(block: Record<string, unknown>, delta: unknown): void {
+  for (const field of ['text', 'thinking', 'signature', 'partial_json']) {
+    const [before, piece] = [block[field], propertyOf(delta, field)];
+    if (typeof piece === 'string') block[field] = (typeof before === 'string' ? before : '') + piece;
+  }
+}
+
+function toReply(body: unknown, { origin }: Profile): Reply | Failure {
+  if (propertyOf(body, 'error')) throw new ErrorInBody(body);
+  const { content, stop_reason: stop, usage: used } = message.parse(body);
+  const usage = used
+    ? {
+        input: used.input_tokens + used.cache_read_input_tokens + used.cache_creation_input_tokens,
+        output: used.output_tokens,
+        cacheRead: used.cache_read_input_tokens,
+        cacheWrite: used.cache_creation_input_tokens,
+      }
+    : undefined;
+  const calls = content
+    .filter(({ type }) => type === 'tool_use')
+    .map((block) => ({
+      tool: block.name ?? '',
+      args: block.partial_json || JSON.stringify(block.input ?? {}),
+    }));
+
+  if (stop === 'refusal') return unusable('refused', 'the model refused', usage);
+  if (stop === 'model_context_window_exceeded')
+    return unusable('overflow', "the reply filled the model's window", usage);
+  if (stop === 'schema_enforcement_failed' || (stop === 'tool_use' && calls.length === 0)) {
+    return unusable('malformed', 'the reply had no valid tool call', usage);
+  }
+  if (!stop || !['end_turn', 'tool_use', 'stop_sequence', 'max_tokens'].includes(stop)) {
+    return unusable(
+      'transient',
+      stop ? `the reply ended with "${stop}"` : 'the reply ended before it was whole',
+      usage,
+    );
+  }
+  return {
+    ok: true,
+    text: content.map((block) => (block.type === 'text' ? block.text : '')).join(''),
+    calls,
+    cut: stop === 'max_tokens',
+    usage,
+    attachment: content.some(({ type }) => type.endsWith('thinking')) ? { origin, data: content } : undefined,
+  };
+}

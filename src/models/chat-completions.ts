@@ -1,0 +1,103 @@
+/** OpenAI's Chat Completions, as DeepSeek, OpenRouter, Gemini, Ollama, llama.cpp and others speak it. */
+import OpenAI from 'openai';
+import type { ChatCompletionMessageParam } from 'openai/resources/chat/completions';
+import { z } from 'zod';
+import { assembleChatStream, type ChatAnswer, parseChatReply } from './chat-replies.ts';
+import type { Failure, ModelRequest, Reply, StepTurn } from './model.ts';
+import type { Profile } from './profile.ts';
+import { type Connect, ownAttachment, sdkClient, unusable } from './wire.ts';
+
+const attached = z.object({
+  reasoning_content: z.string().optional(),
+  reasoning_details: z.array(z.unknown()).optional(),
+  /** One for each call, in order. */
+  extra_content: z.array(z.unknown()).optional(),
+});
+
+export const connect: Connect = (profile) => {
+  const { completions } = sdkClient(profile, (options) => new OpenAI(options)).chat;
+  return async (request, { signal, onEvent }) => {
+    const body = chatBody(request, profile);
+    if (!profile.stream) return toReply(parseChatReply(await completions.create(body, { signal })), profile);
+    const streamed = { ...body, stream: true as const, stream_options: { include_usage: true } };
+    return toReply(
+      await assembleChatStream(await completions.create(streamed, { signal }), onEvent),
+      profile,
+    );
+  };
+};
+
+export function chatBody({ system, tools, turns }: ModelRequest, profile: Profile) {
+  const messages: ChatCompletionMessageParam[] = [
+    { role: 'system', content: system },
+    ...turns.flatMap((turn) =>
+      turn.role === 'step' ? stepMessages(turn, profile) : { role: turn.role, content: turn.text },
+    ),
+  ];
+  const functions = tools.map(({ name, description, input }) => ({
+    type: 'function' as const,
+    function: { name, description, parameters: input },
+  }));
+  return {
+    ...profile.extraBody,
+    model: profile.model,
+    [profile.maxTokensField]: profile.maxOutput,
+    ...(tools.length > 0 && { tools: functions }),
+    messages,
+  };
+}
+
+function stepMessages(step: StepTurn, profile: Profile): ChatCompletionMessageParam[] {
+  const own = attached.parse(ownAttachment(step, profile) ?? {});
+  const { reasoningFiller, signatureFiller } = profile.quirks;
+  const filler =
+    signatureFiller && !own.extra_content ? { google: { thought_signature: signatureFiller } } : undefined;
+  const calls = step.calls.map(({ id, tool, args }, index) => ({
+    id,
+    type: 'function' as const,
+    function: { name: tool, arguments: JSON.stringify(args) },
+    extra_content: own.extra_content?.[index] ?? filler,
+  }));
+  const reply = {
+    role: 'assistant' as const,
+    content: step.text.trim() === '' ? null : step.text,
+    reasoning_content: own.reasoning_content ?? reasoningFiller,
+    reasoning_details: own.reasoning_details,
+    ...(calls.length > 0 && { tool_calls: calls }),
+  };
+  return [
+    reply,
+    ...step.calls.map(({ id, result }) => ({ role: 'tool' as const, tool_call_id: id, content: result })),
+  ];
+}
+
+function toReply({ message, finish, usage }: ChatAnswer, { origin }: Profile): Reply | Failure {
+  if (finish === 'content_filter' || message.refusal) {
+    return unusable('refused', `the model refused: ${message.refusal ?? 'content filter'}`, usage);
+  }
+  if (finish !== 'stop' && finish !== 'tool_calls' && finish !== 'length') {
+    return unusable(
+      'transient',
+      finish ? `the reply ended with "${finish}"` : 'the reply ended before it was whole',
+      usage,
+    );
+  }
+  const calls = message.tool_calls ?? [];
+  if (finish === 'tool_calls' && calls.length === 0)
+    return unusable('malformed', 'the reply announced calls but had none', usage);
+
+  const extras = calls.map((call) => call.extra_content ?? null);
+  const data: z.infer<typeof attached> = {
+    reasoning_content: message.reasoning_content || undefined,
+    reasoning_details: message.reasoning_details?.length ? message.reasoning_details : undefined,
+    extra_content: extras.some((extra) => extra !== null) ? extras : undefined,
+  };
+  return {
+    ok: true,
+    text: message.content ?? '',
+    calls: calls.map((call) => ({ tool: call.function?.name ?? '', args: call.function?.arguments ?? '' })),
+    cut: finish === 'length',
+    usage,
+    attachment: Object.values(data).some((part) => part !== undefined) ? { origin, data } : undefined,
+  };
+}

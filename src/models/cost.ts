@@ -1,0 +1,46 @@
+import type { Usage } from '../journal/events.ts';
+import type { Failure, ModelRequest, Price, Reply } from './model.ts';
+
+const CHARS_PER_TOKEN = 4;
+
+const tokensIn = (texts: string[]): number =>
+  Math.ceil(texts.reduce((sum, { length }) => sum + length, 0) / CHARS_PER_TOKEN);
+
+export function estimateInput({ system, tools, turns }: ModelRequest): number {
+  const calls = turns.flatMap((turn) => (turn.role === 'step' ? turn.calls : []));
+  return tokensIn([
+    system,
+    JSON.stringify(tools),
+    ...turns.map(({ text }) => text),
+    ...calls.flatMap(({ tool, args, result }) => [tool, JSON.stringify(args), result]),
+  ]);
+}
+
+/** What an attempt used. Usage that a provider leaves out is estimated, never taken as zero. */
+export function usageOf(attempt: Reply | Failure, estimatedInput: number): Usage {
+  const reported = attempt.usage ?? { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+  if (!attempt.ok && !attempt.billable) return reported;
+  const written = attempt.ok
+    ? [attempt.text, ...attempt.calls.flatMap(({ tool, args }) => [tool, args])]
+    : [];
+  const input = reported.input || estimatedInput;
+  const output = reported.output || tokensIn(written);
+  return input === reported.input && output === reported.output
+    ? reported
+    : { ...reported, input, output, estimated: true };
+}
+
+export function costUsd({ input, output, cacheRead, cacheWrite }: Usage, price: Price): number {
+  const fresh = Math.max(0, input - cacheRead - cacheWrite);
+  return (
+    (fresh * price.input +
+      cacheRead * price.cacheRead +
+      cacheWrite * price.cacheWrite +
+      output * price.output) /
+    1e6
+  );
+}
+
+/** A server whose window is too small may drop the start of a request without a word. Only its count gives it away. */
+export const seemsTruncated = (usage: Usage, estimatedInput: number): boolean =>
+  estimatedInput >= 2000 && usage.input < estimatedInput * 0.4;

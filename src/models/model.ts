@@ -1,0 +1,64 @@
+/** The one interface behind which every provider stands. */
+import type { Attachment, ModelFault, ToolSpec, Usage } from '../journal/events.ts';
+
+/** A call with its result. A request cannot express one without the other. */
+export interface Exchange {
+  id: string;
+  tool: string;
+  args: Record<string, unknown>;
+  ok: boolean;
+  result: string;
+}
+
+export interface StepTurn {
+  role: 'step';
+  text: string;
+  calls: Exchange[];
+  attachment?: Attachment;
+}
+
+export type Turn = { role: 'user'; text: string } | StepTurn;
+
+export interface ModelRequest {
+  system: string;
+  tools: ToolSpec[];
+  turns: Turn[];
+}
+
+export interface Reply {
+  ok: true;
+  text: string;
+  /** `args` is the JSON text as the model wrote it. */
+  calls: { tool: string; args: string }[];
+  /** It stopped at the output limit. */
+  cut: boolean;
+  usage?: Usage;
+  attachment?: Attachment;
+}
+
+export interface Failure {
+  ok: false;
+  fault: ModelFault;
+  detail: string;
+  retryAfterMs?: number;
+  /** The provider began to work on the request, so it may charge for it. */
+  billable?: boolean;
+  usage?: Usage;
+}
+
+/** USD per million tokens. */
+export interface Price {
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+}
+
+export interface Model {
+  readonly provider: string;
+  /** The provider's name for it. */
+  readonly id: string;
+  readonly price: Price;
+  /** One attempt. A failure is a value; it rejects only when the signal aborts. */
+  complete(request: ModelRequest, signal: AbortSignal): Promise<Reply | Failure>;
+}

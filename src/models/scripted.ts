@@ -1,0 +1,58 @@
+import { messageOf } from '../system/errors.ts';
+import type { Model } from './model.ts';
+
+/** An answer, or a step that calls tools. */
+export type ScriptedReply =
+  string | { text?: string; calls?: { tool: string; args?: Record<string, unknown> }[] };
+
+/** What a script is told about the run that asks. */
+export interface ScriptedTurn {
+  /** How many replies this run has had. */
+  step: number;
+  system: string;
+  /** The first user message: the task, with its date and data. */
+  task: string;
+  tools: string[];
+  /** The results of all the run's calls so far, in order. */
+  results: { tool: string; ok: boolean; result: string }[];
+  signal: AbortSignal;
+}
+
+/** A reply for each step, or a function that gives them. */
+export type Script =
+  readonly ScriptedReply[] | ((turn: ScriptedTurn) => ScriptedReply | Promise<ScriptedReply>);
+
+/**
+ * A free model that follows a script, for tests and for the demo. It keeps no state, so any number of runs can share
+ * it, and a resumed run goes on from its own step. A script that throws or runs out fails the run.
+ */
+export const scriptedModel = (script: Script): Model => ({
+  provider: 'scripted',
+  id: 'scripted',
+  price: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 },
+  async complete({ system, tools, turns }, signal) {
+    const steps = turns.filter((turn) => turn.role === 'step');
+    const turn: ScriptedTurn = {
+      step: steps.length,
+      system,
+      task: turns[0]?.text ?? '',
+      tools: tools.map(({ name }) => name),
+      results: steps.flatMap(({ calls }) => calls.map(({ tool, ok, result }) => ({ tool, ok, result }))),
+      signal,
+    };
+    try {
+      const reply = typeof script === 'function' ? await script(turn) : script[turn.step];
+      if (reply === undefined) throw new Error(`the script has no reply for step ${turn.step + 1}`);
+      const { text = '', calls = [] } = typeof reply === 'string' ? { text: reply } : reply;
+      return {
+        ok: true,
+        text,
+        calls: calls.map(({ tool, args = {} }) => ({ tool, args: JSON.stringify(args) })),
+        cut: false,
+      };
+    } catch (error) {
+      signal.throwIfAborted();
+      return { ok: false, fault: 'rejected', detail: messageOf(error) };
+    }
+  },
+});

@@ -1,0 +1,64 @@
+/** What the three API adapters share. */
+import { z } from 'zod';
+import type { ModelFault, Usage } from '../journal/events.ts';
+import { httpFetch } from './http-fetch.ts';
+import type { Failure, ModelRequest, Reply, StepTurn } from './model.ts';
+import type { Profile } from './profile.ts';
+
+export type Send = (
+  request: ModelRequest,
+  control: { signal: AbortSignal; onEvent(this: void): void },
+) => Promise<Reply | Failure>;
+
+export type Connect = (profile: Profile) => Send;
+
+/** An error that a server reported with status 200. It joins those that the SDKs throw. */
+export class ErrorInBody extends Error {
+  readonly body: unknown;
+
+  constructor(body: unknown) {
+    super('the reply holds an error');
+    this.body = body;
+  }
+}
+
+export const tokenCount = z.number().nonnegative().catch(0);
+
+/** What this very model attached to the turn, if it did. */
+export const ownAttachment = ({ attachment }: StepTurn, profile: Profile): unknown =>
+  attachment?.origin === profile.origin ? attachment.data : undefined;
+
+export const unusable = (fault: ModelFault, detail: string, usage?: Usage): Failure => ({
+  ok: false,
+  fault,
+  detail,
+  usage,
+  billable: true,
+});
+
+/**
+ * Builds an SDK's client with the harness in charge of retries, deadlines and logs. Left alone, the SDKs would also
+ * take keys, addresses and headers from the environment, and send one provider's to another.
+ */
+export function sdkClient<Client>(
+  profile: Profile,
+  build: (options: ReturnType<typeof sdkOptions>) => Client,
+): Client {
+  const hidden = Object.entries(process.env).filter(([name]) => /^(OPENAI|ANTHROPIC)_/.test(name));
+  for (const [name] of hidden) delete process.env[name];
+  try {
+    return build(sdkOptions(profile));
+  } finally {
+    Object.assign(process.env, Object.fromEntries(hidden));
+  }
+}
+
+const sdkOptions = ({ baseUrl, apiKey }: Profile) => ({
+  baseURL: baseUrl,
+  // A local server needs no key, but the SDKs insist on one.
+  apiKey: apiKey ?? 'none',
+  maxRetries: 0,
+  timeout: 2 ** 31 - 1,
+  logLevel: 'off' as const,
+  fetch: httpFetch,
+});

@@ -1,0 +1,97 @@
+/** A tool's input, declared with zod or as JSON Schema, in the two forms that the harness needs. */
+import { type OutputUnit, Validator } from '@cfworker/json-schema';
+import { z } from 'zod';
+import { plainWords } from '../config/fields.ts';
+import { messageOf } from '../system/errors.ts';
+import { isRecord } from '../system/text.ts';
+import type { JsonSchema } from './declaration.ts';
+
+export type Checked = { ok: true; args: unknown } | { ok: false; why: string };
+
+export interface Input {
+  /** What the model is shown. */
+  schema: JsonSchema;
+  check(args: Record<string, unknown>): Promise<Checked>;
+}
+
+const typeName = z.enum(['string', 'number', 'integer', 'boolean', 'array', 'object', 'null']);
+
+// Providers refuse the whole request over one bad schema, so the usual slips are caught at the start.
+const subschema: z.ZodType = z.lazy(() =>
+  z.preprocess(
+    (value) => (typeof value === 'boolean' ? {} : value),
+    z.looseObject({
+      type: z.preprocess((type) => (typeof type === 'string' ? [type] : type), z.array(typeName)).optional(),
+      properties: z.record(z.string(), subschema).optional(),
+      required: z.array(z.string()).optional(),
+      enum: z.array(z.unknown()).optional(),
+    }),
+  ),
+);
+
+/** A string says what is wrong with the declaration. */
+export function compileInput(declared: unknown): Input | string {
+  if (!isRecord(declared))
+    return `${declared === undefined ? 'required; ' : ''}expected a zod schema or a JSON Schema object`;
+  if ('_def' in declared && !('_zod' in declared)) return 'this schema is from zod 3; use zod 4';
+  try {
+    const input =
+      '_zod' in declared ? fromZod(declared as unknown as z.core.$ZodType) : fromJsonSchema(declared);
+    return input.schema.type === 'object'
+      ? input
+      : 'must describe an object, such as { type: "object", properties: {…} }';
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+function fromZod(declared: z.core.$ZodType): Input {
+  const { $schema: _, ...schema } = z.toJSONSchema(declared, { io: 'input' });
+  return {
+    schema,
+    async check(args) {
+      const parsed = await z.safeParseAsync(declared, args, { error: plainWords });
+      return parsed.success ? { ok: true, args: parsed.data } : { ok: false, why: listIssues(parsed.error) };
+    },
+  };
+}
+
+function fromJsonSchema(declared: JsonSchema): Input {
+  const sound = subschema.safeParse(declared, { error: plainWords });
+  if (!sound.success) throw new Error(listIssues(sound.error));
+  const { $schema: _, ...schema } =
+    Object.keys(declared).length === 0 ? ({ type: 'object' } as JsonSchema) : declared;
+  const properties = isRecord(schema.properties) ? schema.properties : {};
+  const validator = new Validator(structuredClone(schema), '2020-12', false);
+  const defaults = Object.entries(properties).flatMap(([name, property]): [string, unknown][] =>
+    isRecord(property) && property.default !== undefined ? [[name, property.default]] : [],
+  );
+  return {
+    schema: { ...schema, properties },
+    async check(given) {
+      const { valid, errors } = validator.validate(given);
+      if (!valid) return { ok: false, why: listErrors(errors) };
+      return { ok: true, args: structuredClone({ ...Object.fromEntries(defaults), ...given }) };
+    },
+  };
+}
+
+const listIssues = ({ issues }: z.core.$ZodError): string =>
+  issues.map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message)).join('; ');
+
+/** The validator also reports each wrong field's parents, and calls such a field unexpected. Those are left out. */
+function listErrors(errors: OutputUnit[]): string {
+  const causes = errors.filter(
+    ({ keyword }) => !['properties', 'items', 'additionalProperties', '$ref'].includes(keyword),
+  );
+  const explained = new Set(
+    causes.filter(({ keyword }) => keyword !== 'false').map((cause) => cause.instanceLocation),
+  );
+  return causes
+    .filter(({ keyword, instanceLocation }) => keyword !== 'false' || !explained.has(instanceLocation))
+    .map(({ keyword, instanceLocation, error }) => {
+      const field = instanceLocation.slice(2).replaceAll('/', '.');
+      return `${field && `${field}: `}${keyword === 'false' ? 'is not an argument of this tool' : error}`;
+    })
+    .join('; ');
+}
