@@ -1,0 +1,112 @@
+/** Every task comes in here: it is checked, recorded as a run, and given a job. */
+import { z } from 'zod';
+import type { Agent } from '../src/config/agent.ts';
+import { MAX_TASK_BYTES } from '../src/config/agent-fields.ts';
+import { plainWords } from '../src/config/fields.ts';
+import type { Route } from '../src/config/words.ts';
+import { type Admission, type Admitted, admit, MAX_LINE, newRunId } from '../src/journal/admit.ts';
+import type { Redact } from '../src/security/redact.ts';
+import type { Redis } from '../src/store/connection.ts';
+import type { Clock } from '../src/system/clock.ts';
+import { count } from '../src/system/text.ts';
+import { endSpan, SpanKind, startSpan, toTraceparent } from '../src/telemetry/spans.ts';
+import type { RunQueue } from './run-queue.ts';
+
+export const MAX_DATA_BYTES = 1024 * 1024;
+
+const atMost = (bytes: number, limit: string) =>
+  z.string().refine((text) => Buffer.byteLength(text) <= bytes, {
+    error: ({ input }) =>
+      `is too large: it has ${count(Buffer.byteLength(String(input)), 'byte')}, and the limit is ${limit}`,
+  });
+
+// Any other field is ignored, so nothing that a producer claims about its route has any effect.
+const taskSchema = z.object({
+  agent: atMost(256, '256 bytes'),
+  task: atMost(MAX_TASK_BYTES, '256 KiB').refine((task) => task.trim() !== '', 'is empty'),
+  data: atMost(MAX_DATA_BYTES, '1 MiB').optional(),
+  id: atMost(256, '256 bytes').min(1, 'is empty').optional(),
+});
+
+export type Task = z.infer<typeof taskSchema>;
+
+export type Refused = { status: 'refused'; why: string };
+
+type Origin = Partial<Pick<Admission, 'runId' | 'jobId' | 'replyTo' | 'inboxEntry'>>;
+
+export interface AdmissionsOptions {
+  redis: Redis;
+  queue: RunQueue;
+  clock: Clock;
+  redact: Redact;
+  findAgent: (name: string) => Agent | string;
+}
+
+export const lineIsFull = (agent: string): string =>
+  `${agent} already has ${count(MAX_LINE, 'run')} waiting, which is the limit`;
+
+export class Admissions {
+  readonly #options: AdmissionsOptions;
+
+  constructor(options: AdmissionsOptions) {
+    this.#options = options;
+  }
+
+  /** Admits a task that came from outside, and so may be anything. */
+  async submit(given: unknown, route: Route, origin: Origin = {}) {
+    const refuse = (why: string): Refused => ({ status: 'refused', why });
+    const parsed = taskSchema.safeParse(given, { error: plainWords });
+    if (!parsed.success) {
+      return refuse(
+        parsed.error.issues
+          .map(({ path, message }) => `${path.join('.') || 'the entry'}: ${message}`)
+          .join('; '),
+      );
+    }
+    const { task, data, id } = parsed.data;
+    const agent = this.#options.findAgent(parsed.data.agent);
+    if (typeof agent === 'string') return refuse(agent);
+
+    const admitted = await this.admit({ ...origin, id, admitted: { agent: agent.name, route, task, data } });
+    if (admitted.status !== 'admitted' && admitted.status !== 'repeated')
+      return refuse(lineIsFull(agent.name));
+    return { ...admitted, agent: agent.name };
+  }
+
+  /** Admits a run that the harness itself has put together. */
+  async admit(
+    draft: Omit<Admission, 'runId' | 'at' | 'admitted'> & {
+      runId?: string;
+      admitted: Omit<Admission['admitted'], 'type'>;
+    },
+  ): Promise<Admitted> {
+    const { redis, queue, clock, redact } = this.#options;
+    const { runId = newRunId() } = draft;
+    const { agent, route, task, data } = draft.admitted;
+    const span = startSpan(
+      `enqueue ${agent}`,
+      undefined,
+      { 'arnes.run.id': runId, 'arnes.route': route },
+      SpanKind.PRODUCER,
+    );
+    try {
+      const admitted = {
+        ...draft.admitted,
+        task: redact(task),
+        data: data && redact(data),
+        traceparent: toTraceparent(span),
+      };
+      const result = await admit(redis, {
+        ...draft,
+        runId,
+        at: clock(),
+        admitted: { type: 'admitted', ...admitted },
+      });
+      // If the process dies before this line, the next reconciliation makes the job.
+      if (result.status === 'admitted' && !draft.ending && !draft.jobId) await queue.add(runId, agent);
+      return result;
+    } finally {
+      endSpan(span);
+    }
+  }
+}

@@ -1,0 +1,163 @@
+/**
+ * Turns due times into runs. An agent's cursor is the record, and moves in the same step that admits the run. The
+ * delayed BullMQ jobs are only alarms, so a restart neither loses a catch-up nor doubles one.
+ */
+import { randomUUID } from 'node:crypto';
+import { Queue, Worker } from 'bullmq';
+import type { Agent } from '../src/config/agent.ts';
+import { SECOND } from '../src/config/duration.ts';
+import type { Roster } from '../src/config/roster.ts';
+import type { Ending } from '../src/journal/events.ts';
+import { unendedScheduledRun } from '../src/journal/standing.ts';
+import type { Redis } from '../src/store/connection.ts';
+import { keys } from '../src/store/keys.ts';
+import { type Clock, iso } from '../src/system/clock.ts';
+import { within } from '../src/system/timing.ts';
+import { type Logger, logFailure } from '../src/telemetry/log.ts';
+import { type Admissions, lineIsFull } from './admissions.ts';
+import { readCursor } from './cursors.ts';
+import { type Due, nextDue, settle } from './due-times.ts';
+import { logQuietly, queueOptions } from './run-queue.ts';
+
+const SCHEDULES = 'schedules';
+
+export interface SchedulerOptions {
+  redis: Redis;
+  roster: Pick<Roster, 'all' | 'find'>;
+  admissions: Admissions;
+  clock: Clock;
+  log: Logger;
+}
+
+export class Scheduler {
+  readonly #options: SchedulerOptions;
+  readonly #upSince: number;
+  readonly #queue: Queue<{ agent: string }>;
+  readonly #alarms = new Map<string, { at: number; jobId: string }>();
+  readonly #turns = new Map<string, Promise<void>>();
+  #worker?: Worker<{ agent: string }>;
+
+  constructor(options: SchedulerOptions) {
+    this.#options = options;
+    this.#upSince = options.clock();
+    this.#queue = new Queue<{ agent: string }>(SCHEDULES, queueOptions(options.redis)).on(
+      'error',
+      logQuietly(options.log),
+    );
+  }
+
+  async start(): Promise<void> {
+    const { redis, log } = this.#options;
+    await this.#queue.obliterate({ force: true });
+    await redis.hset(this.#queue.toKey('meta'), this.#queue.metaValues);
+    await this.sync();
+    this.#worker = new Worker<{ agent: string }>(
+      SCHEDULES,
+      ({ id, data: { agent } }) => {
+        if (this.#alarms.get(agent)?.jobId === id) this.#alarms.delete(agent);
+        return this.#inTurn(agent);
+      },
+      { ...queueOptions(redis), concurrency: 64, skipStalledCheck: true, runRetryDelay: SECOND },
+    ).on('error', logQuietly(log));
+    await this.#worker.waitUntilReady();
+  }
+
+  /** Looks at every schedule. It writes nothing unless a file, the clock or an alarm has changed. */
+  async sync(): Promise<void> {
+    const { redis, roster } = this.#options;
+    const present = roster.all().map(({ name }) => name);
+    const removed = (await redis.hkeys(keys.cursors)).filter((name) => !present.includes(name));
+    if (removed.length > 0) await redis.hdel(keys.cursors, ...removed);
+    await Promise.all([...present, ...removed].map((name) => this.#inTurn(name)));
+  }
+
+  async stop(): Promise<void> {
+    const settled = this.#worker?.close().then(() => Promise.all(this.#turns.values()));
+    if (settled && !(await within(2 * SECOND, settled))) void this.#worker?.disconnect().catch(() => {});
+    await this.#queue.close();
+  }
+
+  /** One agent is looked at by one caller at a time. */
+  #inTurn(name: string): Promise<void> {
+    const turn = (this.#turns.get(name) ?? Promise.resolve())
+      .then(async () => this.#setAlarm(name, await this.#catchUp(name)))
+      .catch(logFailure(this.#options.log, `scheduling ${name}`));
+    this.#turns.set(name, turn);
+    return turn;
+  }
+
+  /** Gives every due time up to now its outcome, and returns the next. */
+  async #catchUp(name: string): Promise<number | undefined> {
+    const { redis, roster, clock } = this.#options;
+    const agent = roster.find(name);
+    // A broken file keeps its cursor, so what it misses is recorded once it is mended.
+    if (typeof agent === 'string') return undefined;
+    const { schedule, lateMs } = agent;
+    for (;;) {
+      const stored = await readCursor(redis, name);
+      if (!schedule) {
+        if (stored.cursor) await redis.hdel(keys.cursors, name);
+        return undefined;
+      }
+      const now = clock();
+      const { cursor, due } = settle(stored.cursor, { schedule, lateMs }, now);
+      if (!due) {
+        if (cursor !== stored.cursor) await redis.hset(keys.cursors, name, JSON.stringify(cursor));
+        return nextDue(cursor, schedule, now);
+      }
+      await this.#record(agent, due, { from: stored.text, to: JSON.stringify(cursor) });
+    }
+  }
+
+  async #record(agent: Agent, due: Due, cursor: { from: string; to: string }): Promise<void> {
+    const { admissions, log } = this.#options;
+    const lateAt = due.kind === 'run' ? due.lateAt : undefined;
+    const admitted = {
+      agent: agent.name,
+      route: 'scheduled' as const,
+      task: agent.task,
+      dueAt: due.dueAt,
+      lateAt,
+    };
+    let ending = due.kind === 'missed' ? missed(due) : await this.#overlap(agent);
+    if ((await admissions.admit({ admitted, cursor, ending })).status === 'line_full') {
+      ending = skipped(lineIsFull(agent.name));
+      await admissions.admit({ admitted, cursor, ending });
+    }
+    if (ending)
+      log.info({ agent: agent.name, outcome: ending.outcome }, `run ${ending.outcome}: ${ending.detail}`);
+  }
+
+  async #overlap(agent: Agent): Promise<Ending | undefined> {
+    if (agent.overlap === 'queue') return undefined;
+    // A run that became too late while the hub was down is about to end, and must not cost this due time its turn.
+    const earlier = await unendedScheduledRun(this.#options.redis, agent.name, this.#upSince);
+    return earlier === undefined
+      ? undefined
+      : skipped(`scheduled run ${earlier} had not ended; \`overlap: queue\` would wait for it`);
+  }
+
+  async #setAlarm(agent: string, at: number | undefined): Promise<void> {
+    const before = this.#alarms.get(agent);
+    if (before?.at === at) return;
+    this.#alarms.delete(agent);
+    if (before) await this.#queue.remove(before.jobId);
+    if (at === undefined) return;
+    const jobId = `due-${randomUUID()}`;
+    this.#alarms.set(agent, { at, jobId });
+    await this.#queue.add(agent, { agent }, { jobId, delay: Math.max(0, at - this.#options.clock()) });
+  }
+}
+
+const skipped = (detail: string): Ending => ({ outcome: 'skipped', reason: 'overlap', detail, output: '' });
+
+function missed({ first, dueAt }: Extract<Due, { kind: 'missed' }>): Ending {
+  const which =
+    first === dueAt ? `the due time ${iso(dueAt)}` : `the due times from ${iso(first)} to ${iso(dueAt)}`;
+  return {
+    outcome: 'missed',
+    reason: 'late',
+    detail: `${which} passed while the schedule was not running`,
+    output: '',
+  };
+}

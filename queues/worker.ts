@@ -1,0 +1,129 @@
+import { DelayedError, type Job, UnrecoverableError, WaitingError, Worker } from 'bullmq';
+import { HOUR, SECOND } from '../src/config/duration.ts';
+import type { RunState } from '../src/journal/fold.ts';
+import type { History } from '../src/journal/history.ts';
+import type { Wanted } from '../src/journal/lease.ts';
+import { type Run, toRun } from '../src/journal/run.ts';
+import type { Redis } from '../src/store/connection.ts';
+import { announce } from '../src/store/presence.ts';
+import { repeat } from '../src/system/service.ts';
+import { within } from '../src/system/timing.ts';
+import { type Logger, logFailure } from '../src/telemetry/log.ts';
+import { AbandonedJobs } from './abandoned-jobs.ts';
+import type { Admissions } from './admissions.ts';
+import { runOfJob } from './outside-jobs.ts';
+import { logQuietly, ownJobId, queueOptions, RUNS, type RunQueue } from './run-queue.ts';
+
+/** A dead worker is noticed by its lost connection, so this only has to outlast a slow moment and catch a frozen one. */
+const LOCK_MS = 15 * SECOND;
+
+/** What takes a run forward. It is the supervisor, which this layer does not know. */
+export interface Runner {
+  advance(wanted: Wanted, signal: AbortSignal): Promise<RunState | 'not_live' | 'not_its_turn'>;
+  drain(): void;
+}
+
+export interface WorkerOptions {
+  redis: Redis;
+  queue: RunQueue;
+  admissions: Admissions;
+  history: History;
+  runner: Runner;
+  concurrency: number;
+  log: Logger;
+}
+
+export interface RunWorker {
+  /** How many runs it holds. */
+  busy(): number;
+  /** Takes no more jobs. The calls in flight get until `deadline` resolves, and are then aborted. */
+  stop(deadline: Promise<unknown>): Promise<void>;
+}
+
+export async function startWorker(options: WorkerOptions): Promise<RunWorker> {
+  const { redis, queue, runner, log } = options;
+  const held = new Map<string | undefined, AbortController>();
+
+  const worker = new Worker<unknown, Run | undefined>(
+    RUNS,
+    async (job) => {
+      held.get(job.id)?.abort(new Error('the run was claimed anew'));
+      const control = new AbortController();
+      held.set(job.id, control);
+      try {
+        return await work(job, control.signal, options);
+      } finally {
+        if (held.get(job.id) === control) held.delete(job.id);
+      }
+    },
+    {
+      ...queueOptions(redis),
+      concurrency: options.concurrency,
+      autorun: false,
+      lockDuration: LOCK_MS,
+      runRetryDelay: SECOND,
+      skipStalledCheck: true,
+      removeOnComplete: { count: 1000 },
+      removeOnFail: { count: 1000 },
+    },
+  );
+  worker.on('error', logQuietly(log));
+  worker.on('lockRenewalFailed', (jobIds) => {
+    for (const id of jobIds) held.get(id)?.abort(new Error('this worker has lost the run'));
+  });
+
+  const presence = await announce(redis, 'worker', worker.id);
+  await worker.waitUntilReady();
+  worker.run().catch(logFailure(log, 'the worker'));
+  const abandoned = new AbandonedJobs(redis, queue.bull, (jobId) => held.has(jobId));
+  const upkeep = [
+    repeat(SECOND, () => abandoned.sweep(), logFailure(log, 'recovering jobs')),
+    repeat(5 * SECOND, () => queue.reconcile(), logFailure(log, 'reconciling the queue')),
+  ];
+
+  return {
+    busy: () => held.size,
+    async stop(deadline) {
+      const closed = worker.close();
+      runner.drain();
+      await Promise.all([Promise.race([closed, deadline]), ...upkeep.map((task) => task.stop())]);
+      for (const control of held.values()) control.abort(new Error('the worker is stopping'));
+      // If Redis is gone nothing more can be recorded, and the journals say enough to resume.
+      if (!(await within(5 * SECOND, closed))) await within(SECOND, worker.disconnect());
+      await presence.stop();
+    },
+  };
+}
+
+async function work(
+  job: Job<unknown>,
+  signal: AbortSignal,
+  options: WorkerOptions,
+): Promise<Run | undefined> {
+  const { queue, admissions, history, runner, log } = options;
+  try {
+    const { runId, agent } = await runOfJob(job, admissions);
+    const run = await runner.advance({ runId, agent, concurrency: queue.concurrencyOf(agent) }, signal);
+    if (run === 'not_its_turn') {
+      await job.moveToDelayed(Date.now() + HOUR, job.token);
+      // The run ahead may have ended, and looked for this job, just before it was parked.
+      await queue.wakeNext(agent).catch(logFailure(log, 'waking a run'));
+      throw new DelayedError();
+    }
+    if (run !== 'not_live' && !run.ended) {
+      // This fails if the job's lock is gone, and then the job is someone else's, or is swept up.
+      await job.moveToWait(job.token).catch(() => {});
+      throw new WaitingError();
+    }
+    await queue.wakeNext(agent);
+    if (job.id === ownJobId(runId)) return undefined;
+    const ended = run === 'not_live' ? await history.run(runId) : toRun(run);
+    if (!ended) throw new UnrecoverableError(`run ${runId} has ended, and is in the hub's archive`);
+    return ended;
+  } catch (error) {
+    if ([DelayedError, WaitingError, UnrecoverableError].some((kind) => error instanceof kind)) throw error;
+    log.error({ err: error, jobId: job.id }, 'a job could not be worked, and will be tried again');
+    await job.moveToDelayed(Date.now() + 5 * SECOND, job.token).catch(() => {});
+    throw new DelayedError();
+  }
+}
