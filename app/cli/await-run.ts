@@ -1,0 +1,56 @@
+/** What `run` and `trigger` share: start one run, show its progress, and exit by its outcome. */
+import { DAY, SECOND } from '../../src/config/duration.ts';
+import type { Outcome } from '../../src/config/words.ts';
+import { members } from '../../src/store/presence.ts';
+import { repeat, Services } from '../../src/system/service.ts';
+import { logFailure } from '../../src/telemetry/log.ts';
+import type { Fleet } from '../runtime/fleet.ts';
+import { joinFleet } from '../runtime/join.ts';
+import { stopWithin } from '../runtime/lifecycle.ts';
+import { loadSetup, requireSecrets } from '../runtime/setup.ts';
+import type { Invocation } from './invocation.ts';
+import { Progress } from './output/progress.ts';
+import { printable } from './output/terminal.ts';
+import { stopSignals, surviveStrayErrors } from './signals.ts';
+
+const EXIT_CODES: Partial<Record<Outcome, number>> = { done: 0, partial: 3 };
+
+export async function awaitRun(
+  { place, json, print }: Invocation,
+  begin: (fleet: Fleet) => Promise<string>,
+): Promise<void> {
+  const setup = await loadSetup(place);
+  const services = new Services();
+  try {
+    const { fleet } = services.add(await joinFleet(setup, { archives: true }));
+    const nobodyWorks = async (): Promise<boolean> => (await members(fleet.redis)).length === 0;
+    if (await nobodyWorks()) requireSecrets(setup);
+    const { stop, hurry } = stopSignals();
+    const runId = await begin(fleet);
+
+    // With no hub or worker about, now or later, this process does the work. It may then be in the middle of
+    // another run's write when its own ends, so it gives that all the time it takes.
+    const worker = services.add(new Services());
+    let busy: (() => number) | undefined;
+    const workIfNeeded = async (): Promise<void> => {
+      if (busy || setup.unset.length > 0 || !(await nobodyWorks())) return;
+      surviveStrayErrors(place.log, setup.redact);
+      const started = await fleet.work();
+      busy = () => started.busy();
+      worker.add(stopWithin(started, hurry, 24 * DAY));
+    };
+    services.add(repeat(SECOND / 2, workIfNeeded, logFailure(place.log, 'starting a worker')));
+
+    const progress = json ? undefined : new Progress(process.stderr, runId);
+    const run = await fleet.history
+      .follow(runId, stop, (journal) => progress?.update(journal))
+      .finally(() => progress?.clear());
+    print(run, () => printable(run.output ?? ''));
+    progress?.close(run, busy !== undefined);
+    const others = (busy?.() ?? 0) - (run.outcome ? 1 : 0);
+    if (others > 0) place.log.warn('Letting the calls in flight finish. Ctrl-C again aborts them.');
+    process.exitCode = (run.outcome && EXIT_CODES[run.outcome]) ?? 1;
+  } finally {
+    await services.stop();
+  }
+}

@@ -1,0 +1,37 @@
+import type { Command } from 'commander';
+import { members } from '../../../src/store/presence.ts';
+import { UsageError } from '../../../src/system/errors.ts';
+import { submit } from '../../operations/submit.ts';
+import { joinFleet } from '../../runtime/join.ts';
+import { loadSetup } from '../../runtime/setup.ts';
+import { invocation, textOrStdin } from '../invocation.ts';
+
+export function define(command: Command): void {
+  command
+    .description('queue a task for an agent, without waiting')
+    .argument('<agent>')
+    .argument('<task>', 'the task, or - to read it from standard input')
+    .option('--data <text>', 'untrusted text to go with the task, or - for standard input')
+    .option('--id <key>', 'a key that runs once for this agent in 7 days')
+    .action(async (agent: string, given: string, options: { data?: string; id?: string }) => {
+      const { place, json, print } = invocation(command);
+      if (given === '-' && options.data === '-')
+        throw new UsageError('Only one of the task and --data can be read from standard input.');
+      const task = {
+        agent,
+        task: await textOrStdin(given),
+        data: options.data && (await textOrStdin(options.data)),
+        id: options.id,
+      };
+      const joined = await joinFleet(await loadSetup(place));
+      try {
+        const runId = await submit(joined.fleet.admissions, task, 'queued');
+        print({ runId }, () => runId);
+        if (!json && (await members(joined.fleet.redis)).length === 0) {
+          process.stderr.write('No hub is running, so the run waits for `arnes start`.\n');
+        }
+      } finally {
+        await joined.stop();
+      }
+    });
+}

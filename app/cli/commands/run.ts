@@ -1,0 +1,17 @@
+import type { Command } from 'commander';
+import { submit } from '../../operations/submit.ts';
+import { awaitRun } from '../await-run.ts';
+import { invocation, textOrStdin } from '../invocation.ts';
+
+export function define(command: Command): void {
+  command
+    .description('give an agent a task, and wait for its answer')
+    .argument('<agent>')
+    .argument('<task>', 'the task, or - to read it from standard input')
+    .action(async (agent: string, given: string) => {
+      const task = await textOrStdin(given);
+      await awaitRun(invocation(command), ({ admissions }) =>
+        submit(admissions, { agent, task }, 'interactive'),
+      );
+    });
+}

@@ -1,0 +1,28 @@
+import type { Command } from 'commander';
+import { withoutPassword } from '../../../src/store/connection.ts';
+import { Services } from '../../../src/system/service.ts';
+import { joinFleet } from '../../runtime/join.ts';
+import { reportOutages, stopWithin } from '../../runtime/lifecycle.ts';
+import { requireSecrets } from '../../runtime/setup.ts';
+import { invocation } from '../invocation.ts';
+import { serve } from '../serve.ts';
+
+export function define(command: Command): void {
+  command.description('run one more worker on the same Redis').action(() => {
+    const { place, print } = invocation(command, 'info');
+    return serve(place, async (setup, hurry) => {
+      requireSecrets(setup);
+      const service = await Services.start(async (services) => {
+        const { fleet, address } = services.add(await joinFleet(setup));
+        services.add(reportOutages(fleet.redis, place.log));
+        services.add(stopWithin(await fleet.work(), hurry));
+        return { redis: withoutPassword(address) };
+      });
+      const { redis } = service;
+      return {
+        service,
+        announce: () => print({ ready: true, redis }, () => `A worker is running on ${redis}.`),
+      };
+    });
+  });
+}

@@ -1,0 +1,83 @@
+import { formatDuration } from '../../../src/config/duration.ts';
+import type { JournalEvent } from '../../../src/journal/events.ts';
+import type { Run } from '../../../src/journal/run.ts';
+import { type Trace, toTrace } from '../../../src/journal/trace.ts';
+import { stopwatch } from '../../../src/system/clock.ts';
+import { cell, colours, shortId, widthOf } from './terminal.ts';
+import { callLines, eventLine, isNotable, type Look, stepLines, summaryLine } from './trace-text.ts';
+
+const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+
+/** Prints a run's steps as they are recorded. On a terminal, a last line shows what it is waiting for. */
+export class Progress {
+  readonly #stream: NodeJS.WriteStream;
+  readonly #runId: string;
+  readonly #look: Look;
+  readonly #shown = new Set<string>();
+  readonly #spinner?: NodeJS.Timeout;
+  #doing = 'waiting for its turn';
+  #since = stopwatch();
+
+  constructor(stream: NodeJS.WriteStream, runId: string) {
+    this.#stream = stream;
+    this.#runId = runId;
+    this.#look = { c: colours(stream), width: widthOf(stream) };
+    if (stream.isTTY) this.#spinner = setInterval(() => this.#spin(), 100);
+  }
+
+  update(journal: JournalEvent[]): void {
+    const trace = toTrace(this.#runId, journal);
+    const showEvents = (step: number): void => {
+      for (const [index, event] of trace.events.entries()) {
+        if (event.step === step && isNotable(event))
+          this.#show(`event ${index}`, () => [eventLine(event, this.#look)]);
+      }
+    };
+    showEvents(0);
+    for (const [index, step] of trace.steps.entries()) {
+      if (step.calls.length > 0) this.#show(`step ${index}`, () => stepLines(step, index, this.#look));
+      for (const [place, call] of step.calls.entries()) {
+        if (call.ok !== null) this.#show(`call ${index} ${place}`, () => callLines(call, this.#look));
+      }
+      showEvents(index + 1);
+    }
+    this.#doing = doing(trace);
+    this.#since = stopwatch();
+  }
+
+  /** Removes the last line, so that the answer can be printed. */
+  clear(): void {
+    clearInterval(this.#spinner);
+    this.#write(this.#shown.size > 0 ? '\n' : '');
+  }
+
+  close(run: Run, workedHere: boolean): void {
+    const next = workedHere ? 'It resumes at the next start' : 'It goes on';
+    const unended = `Stopped waiting. ${next}; see \`arnes trace ${shortId(run.runId)}\`.`;
+    this.#write(`\n${run.outcome ? summaryLine(run, this.#look.c) : unended}\n`);
+  }
+
+  #show(key: string, lines: () => string[]): void {
+    if (!this.#shown.has(key)) this.#write(`${lines().join('\n')}\n`);
+    this.#shown.add(key);
+  }
+
+  #spin(): void {
+    const { c, width } = this.#look;
+    const elapsed = this.#since();
+    const line = `${this.#doing}${elapsed >= 1000 ? ` (${formatDuration(elapsed - (elapsed % 1000))})` : ''}`;
+    this.#write(
+      `  ${c.cyan(SPINNER.charAt(Math.floor(elapsed / 100) % SPINNER.length))}  ${c.dim(cell(line, width - 6))}`,
+    );
+  }
+
+  #write(text: string): void {
+    this.#stream.write(this.#stream.isTTY ? `\r\x1b[K${text}` : text);
+  }
+}
+
+function doing({ run, steps }: Trace): string {
+  if (run.state === 'queued') return 'waiting for its turn';
+  const open = steps.at(-1)?.calls.filter(({ ok }) => ok === null) ?? [];
+  return open.length > 0 ? `calling ${open.map(({ tool }) => tool).join(', ')}` : 'thinking';
+}

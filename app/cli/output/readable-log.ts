@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { colours, printable, shortId } from './terminal.ts';
+
+const entrySchema = z.object({
+  level: z.number(),
+  time: z.string(),
+  msg: z.string().default(''),
+  agent: z.string().optional(),
+  runId: z.string().optional(),
+  err: z.object({ message: z.string() }).optional().catch(undefined),
+});
+
+const [WARN, ERROR] = [40, 50];
+
+/** Shows pino's lines to a person. */
+export function readableLog(stream: NodeJS.WriteStream): { write(line: string): void } {
+  const c = colours(stream);
+  return {
+    write(line) {
+      const { level, time, msg, agent, runId, err } = entrySchema.parse(JSON.parse(line));
+      const paint = level >= ERROR ? c.red : level >= WARN ? c.yellow : String;
+      const parts = [
+        c.dim(new Date(time).toTimeString().slice(0, 8)),
+        agent && c.bold(printable(agent)),
+        paint(printable(err ? `${msg}: ${err.message}` : msg)),
+        runId && c.dim(shortId(runId)),
+      ];
+      // A progress line may be in the way.
+      stream.write(`${stream.isTTY ? '\r\x1b[K' : ''}${parts.filter(Boolean).join(' ')}\n`);
+    },
+  };
+}

@@ -1,0 +1,100 @@
+/** A trace for people. `run` shows the same lines as they happen. */
+import { formatDuration } from '../../../src/config/duration.ts';
+import type { Run } from '../../../src/journal/run.ts';
+import type { Trace, TracedCall, TracedEvent, TracedStep } from '../../../src/journal/trace.ts';
+import { localTime } from '../../../src/system/clock.ts';
+import { count } from '../../../src/system/text.ts';
+import { type Colours, cell, printable, shortId, toned, usd } from './terminal.ts';
+
+export interface Look {
+  c: Colours;
+  width: number;
+  /** Arguments and results in whole, instead of one line each. */
+  full?: boolean;
+}
+
+const INDENT = '     ';
+
+const fit = (text: string, used: number, { width, full }: Look): string =>
+  full ? printable(text.trim()).replaceAll('\n', `\n${INDENT}  `) : cell(text, Math.max(20, width - used));
+
+export function stepLines(step: TracedStep, index: number, look: Look): string[] {
+  const { c } = look;
+  const about = step.tokensEstimated ? '~' : '';
+  const cached = step.tokensCached > 0 ? ` (${step.tokensCached.toLocaleString('en')} cached)` : '';
+  const tokens = `${about}${step.tokensIn.toLocaleString('en')} in${cached}, ${about}${step.tokensOut.toLocaleString('en')} out`;
+  const reason =
+    step.calls.length === 0 ? 'Answered.' : look.full && step.reasonBy === 'model' ? step.text : step.reason;
+  return [
+    `${c.bold(String(index + 1).padStart(3))}  ${fit(reason, INDENT.length, look)}`,
+    INDENT +
+      c.dim([printable(step.model), tokens, usd(step.costUsd), formatDuration(step.latencyMs)].join(' · ')),
+  ];
+}
+
+export function callLines(
+  { tool, args, risk, ok, fault, result, latencyMs }: TracedCall,
+  look: Look,
+): string[] {
+  const { c } = look;
+  const mark = ok === null ? c.cyan('…') : ok ? c.green('✓') : c.red('✗');
+  const name = cell(tool, 64);
+  const notes = [
+    risk && risk !== 'green' && toned(c, risk),
+    fault && c.red(fault),
+    latencyMs !== null && c.dim(formatDuration(latencyMs)),
+  ];
+  const given = typeof args === 'string' ? args : JSON.stringify(args);
+  const head = [mark, c.bold(name), given !== '{}' && fit(given, name.length + 36, look), ...notes]
+    .filter(Boolean)
+    .join(' ');
+  return [
+    INDENT + head,
+    ...(result?.trim() ? [`${INDENT}  ${c.dim(fit(result, INDENT.length + 2, look))}`] : []),
+  ];
+}
+
+/** The events that explain something. The heading and the summary cover the others. */
+export const isNotable = ({ type }: TracedEvent): boolean => !['admitted', 'started', 'ended'].includes(type);
+
+export const eventLine = ({ type, detail }: TracedEvent, { c }: Look): string =>
+  `  ${c.yellow('!')}  ${c.yellow(type.replace('_', ' '))} ${printable(detail)}`;
+
+export function summaryLine(run: Run, c: Colours): string {
+  const took =
+    run.startedAt &&
+    run.endedAt &&
+    formatDuration(Math.max(0, Date.parse(run.endedAt) - Date.parse(run.startedAt)));
+  const why = run.outcome && run.outcome !== 'done' ? ` (${run.reason})` : '';
+  const figures = [count(run.steps, 'step'), usd(run.costUsd), took, `run ${shortId(run.runId)}`].filter(
+    Boolean,
+  );
+  return `${c.bold(toned(c, run.outcome ?? run.state))}${why} ${c.dim(`· ${figures.join(' · ')}`)}`;
+}
+
+export function traceText({ run, task, data, steps, events }: Trace, timezone: string, look: Look): string {
+  const { c } = look;
+  const when = (instant: string): string => localTime(Date.parse(instant), timezone);
+  const eventsAfter = (step: number): string[] =>
+    events.filter((event) => event.step === step && isNotable(event)).map((event) => eventLine(event, look));
+  const heading = [run.route, run.dueAt ? `due ${when(run.dueAt)}` : when(run.admittedAt), run.runId];
+  const story = [
+    ...eventsAfter(0),
+    ...steps.flatMap((step, index) => [
+      ...stepLines(step, index, look),
+      ...step.calls.flatMap((call) => callLines(call, look)),
+      ...eventsAfter(index + 1),
+    ]),
+  ];
+  const sections = [
+    [
+      `${c.bold(run.agent)} ${c.dim(`· ${heading.join(' · ')}`)}`,
+      `${c.dim('task')} ${fit(task, INDENT.length, look)}`,
+      ...(data ? [`${c.dim('data')} ${fit(data, INDENT.length, look)}`] : []),
+    ],
+    story,
+    [printable(run.output || run.detail || '')].filter(Boolean),
+    [summaryLine(run, c)],
+  ];
+  return sections.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n');
+}

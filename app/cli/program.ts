@@ -1,0 +1,74 @@
+import { Console } from 'node:console';
+import { readFileSync } from 'node:fs';
+import { inspect } from 'node:util';
+import { Command, CommanderError } from 'commander';
+import { codeOf, messageOf, Obstacle, UsageError } from '../../src/system/errors.ts';
+import { colours, printable } from './output/terminal.ts';
+
+/** Each command is loaded only when it is named, so a quick one does not wait for the others' libraries. */
+const COMMANDS: Record<string, () => Promise<{ define(command: Command): void }>> = {
+  init: () => import('./commands/init.ts'),
+  check: () => import('./commands/check.ts'),
+  start: () => import('./commands/start.ts'),
+  worker: () => import('./commands/worker.ts'),
+  demo: () => import('./commands/demo.ts'),
+  run: () => import('./commands/run.ts'),
+  enqueue: () => import('./commands/enqueue.ts'),
+  trigger: () => import('./commands/trigger.ts'),
+  schedule: () => import('./commands/schedule.ts'),
+  status: () => import('./commands/status.ts'),
+  runs: () => import('./commands/runs.ts'),
+  trace: () => import('./commands/trace.ts'),
+};
+
+/** Runs one command line, and exits. */
+export async function runCli(args: string[]): Promise<never> {
+  // Stdout is the command's alone, whatever an owner's tool logs. A reader that goes away, like `head`, is no error.
+  globalThis.console = new Console(process.stderr);
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+  try {
+    await (await buildProgram(args)).parseAsync(args, { from: 'user' });
+  } catch (error) {
+    process.exitCode = report(error, args.includes('--json'));
+  }
+  // An owner's tool may have left a timer or a socket open, so the exit is explicit, once the output is out.
+  await Promise.all(
+    [process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))),
+  );
+  process.exit();
+}
+
+async function buildProgram(args: string[]): Promise<Command> {
+  const manifest = JSON.parse(readFileSync(new URL('../../../package.json', import.meta.url), 'utf8')) as {
+    version: string;
+  };
+  const program = new Command('arnes')
+    .description('Runs a fleet of LLM agents around the clock, and catches them when they fail.')
+    .version(manifest.version)
+    .option('--home <dir>', 'the home (default: $ARNES_HOME, else ~/.arnes)')
+    .option('--json', 'print only JSON on stdout')
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride();
+
+  const named = args.find((arg, index) => !arg.startsWith('-') && args[index - 1] !== '--home') ?? '';
+  for (const [name, load] of Object.entries(COMMANDS)) {
+    if (name === named || !Object.hasOwn(COMMANDS, named)) (await load()).define(program.command(name));
+  }
+  return program;
+}
+
+/** Says what went wrong, and gives the exit code. */
+function report(error: unknown, json: boolean): number {
+  if (error instanceof CommanderError && error.exitCode === 0) return 0;
+  if (json) process.stdout.write(`${JSON.stringify({ error: messageOf(error) })}\n`);
+  // Commander has printed its own message.
+  if (error instanceof CommanderError) return 2;
+
+  const expected =
+    error instanceof UsageError || error instanceof Obstacle || /^E[A-Z]+$/.test(codeOf(error) ?? '');
+  process.stderr.write(
+    `${colours(process.stderr).red('error:')} ${printable(expected ? messageOf(error) : inspect(error))}\n`,
+  );
+  return error instanceof UsageError ? 2 : 1;
+}

@@ -1,0 +1,130 @@
+/** A whole fleet in a scratch home. Only the model is not real. */
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { findHome, type Home } from '../../src/config/home.ts';
+import type { Outcome } from '../../src/config/words.ts';
+import type { History } from '../../src/journal/history.ts';
+import { type Trace, toTrace } from '../../src/journal/trace.ts';
+import { scriptedModel } from '../../src/models/scripted.ts';
+import { stopwatch } from '../../src/system/clock.ts';
+import { pause } from '../../src/system/timing.ts';
+import { type AgentStatus, fleetStatus } from '../operations/status.ts';
+import { submit } from '../operations/submit.ts';
+import { type Hub, startHub } from '../runtime/hub.ts';
+import { loadSetup, type Place } from '../runtime/setup.ts';
+import { agentFileOf, CAST, demoScript } from './cast.ts';
+
+const FRAME_MS = 150;
+
+/** What finding or fetching a Redis needs. The demo sees no other variable, so no key and no Redis of the owner's. */
+const KEPT_VARIABLES = /^(PATH|HOME|XDG_CACHE_HOME|LD_LIBRARY_PATH|APT_CONFIG|(https?|no)_proxy)$/;
+
+const SETTINGS = `models:
+  # The demo's own process answers for this model. The address is reserved, and leads nowhere.
+  scripted: { baseUrl: "http://scripted.invalid", model: scripted, price: free }
+commands:
+  system_name: { description: Name the operating system., run: [uname, -s], risk: green, timeout: 10s }
+`;
+
+export interface DemoView {
+  agents: AgentStatus[];
+  elapsedMs: number;
+  /** The runs that have been seen to end. */
+  ended: number;
+}
+
+export interface DemoOptions {
+  forMs: number;
+  signal: AbortSignal;
+  onStart(home: string, agents: number): void;
+  onView?: (view: DemoView) => void;
+}
+
+export interface DemoResult {
+  summary: {
+    scripted: true;
+    agents: number;
+    /** How many of them have a run that ended. */
+    agentsRun: number;
+    runs: number;
+    outcomes: Partial<Record<Outcome, number>>;
+    steps: number;
+
+    costUsd: number;
+  };
+  /** A run in which a tool failed. */
+  example?: Trace;
+  timezone: string;
+}
+
+export async function runDemo(place: Place, options: DemoOptions): Promise<DemoResult> {
+  const env = Object.fromEntries(Object.entries(place.env).filter(([name]) => KEPT_VARIABLES.test(name)));
+  const home = findHome(mkdtempSync(join(tmpdir(), 'arnes-demo-')), {});
+  try {
+    writeHome(home);
+    const setup = await loadSetup({ ...place, home, env }, { scripted: scriptedModel(demoScript) });
+    const hub = await startHub(setup);
+    try {
+      options.onStart(home.root, CAST.size);
+      await Promise.all(
+        [...CAST].map(([agent, { task }]) => submit(hub.fleet.admissions, { agent, task }, 'queued')),
+      );
+      await watch(hub, options);
+      return { ...(await summarise(hub.fleet.history)), timezone: setup.settings.timezone };
+    } finally {
+      await hub.stop();
+    }
+  } finally {
+    rmSync(home.root, { recursive: true, force: true });
+  }
+}
+
+function writeHome(home: Home): void {
+  for (const folder of [home.agents, home.tools, home.workspace]) mkdirSync(folder);
+  writeFileSync(home.settings, SETTINGS);
+  const tools = JSON.stringify(new URL('./tools.js', import.meta.url).href);
+  writeFileSync(
+    join(home.tools, 'demo.mjs'),
+    `import { demoTools } from ${tools};\nexport default demoTools(${JSON.stringify(home.workspace)});\n`,
+  );
+  for (const [index, [name, role]] of [...CAST].entries()) {
+    writeFileSync(join(home.agents, `${name}.md`), agentFileOf(name, role, 6 + (index % 11)));
+  }
+}
+
+/** Returns when the time is up and every agent has had a run. */
+async function watch({ fleet, address }: Hub, { forMs, signal, onView }: DemoOptions): Promise<void> {
+  const { roster, clock, settings } = fleet.setup;
+  const elapsed = stopwatch();
+  const ended = new Set<string>();
+  while (!signal.aborted) {
+    const { agents } = await fleetStatus({ redis: fleet.redis, address }, roster, {
+      now: clock(),
+      timezone: settings.timezone,
+    });
+    for (const { lastRunId } of agents) if (lastRunId) ended.add(lastRunId);
+    onView?.({ agents, elapsedMs: elapsed(), ended: ended.size });
+    if (elapsed() >= forMs && agents.every(({ lastRunId }) => lastRunId)) return;
+    await pause(FRAME_MS, signal);
+  }
+}
+
+async function summarise(history: History): Promise<Omit<DemoResult, 'timezone'>> {
+  const runs = (await history.newest(Number.POSITIVE_INFINITY)).filter(({ outcome }) => outcome !== null);
+  const example = runs.find(({ reason }) => reason === 'tool_failed');
+  const outcomes: DemoResult['summary']['outcomes'] = {};
+  for (const { outcome } of runs) if (outcome) outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
+  return {
+    summary: {
+      scripted: true,
+      agents: CAST.size,
+      agentsRun: new Set(runs.filter((run) => run.steps > 0).map(({ agent }) => agent)).size,
+      runs: runs.length,
+      outcomes,
+      steps: runs.reduce((sum, { steps }) => sum + steps, 0),
+      costUsd: runs.reduce((sum, { costUsd }) => sum + costUsd, 0),
+    },
+    example: example && toTrace(example.runId, await history.journal(example.runId)),
+  };
+}

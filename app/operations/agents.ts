@@ -1,0 +1,18 @@
+import { type Agent, agentFile } from '../../src/config/agent.ts';
+import type { Roster } from '../../src/config/roster.ts';
+import { UsageError } from '../../src/system/errors.ts';
+
+export function requireAgent(roster: Roster, name: string): Agent {
+  const agent = roster.find(name);
+  if (typeof agent === 'string') throw new UsageError(agent);
+  return agent;
+}
+
+/** The agent's next due times after `from`. */
+export function dueTimes({ name, schedule }: Agent, from: number, count: number): number[] {
+  if (!schedule) throw new UsageError(`${name} has no schedule; add \`schedule\` to ${agentFile(name)}`);
+  const times: number[] = [];
+  for (let at = schedule.after(from); at !== undefined && times.length < count; at = schedule.after(at))
+    times.push(at);
+  return times;
+}

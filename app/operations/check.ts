@@ -1,0 +1,62 @@
+import { type Agent, agentFile } from '../../src/config/agent.ts';
+import { ConfigError, type Problem } from '../../src/config/problems.ts';
+import { type Risk, ROUTES, type Route } from '../../src/config/words.ts';
+import { toolsOn } from '../../src/governance/policy.ts';
+import type { Registry } from '../../src/tools/tool.ts';
+import { loadSetup, type Place } from '../runtime/setup.ts';
+
+export interface CheckedAgent {
+  name: string;
+  ok: boolean;
+  models: string[];
+  schedule: string | null;
+  /** The tools that it is shown on each route. */
+  routes: Record<Route, { tool: string; risk: Risk }[]>;
+}
+
+export interface CheckReport {
+  ok: boolean;
+  errors: Problem[];
+  warnings: Problem[];
+  agents: CheckedAgent[];
+}
+
+/** Validates the home, without Redis and without calling any model or tool. */
+export async function checkHome(place: Place): Promise<CheckReport> {
+  const setup = await loadSetup(place).catch((error: unknown) => {
+    if (error instanceof ConfigError) return error;
+    throw error;
+  });
+  if (setup instanceof ConfigError) return { ok: false, errors: setup.problems, warnings: [], agents: [] };
+
+  const entries = setup.roster.all();
+  const errors = [...setup.unset, ...entries.flatMap(({ problems }) => problems)];
+  const warnings = [
+    ...setup.warnings,
+    ...entries.flatMap(({ agent }) => (agent ? warningsOf(agent, place.clock()) : [])),
+  ];
+  if (entries.length === 0)
+    warnings.push({ file: 'agents', message: 'there are no agents; add one as agents/NAME.md' });
+  const agents = entries.map(({ name, agent }) => describe(name, agent, setup.tools));
+  return { ok: errors.length === 0, errors, warnings, agents };
+}
+
+function warningsOf({ name, schedule, warnings }: Agent, now: number): Problem[] {
+  if (!schedule || schedule.after(now) !== undefined) return warnings;
+  return [
+    ...warnings,
+    { file: agentFile(name), field: 'schedule', message: `"${schedule.text}" is in the past` },
+  ];
+}
+
+function describe(name: string, agent: Agent | undefined, registry: Registry): CheckedAgent {
+  const on = (route: Route) =>
+    agent ? toolsOn(route, agent, registry).map(({ name: tool, risk }) => ({ tool, risk })) : [];
+  return {
+    name,
+    ok: agent !== undefined,
+    models: agent?.models ?? [],
+    schedule: agent?.schedule?.text ?? null,
+    routes: Object.fromEntries(ROUTES.map((route) => [route, on(route)])) as CheckedAgent['routes'],
+  };
+}

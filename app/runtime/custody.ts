@@ -1,0 +1,66 @@
+/** What the holder of the home's lock looks after, be it the hub or a command: the Redis, and the archive. */
+import { randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
+import { startArchiver } from '../../queues/archiver.ts';
+import type { StoreSettings } from '../../src/config/settings.ts';
+import { Archive } from '../../src/journal/archive.ts';
+import { connect, type Redis, withoutPassword } from '../../src/store/connection.ts';
+import { homeId } from '../../src/store/data-folder.ts';
+import type { Lock } from '../../src/store/lock.ts';
+import { claimServer, inspectServer, markFormat } from '../../src/store/ownership.ts';
+import { announce, type Member, members } from '../../src/store/presence.ts';
+import { privateSocket, startPrivateRedis } from '../../src/store/private-redis/server.ts';
+import { codeOf, Obstacle } from '../../src/system/errors.ts';
+import { type Service, Services } from '../../src/system/service.ts';
+import type { Place } from './setup.ts';
+
+export type StorePlace = Place & { settings: StoreSettings };
+
+export interface Custody extends Service {
+  redis: Redis;
+  address: string;
+}
+
+export const redisAddress = ({ home, settings }: StorePlace): string => settings.redis ?? privateSocket(home);
+
+/** Releases the lock when it stops, or if it cannot start. */
+export const takeCustody = (place: StorePlace, lock: Lock, as: 'hub' | 'temporary'): Promise<Custody> =>
+  Services.start(async (services) => {
+    const { home, env, settings, log } = place;
+    services.add({ stop: async () => lock.release() });
+    const id = homeId(home);
+    if (settings.redis === undefined)
+      services.add(await startPrivateRedis(home, env, (message) => log.warn(message)));
+
+    const address = redisAddress(place);
+    const redis = await connect(address);
+    services.add({ stop: async () => redis.disconnect() });
+    const warning = await inspectServer(redis, address);
+    if (warning && as === 'hub') log.warn(warning);
+    await markFormat(redis);
+    if (settings.redis !== undefined) await claimServer(redis, address, { id, root: home.root });
+
+    if (as === 'hub') {
+      const me = randomUUID();
+      services.add(await announce(redis, 'hub', me));
+      const other = (await members(redis)).find(
+        (member) => member.role === 'hub' && member.id !== me && !isGhost(member),
+      );
+      if (other) {
+        throw new Obstacle(
+          `A hub is already running on the Redis at ${withoutPassword(address)} (pid ${other.pid} on ${other.host}).`,
+        );
+      }
+    }
+    services.add(startArchiver(redis, new Archive(home.runs), log));
+    return { redis, address };
+  });
+
+/** After a power cut here, a Redis on another machine keeps the old connection for minutes. */
+function isGhost({ host, pid }: Member): boolean {
+  try {
+    return host === hostname() && (pid === process.pid || !process.kill(pid, 0));
+  } catch (error) {
+    return codeOf(error) === 'ESRCH';
+  }
+}

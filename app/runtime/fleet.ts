@@ -1,0 +1,52 @@
+/** Wires the parts that every process which admits or works runs has, over one connection. */
+import { hostname } from 'node:os';
+import { Admissions } from '../../queues/admissions.ts';
+import { RunQueue } from '../../queues/run-queue.ts';
+import { type RunWorker, startWorker } from '../../queues/worker.ts';
+import { Archive } from '../../src/journal/archive.ts';
+import { History } from '../../src/journal/history.ts';
+import type { Redis } from '../../src/store/connection.ts';
+import type { Service } from '../../src/system/service.ts';
+import { AgentSupervisor } from '../../supervisors/agents.ts';
+import { requireSecrets, type Setup } from './setup.ts';
+
+export interface Fleet extends Service {
+  setup: Setup;
+  redis: Redis;
+  history: History;
+  admissions: Admissions;
+  /** Makes this process a worker. */
+  work(): Promise<RunWorker>;
+}
+
+export function openFleet(setup: Setup, redis: Redis): Fleet {
+  const { home, settings, roster, tools, secrets, redact, models, clock, log } = setup;
+  const findAgent = roster.find.bind(roster);
+  const concurrencyOf = (name: string): number => {
+    const agent = findAgent(name);
+    return typeof agent === 'string' ? 1 : agent.concurrency;
+  };
+  const queue = new RunQueue(redis, concurrencyOf, log);
+  const history = new History(redis, new Archive(home.runs));
+  const admissions = new Admissions({ redis, queue, clock, redact, findAgent });
+
+  const work = async (): Promise<RunWorker> => {
+    requireSecrets(setup);
+    const claimer = {
+      redis,
+      clock,
+      timezone: settings.timezone,
+      worker: `pid ${process.pid} on ${hostname()}`,
+    };
+    const means = {
+      toolbox: { tools, secrets, redact, findAgent },
+      models,
+      clock,
+      random: Math.random,
+      upSince: clock(),
+    };
+    const runner = new AgentSupervisor(claimer, means, log);
+    return startWorker({ redis, queue, admissions, history, runner, concurrency: settings.concurrency, log });
+  };
+  return { setup, redis, history, admissions, work, stop: () => queue.stop() };
+}

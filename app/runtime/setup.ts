@@ -1,0 +1,104 @@
+/** Reads a home into everything that runs need. Nothing here touches Redis. */
+import { statSync } from 'node:fs';
+import { referenceProblems } from '../../src/config/agent.ts';
+import type { Environment, Home } from '../../src/config/home.ts';
+import { ConfigError, type Problem } from '../../src/config/problems.ts';
+import { Roster } from '../../src/config/roster.ts';
+import type { Secrets } from '../../src/config/secrets.ts';
+import { readSettings, type Settings, type SettingsFile } from '../../src/config/settings.ts';
+import type { Model } from '../../src/models/model.ts';
+import { resolveProfile } from '../../src/models/profile.ts';
+import { remoteModel } from '../../src/models/remote.ts';
+import { type Redact, redactor } from '../../src/security/redact.ts';
+import type { Clock } from '../../src/system/clock.ts';
+import { UsageError } from '../../src/system/errors.ts';
+import type { Logger } from '../../src/telemetry/log.ts';
+import { loadRegistry } from '../../src/tools/registry.ts';
+import type { Registry } from '../../src/tools/tool.ts';
+
+/** Where and when a process runs. */
+export interface Place {
+  home: Home;
+  env: Environment;
+  clock: Clock;
+  log: Logger;
+}
+
+export interface Setup extends Place {
+  settings: Settings;
+  secrets: Secrets;
+  redact: Redact;
+  tools: Registry;
+  models: ReadonlyMap<string, Model>;
+  roster: Roster;
+  warnings: Problem[];
+  /** The secrets that the settings need and that have no value. */
+  unset: Problem[];
+}
+
+export function requireHome({ root }: Home): void {
+  if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new UsageError(
+      `There is no home at ${root}. Make one with \`arnes init\`, or name yours with --home.`,
+    );
+  }
+}
+
+/** `standIns` replace the models of the same name, or are added after them. @throws ConfigError */
+export async function loadSetup(
+  place: Place,
+  standIns: Readonly<Record<string, Model>> = {},
+): Promise<Setup> {
+  const { home, env, clock } = place;
+  requireHome(home);
+  const file = readSettings(home, env);
+  const { settings, secrets } = file;
+  const registry = await loadRegistry(home, file, env);
+  const { models, errors, unset } = loadModels(file, standIns, clock);
+  if (registry.errors.length + errors.length > 0) throw new ConfigError([...errors, ...registry.errors]);
+
+  const { timezone, defaults } = settings;
+  const around = { models: [...models.keys()], tools: [...registry.tools.keys()], timezone, defaults };
+  const badDefaults = referenceProblems(defaults, around, (path, message) =>
+    file.locate(['defaults', ...path], message),
+  );
+  if (badDefaults.length > 0) throw new ConfigError(badDefaults);
+
+  return {
+    ...place,
+    settings,
+    secrets,
+    redact: redactor(secrets.values),
+    tools: registry.tools,
+    models,
+    roster: new Roster(home.agents, around),
+    warnings: [...file.warnings, ...registry.warnings],
+    unset,
+  };
+}
+
+function loadModels(file: SettingsFile, standIns: Readonly<Record<string, Model>>, clock: Clock) {
+  const models = new Map<string, Model>();
+  const errors: Problem[] = [];
+  const isReplaced = ({ field = '' }: Problem): boolean =>
+    Object.keys(standIns).some((name) => field.startsWith(`models.${name}.`));
+  const unset = [...file.unset];
+  for (const [name, given] of Object.entries(file.settings.models)) {
+    const resolved = resolveProfile(given, file.secrets, (path, message) =>
+      file.locate(['models', name, ...path], message),
+    );
+    if (!resolved.ok) {
+      errors.push(...resolved.problems);
+      continue;
+    }
+    models.set(name, remoteModel(resolved.value.profile, clock));
+    if (resolved.value.unset) unset.push(resolved.value.unset);
+  }
+  for (const [name, model] of Object.entries(standIns)) models.set(name, model);
+  return { models, errors, unset: unset.filter((problem) => !isReplaced(problem)) };
+}
+
+/** A process that is about to do work must have every secret. One that only reads or enqueues need not. */
+export function requireSecrets({ unset }: Pick<Setup, 'unset'>): void {
+  if (unset.length > 0) throw new ConfigError(unset);
+}
