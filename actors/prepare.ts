@@ -1,16 +1,10 @@
 import { systemPrompt } from '../src/context/prefix.ts';
-import { closeOpenCalls } from '../src/executor/executor.ts';
-import { isInDoubt } from '../src/executor/results.ts';
 import { toolsOn } from '../src/governance/policy.ts';
-import { openCalls } from '../src/journal/fold.ts';
 import { type Verdict, verdictOf, verdictOnClaim } from './endings.ts';
 import type { RunScope } from './scope.ts';
 
 /** Readies a run that was just claimed, new or resumed. Gives a verdict if it may not go on. */
 export async function prepare({ lease, toolbox, clock, upSince }: RunScope): Promise<Verdict | undefined> {
-  // The calls after a write may depend on it. When its outcome is unknown, the model decides about them afresh.
-  if (openCalls(lease.run).some(isInDoubt)) await closeOpenCalls(lease);
-
   const verdict = verdictOf(lease.run) ?? verdictOnClaim(lease.run, clock(), upSince);
   if (verdict) return verdict;
 

@@ -13,7 +13,7 @@ import { endSpan, type Span, startSpan } from '../telemetry/spans.ts';
 import type { ToolContext } from '../tools/declaration.ts';
 import type { Registry, Tool } from '../tools/tool.ts';
 import { invoke } from './invoke.ts';
-import { bounded, interruptedResult, type Result, resultOf } from './results.ts';
+import { bounded, interruptedResult, isInDoubt, type Result, resultOf } from './results.ts';
 
 export interface Toolbox {
   tools: Registry;
@@ -33,6 +33,9 @@ const assessment = z.object({ risk: z.enum(RISKS).optional(), reach: z.enum(REAC
 
 /** Makes the next open calls: a stretch of reads side by side, or else one write, so that writes keep their order. */
 export async function executeNext(toolbox: Toolbox, execution: Execution): Promise<void> {
+  // The calls after a write may depend on it. When its outcome is unknown, the model decides about them afresh.
+  if (execution.lease.run.steps.at(-1)?.calls.some(isInDoubt)) return closeOpenCalls(execution.lease);
+
   const open = openCalls(execution.lease.run);
   const mayWrite = ({ tool }: CallState): boolean => {
     const declared = toolbox.tools.get(tool);

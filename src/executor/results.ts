@@ -34,13 +34,14 @@ export function resultOf(invoked: Invoked, tool: Pick<Tool, 'retryable' | 'timeo
   return invoked.lastWords ? { ...result, text: `${result.text}\n${invoked.lastWords}` } : result;
 }
 
-/** The call began, is not safe to repeat, and has no result. */
-export const isInDoubt = ({ intent, result }: CallState): boolean => intent?.retryable === false && !result;
+/** The call began, is not safe to repeat, and nobody knows how it ended. */
+export const isInDoubt = ({ intent, result }: CallState): boolean =>
+  result ? result.fault === 'unknown' : intent?.retryable === false;
 
 /** For a call that was open when its run was interrupted, and that will not be made now. */
 export function interruptedResult(call: CallState): Result {
   if (isInDoubt(call)) return { ...unknownOutcome('was interrupted'), risk: call.intent?.risk };
-  const text = `The run was interrupted before this call ${call.intent ? 'ended' : 'was made'}.`;
+  const text = `The step was interrupted before this call ${call.intent ? 'ended' : 'was made'}.`;
   return { fault: 'interrupted', text, risk: call.intent?.risk };
 }
 

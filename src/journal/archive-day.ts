@@ -112,6 +112,9 @@ export class ArchiveDay {
       if (entry?.offset !== endOf(indexed.at(-1)) || endOf(entry) > size) break;
       indexed.push(entry);
     }
+    const isWhole = (entry: Entry | undefined): boolean =>
+      !entry || this.#bytes(endOf(entry) - 1, 1).toString() === '\n';
+    while (!isWhole(indexed.at(-1))) indexed.pop();
     const indexIsSound = index.endsWith('\n') && indexed.length === lines.length;
     return { indexed, unindexed: this.#scan(endOf(indexed.at(-1))), indexIsSound };
   }

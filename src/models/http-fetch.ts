@@ -5,29 +5,44 @@
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { buffer } from 'node:stream/consumers';
+import { isRecord, parseJson } from '../system/text.ts';
 
 const MAX_REPLY_BYTES = 64 * 1024 * 1024;
 
 export async function httpFetch(input: string | URL | Request, init: RequestInit = {}): Promise<Response> {
-  const url = new URL(input instanceof Request ? input.url : input);
-  const message = await new Promise<IncomingMessage>((resolve, reject) => {
-    const send = url.protocol === 'https:' ? httpsRequest : httpRequest;
-    const headers = Object.fromEntries(new Headers(init.headers));
-    send(url, { method: init.method, headers, signal: init.signal ?? undefined }, resolve)
-      .on('error', reject)
-      .end(init.body);
-  });
-
+  const message = await send(new URL(input instanceof Request ? input.url : input), init);
   const status = message.statusCode ?? 502;
   const headers = Object.entries(message.headers).map(([name, value]): [string, string] => [
     name,
     String(value),
   ]);
-  const chunks = bounded(message);
-  const body = message.headers['content-type']?.includes('event-stream')
-    ? toWebStream(chunks)
-    : await buffer(chunks);
-  return new Response([204, 205, 304].includes(status) ? null : body, { status, headers });
+  if (status < 300 && message.headers['content-type']?.includes('event-stream')) {
+    return new Response(toWebStream(bounded(message)), { status, headers });
+  }
+  const body = await buffer(bounded(message));
+  return new Response(body.length === 0 ? null : status < 300 ? body : asErrorBody(body.toString()), {
+    status,
+    headers,
+  });
+}
+
+function send(url: URL, { method, headers, body, signal }: RequestInit): Promise<IncomingMessage> {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const options = { method, headers: Object.fromEntries(new Headers(headers)) };
+    const request = (url.protocol === 'https:' ? httpsRequest : httpRequest)(url, options, resolve);
+    // Node's own `signal` option destroys the socket with an error, which nobody hears once the reply has arrived.
+    const abort = (): void => void request.destroy();
+    signal?.addEventListener('abort', abort);
+    request.on('error', reject).on('close', () => signal?.removeEventListener('abort', abort));
+    request.end(body);
+  });
+}
+
+/** OpenAI's SDK drops a JSON error that is not under `error`, which is how Gemini and vLLM, among others, send theirs. */
+function asErrorBody(text: string): string {
+  const [said] = [parseJson(text)].flat();
+  return isRecord(said) ? JSON.stringify('error' in said ? said : { error: said }) : text;
 }
 
 async function* bounded(message: AsyncIterable<Buffer>): AsyncGenerator<Buffer, void> {

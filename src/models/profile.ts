@@ -55,7 +55,7 @@ export function resolveProfile(
       locate(['apiKey'], 'holds a line break or a character that is not ASCII; copy the key again'),
     );
   }
-  if (apiKey !== undefined && provider?.keyName) secrets.values.add(apiKey);
+  if (apiKey !== undefined) secrets.values.add(apiKey);
   const lacksKey = apiKey === undefined && baseUrl === provider?.baseUrl ? provider.keyName : undefined;
 
   const profile: Profile = {

@@ -5,7 +5,7 @@ import { within } from './timing.ts';
 const GRACE_SECONDS = 2;
 
 // Node cannot act on its own `kill -9`, but the kernel closes its pipes. This waits for that, then ends the group.
-const TETHER = `read _; kill -TERM -$0 && sleep ${GRACE_SECONDS} && kill -KILL -$0`;
+const TETHER = `read group || exit; read _; kill -TERM -$group && sleep ${GRACE_SECONDS} && kill -KILL -$group`;
 
 export type Exit = { code: number | null; signal: NodeJS.Signals | null } | { error: Error };
 
@@ -22,26 +22,42 @@ export function spawnGroup(
   [program = '', ...args]: readonly string[],
   options: { cwd: string; env: NodeJS.ProcessEnv },
 ): ProcessGroup {
-  const child = spawn(program, args, { ...options, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
-  const { pid } = child;
-  let release = pid === undefined ? undefined : tether(pid);
+  // The tether is started first, so that the program is without it for as short a time as can be.
+  const tether = spawn('/bin/sh', ['-c', TETHER], {
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+    env: { PATH: '/usr/bin:/bin' },
+  });
+  // Without /bin/sh the program still runs, and is still ended on every orderly path.
+  for (const emitter of [tether, tether.stdin]) emitter.on('error', () => {});
+
+  let child: ProcessGroup['child'];
+  try {
+    child = spawn(program, args, { ...options, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+  } catch (error) {
+    tether.kill('SIGKILL');
+    throw error;
+  }
+  // Once the group is empty its id may be given to another, so it is forgotten then.
+  let group = child.pid;
+  if (group !== undefined) tether.stdin.write(`${group}\n`);
 
   const signalGroup = (signal: NodeJS.Signals): void => {
     try {
-      if (pid !== undefined && release) process.kill(-pid, signal);
+      if (group !== undefined) process.kill(-group, signal);
     } catch {
       // The group is empty already.
     }
   };
 
   const exited = new Promise<Exit>((resolve) => {
-    child.once('error', (error) => resolve({ error }));
-    child.once('exit', (code, signal) => {
-      signalGroup('SIGKILL');
-      release?.();
-      release = undefined;
-      resolve({ code, signal });
-    });
+    child
+      .once('error', (error) => resolve({ error }))
+      .once('exit', (code, signal) => resolve({ code, signal }));
+  }).finally(() => {
+    signalGroup('SIGKILL');
+    group = undefined;
+    tether.kill('SIGKILL');
   });
 
   return {
@@ -53,15 +69,4 @@ export function spawnGroup(
       await exited;
     },
   };
-}
-
-function tether(group: number): () => void {
-  const watcher = spawn('/bin/sh', ['-c', TETHER, String(group)], {
-    detached: true,
-    stdio: ['pipe', 'ignore', 'ignore'],
-    env: { PATH: '/usr/bin:/bin' },
-  });
-  // Without /bin/sh the program still runs, and is still ended on every orderly path.
-  watcher.on('error', () => {});
-  return () => watcher.kill('SIGKILL');
 }
