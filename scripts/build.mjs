@@ -29,7 +29,7 @@ function installed() {
 
 function fingerprint() {
   const sources = readJson('tsconfig.json').include.flatMap((folder) =>
-    readdirSync(folder, { recursive: true })
+    readdirSync(folder, { recursive: true, encoding: 'utf8' })
       .filter((file) => file.endsWith('.ts'))
       .map((file) => `${folder}/${file}`),
   );

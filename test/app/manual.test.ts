@@ -1,0 +1,41 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { checkHome } from '../../app/operations/check.ts';
+import { initHome } from '../../app/operations/init.ts';
+import { MODEL_FAULTS, REASONS } from '../../src/journal/events.ts';
+import { ROOT } from '../support/cli.ts';
+import { makeHome, placeOf } from '../support/home.ts';
+
+const page = (name) => readFileSync(ROOT + name, 'utf8');
+const example = (name, language) => new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, 's').exec(page(name))[1];
+
+test.each([
+  ['README.md', { 'agents/disks.md': 'markdown' }],
+  [
+    'docs/configuration.md',
+    { 'arnes.yaml': 'yaml', 'agents/assistant.md': 'markdown', 'agents/disk-report.md': 'markdown' },
+  ],
+])('the examples of %s pass `check` in a starter home', async (name, files) => {
+  const home = makeHome();
+  initHome(home, {});
+  for (const [file, language] of Object.entries(files)) home.write(file, example(name, language));
+  expect(await checkHome(placeOf(home, { env: { DEEPSEEK_API_KEY: 'k' } }))).toMatchObject({
+    errors: [],
+    warnings: [],
+  });
+});
+
+test('the examples of models, tools and commands pass `check` together', async () => {
+  const home = makeHome({
+    '.env': 'DEEPSEEK_API_KEY=k\nRESTIC_PASSWORD=p',
+    'arnes.yaml': example('docs/models.md', 'yaml') + example('docs/tools.md', 'yaml'),
+    'tools/load.ts': example('docs/tools.md', 'ts'),
+    'agents/a.md': '---\ntools: [backup, load_average]\n---\nHello.',
+  });
+  expect(await checkHome(placeOf(home))).toMatchObject({ errors: [], warnings: [] });
+});
+
+test('every reason and every model fault is documented', () => {
+  expect(REASONS.filter((reason) => !page('docs/runs.md').includes(`\`${reason}\``))).toEqual([]);
+  expect(MODEL_FAULTS.filter((fault) => !page('docs/models.md').includes(`\`${fault}\``))).toEqual([]);
+});

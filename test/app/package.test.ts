@@ -1,0 +1,43 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import * as arnes from '../../app/index.ts';
+import { launch, ROOT } from '../support/cli.ts';
+import { agentFile, cleanEnv, makeHome } from '../support/home.ts';
+
+test('the package exports what it promises, and nothing else', () => {
+  expect(Object.keys(arnes).toSorted()).toEqual(['createRuntime', 'defineTool', 'scriptedModel']);
+});
+
+test('a runtime refuses a bad task, and can be started again after a stop', async () => {
+  const { root } = makeHome({ 'agents/a.md': agentFile() });
+  const runtime = arnes.createRuntime({
+    home: root,
+    env: cleanEnv,
+    models: { m: arnes.scriptedModel(['Hi.']) },
+  });
+  await expect(runtime.enqueue({ agent: 'a', task: 'Go.' })).rejects.toThrow('call start() first');
+
+  await runtime.start();
+  await expect(runtime.enqueue({ agent: 'b', task: 'Go.' })).rejects.toThrow('unknown agent');
+  const { runId } = await runtime.enqueue({ agent: 'a', task: 'Go.' });
+  await runtime.stop();
+
+  await runtime.start();
+  expect(await runtime.wait(runId)).toMatchObject({ route: 'queued', output: 'Hi.' });
+  await runtime.stop();
+});
+
+test("the manual's program runs on a starter home, and its process ends by itself", async () => {
+  const home = makeHome();
+  const env = { ARNES_HOME: home.root };
+  await launch([process.execPath, `${ROOT}dist/app/cli/main.js`, 'init'], { env }).ended;
+  const [, program] = /```js\n(import \{ createRuntime.*?)```/s.exec(
+    readFileSync(`${ROOT}docs/programs.md`, 'utf8'),
+  );
+
+  const result = await launch([process.execPath, '--input-type=module', '-e', program], { env, cwd: ROOT })
+    .ended;
+
+  expect(result).toEqual({ code: 0, stdout: 'done Noted.\n', stderr: '' });
+  expect(home.read('workspace/assistant/notes.md')).toBe('- buy milk\n');
+});

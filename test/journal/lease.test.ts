@@ -1,0 +1,129 @@
+import { expect, test } from 'vitest';
+import { admit, MAX_LINE } from '../../src/journal/admit.ts';
+import { claim, LeaseLost } from '../../src/journal/lease.ts';
+import { readJournal } from '../../src/journal/stream.ts';
+import { keys } from '../../src/store/keys.ts';
+import { freshRedis } from '../support/redis.ts';
+
+const DAY = 86_400_000;
+const DONE = { outcome: 'done', reason: 'answered', detail: '', output: 'Hi.' };
+const warning = (code) => ({ type: 'warned', code, detail: '' });
+
+async function journal() {
+  const redis = await freshRedis();
+  const claimer = { redis, clock: Date.now, timezone: 'UTC', worker: 'w' };
+  return {
+    redis,
+    admit: (runId, { agent = 'a', ...more } = {}) =>
+      admit(redis, {
+        runId,
+        at: Date.now(),
+        admitted: { type: 'admitted', agent, route: 'queued', task: 'Go.' },
+        ...more,
+      }),
+    claim: (runId, concurrency = 1) => claim(claimer, { runId, agent: 'a', concurrency }),
+    types: async (runId) => (await readJournal(redis, runId)).map(({ type, code }) => code ?? type),
+  };
+}
+
+test('a worker that was given up for dead can record nothing more', async () => {
+  const store = await journal();
+  await store.admit('r');
+  const old = await store.claim('r');
+  await old.append(warning('before'));
+  const current = await store.claim('r');
+
+  await expect(old.append(warning('after'))).rejects.toThrow(LeaseLost);
+  await expect(old.end(DONE)).rejects.toThrow(LeaseLost);
+  await current.end(DONE);
+  await expect(current.append(warning('too late'))).rejects.toThrow(LeaseLost);
+
+  expect(await store.types('r')).toEqual(['admitted', 'claimed', 'before', 'claimed', 'ended']);
+  expect(current.run).toMatchObject({ epoch: 2, warnings: ['before'] });
+});
+
+test('only admission creates a run, and an ended one cannot be claimed', async () => {
+  const store = await journal();
+  expect(await store.claim('r')).toBe('not_live');
+  expect(await store.redis.dbsize()).toBe(0);
+  await store.admit('r');
+  await (await store.claim('r')).end(DONE);
+  expect(await store.claim('r')).toBe('not_live');
+});
+
+test("a run is claimed only when it is among the first of its agent's line", async () => {
+  const store = await journal();
+  for (const runId of ['c', 'b', 'a']) await store.admit(runId);
+
+  expect(await store.claim('b')).toBe('not_its_turn');
+  expect(await store.claim('a', 2)).toBe('not_its_turn');
+  await (await store.claim('b', 2)).end(DONE);
+  expect(await store.claim('a', 2)).toHaveProperty('run.epoch', 1);
+});
+
+test('an append whose acknowledgement is lost with the connection is recorded once', async () => {
+  const store = await journal();
+  await store.admit('r');
+  const lease = await store.claim('r');
+
+  const socket = store.redis.stream;
+  socket.removeAllListeners('data').once('data', () => socket.destroy());
+  await Promise.all([lease.append(warning('one')), lease.append(warning('two'))]);
+
+  expect(store.redis.stream).not.toBe(socket);
+  expect(await store.types('r')).toEqual(['admitted', 'claimed', 'one', 'two']);
+});
+
+test('an append is refused if Redis has lost the event before it', async () => {
+  const store = await journal();
+  await store.admit('r');
+  const lease = await store.claim('r');
+  await lease.append(warning('lost'));
+  await store.redis.xdel(keys.journal('r'), '3-0');
+  await expect(lease.append(warning('next'))).rejects.toThrow(LeaseLost);
+});
+
+test('an id runs once per agent, for 7 days', async () => {
+  const store = await journal();
+  const at = Date.now();
+  await store.admit('first', { id: 'order-17', at });
+
+  expect(await store.admit('second', { id: 'order-17', at: at + 7 * DAY - 1 })).toEqual({
+    status: 'repeated',
+    runId: 'first',
+    live: true,
+  });
+  expect(await store.admit('other', { id: 'order-17', agent: 'b', at })).toMatchObject({
+    status: 'admitted',
+  });
+  expect(await store.admit('third', { id: 'order-17', at: at + 7 * DAY })).toEqual({
+    status: 'admitted',
+    runId: 'third',
+  });
+  expect(await store.redis.hgetall(keys.ids)).toEqual({ 'a/order-17': 'third' });
+});
+
+test('of many who claim one due time, one gets it', async () => {
+  const store = await journal();
+  const results = await Promise.all(
+    ['x', 'y', 'z'].map((runId) => store.admit(runId, { cursor: { from: '', to: runId } })),
+  );
+  expect(results.map(({ status }) => status)).toEqual(['admitted', 'cursor_moved', 'cursor_moved']);
+});
+
+test('a full line refuses one more run', async () => {
+  const store = await journal();
+  await store.redis.zadd(
+    keys.line('a'),
+    ...Array.from({ length: MAX_LINE - 1 }, (_, place) => [place, `r${place}`]).flat(),
+  );
+  expect(await store.admit('last')).toMatchObject({ status: 'admitted' });
+  expect(await store.admit('extra')).toEqual({ status: 'line_full' });
+  expect(await store.types('extra')).toEqual([]);
+});
+
+test('a record from a newer version is refused', async () => {
+  const store = await journal();
+  await store.redis.xadd(keys.journal('r'), '1-0', 'e', JSON.stringify({ v: 2, type: 'unheard_of' }));
+  await expect(store.types('r')).rejects.toThrow(/format 2.*upgrade/);
+});

@@ -1,0 +1,67 @@
+// Opt-in: ARNES_TEST_LLAMA_SERVER=/path/to/llama-server npm test
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { stringify } from 'yaml';
+import { launch } from '../support/cli.ts';
+import { startFleet } from '../support/fleet.ts';
+import { agentFile, makeHome, scratchFolder } from '../support/home.ts';
+import { freePort } from '../support/redis.ts';
+import { toyModel } from '../support/toy-model.ts';
+
+const server = process.env.ARNES_TEST_LLAMA_SERVER;
+
+const WEATHER = `export default {
+  name: 'weather', description: 'The weather in a city.', risk: 'green', timeout: '5s',
+  input: { type: 'object', properties: { city: { type: 'string' } }, required: ['city'] },
+  run: ({ city }) => 'Clear in ' + city,
+};`;
+
+const WAYS = ['openai', 'openai-responses', 'anthropic'].flatMap((api) =>
+  [false, true].map((stream) => ({ api, stream })),
+);
+
+test.runIf(server).each(WAYS)(
+  'llama.cpp completes a tool-calling run through $api, stream: $stream',
+  async ({ api, stream }) => {
+    const [file, port] = [join(scratchFolder(), 'toy.gguf'), await freePort()];
+    writeFileSync(file, toyModel());
+    launch([
+      server,
+      '--model',
+      file,
+      '--jinja',
+      '--host',
+      '127.0.0.1',
+      '--port',
+      String(port),
+      '--temp',
+      '0',
+      '--threads',
+      '1',
+    ]);
+    const url = `http://127.0.0.1:${port}`;
+    await expect.poll(async () => (await fetch(`${url}/health`)).status).toBe(200);
+
+    const model = {
+      provider: 'llama.cpp',
+      api,
+      stream,
+      baseUrl: api === 'anthropic' ? url : `${url}/v1`,
+      maxOutput: 64,
+    };
+    const home = makeHome({
+      'arnes.yaml': stringify({ models: { local: model } }),
+      'tools/weather.mjs': WEATHER,
+      'agents/a.md': agentFile('tools: [weather]\nlimits: { steps: 3 }'),
+    });
+    const { run, steps } = await (await startFleet(home)).run('a', 'What is the weather in Madrid?');
+
+    expect(run).toMatchObject({ outcome: 'done', output: 'It is clear.', steps: 2 });
+    expect(steps[0].calls).toMatchObject([
+      { tool: 'weather', args: { city: 'Madrid' }, ok: true, result: 'Clear in Madrid' },
+    ]);
+    expect(steps[1].tokensIn).toBeGreaterThan(steps[0].tokensIn);
+    expect(steps.map(({ tokensEstimated }) => tokensEstimated)).toEqual([false, false]);
+  },
+);

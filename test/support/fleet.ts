@@ -1,0 +1,75 @@
+import { onTestFinished } from 'vitest';
+import { submit } from '../../app/operations/submit.ts';
+import { traceRun } from '../../app/operations/trace.ts';
+import { startHub } from '../../app/runtime/hub.ts';
+import { loadSetup } from '../../app/runtime/setup.ts';
+import { scriptedModel } from '../../src/models/scripted.ts';
+import { placeOf } from './home.ts';
+
+/** A real hub in this process, on the home's private Redis. With a `script`, its model is scripted. */
+export async function startFleet(home, { script, env, clock } = {}) {
+  const place = placeOf(home, { env, clock });
+  const hurry = new AbortController();
+  const hub = await startHub(
+    await loadSetup(place, script ? { scripted: scriptedModel(script) } : {}),
+    hurry.signal,
+  );
+  const abort = () => {
+    hurry.abort();
+    return hub.stop();
+  };
+  onTestFinished(abort);
+
+  const { admissions, history, redis, setup } = hub.fleet;
+  const begin = (agent, task = 'Go.', { route = 'interactive', ...rest } = {}) =>
+    submit(admissions, { agent, task, ...rest }, route);
+  const traceWhenEnded = async (runId) => {
+    await history.follow(runId, new AbortController().signal);
+    return traceRun(history, runId);
+  };
+  return {
+    ...{ admissions, history, redis, setup, begin, traceWhenEnded, abort },
+    address: hub.address,
+    logged: place.logged,
+    stop: () => hub.stop(),
+    run: async (...args) => traceWhenEnded(await begin(...args)),
+  };
+}
+
+/** A point where a script waits until the test lets it through, or its run is aborted. */
+export function gate() {
+  let open;
+  const opened = new Promise((resolve) => {
+    open = resolve;
+  });
+  const pass = (signal) =>
+    Promise.race([
+      opened,
+      new Promise((_, reject) => signal?.addEventListener('abort', () => reject(signal.reason))),
+    ]);
+  return { open, pass };
+}
+
+export const calls = (...list) => ({
+  text: 'Because I must.',
+  calls: list.map(([tool, args]) => ({ tool, args })),
+});
+
+/**
+ * Tools that keep their own ledger, apart from the code under test. A call with `until` does not end before
+ * that file exists in the home.
+ */
+export const LEDGER_TOOLS = `
+import { appendFileSync, existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+const inHome = (name) => new URL('../' + name, import.meta.url);
+const tool = (name, risk, more) => ({
+  name, risk, description: 'Writes to the ledger.', timeout: '1m', input: { type: 'object' }, ...more,
+  async run({ what = '', until }, { signal }) {
+    appendFileSync(inHome('ledger'), (name + ' ' + what).trim() + '\\n');
+    while (until && !existsSync(inHome(until))) await sleep(10, null, { signal });
+    return 'did ' + what;
+  },
+});
+export default [tool('look', 'green'), tool('send', 'yellow'), tool('set', 'yellow', { retryable: true }), tool('wipe', 'red')];
+`;
