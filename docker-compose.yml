@@ -1,0 +1,57 @@
+# mkdir home && docker compose run --rm hub init && docker compose up -d
+# docs/operations.md has the rest.
+
+x-arnes: &arnes
+  build: .
+  # The owner of ./home. Set ARNES_UID and ARNES_GID if yours are not 1000.
+  user: ${ARNES_UID:-1000}:${ARNES_GID:-1000}
+  init: true
+  restart: unless-stopped
+  # A stop gives the calls in flight 20 s, and then needs a moment to record them.
+  stop_grace_period: 35s
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  environment:
+    ARNES_REDIS_URL: redis://redis:6379
+  volumes:
+    - type: bind
+      source: ./home
+      target: /home/arnes
+      bind: { create_host_path: false }
+  depends_on:
+    redis: { condition: service_healthy }
+  # Healthy while Redis lists a hub or a worker of this container.
+  healthcheck:
+    test: [CMD-SHELL, 'arnes status --json | grep -qF "\"host\":\"$$(hostname)\""']
+    interval: 60s
+    timeout: 30s
+    start_period: 60s
+    retries: 3
+
+services:
+  redis:
+    image: redis:7.4-alpine
+    user: redis
+    command:
+      [redis-server, --appendonly, "yes", --appendfsync, always, --save, "", --maxmemory-policy, noeviction]
+    restart: unless-stopped
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    volumes: ["redis:/data"]
+    healthcheck:
+      test: [CMD-SHELL, "redis-cli ping | grep -q PONG"]
+      interval: 5s
+      timeout: 3s
+      retries: 24
+
+  hub:
+    <<: *arnes
+    command: [start]
+
+  # The hub is a worker too. For more or none: docker compose up -d --scale worker=N
+  worker:
+    <<: *arnes
+    command: [worker]
+
+volumes:
+  redis:
