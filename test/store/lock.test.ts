@@ -7,15 +7,15 @@ import { makeHome } from '../support/home.ts';
 test('however many contend, the lock never has two holders, and nothing is left behind', async () => {
   const home = makeHome();
   openDataFolder(home);
-  let [holders, most, turns] = [0, 0, 0];
+  let [holders, most] = [0, 0];
+  const seenByOthers = [];
   const contend = async (_, place) => {
     for (;;) {
       const { lock } = await tryLock(home, { kind: 'hub' });
       if (lock) {
         most = Math.max(most, ++holders);
-        expect((await tryLock(home, { kind: 'hub' })).holder).toEqual({ kind: 'hub', pid: process.pid });
+        seenByOthers.push((await tryLock(home, { kind: 'hub' })).holder);
         holders--;
-        turns++;
         return lock.release();
       }
       // Contenders that collide all back off, so they must not come back in step.
@@ -24,7 +24,8 @@ test('however many contend, the lock never has two holders, and nothing is left 
   };
   await Promise.all(Array.from({ length: 12 }, contend));
 
-  expect({ most, turns }).toEqual({ most: 1, turns: 12 });
+  expect(most).toBe(1);
+  expect(seenByOthers).toEqual(Array(12).fill({ kind: 'hub', pid: process.pid }));
   expect(readdirSync(`${home.data}/lock`)).toEqual([]);
 });
 

@@ -122,7 +122,7 @@ describe('with no server installed', () => {
   const bareMachine = (programs) => {
     const { root } = makeHome();
     for (const [name, code] of Object.entries(programs))
-      writeFileSync(join(root, name), `#!/bin/sh\n${code}\n`, { mode: 0o755 });
+      writeFileSync(join(root, name), `#!/bin/sh\n${String(code)}\n`, { mode: 0o755 });
     return { PATH: root, XDG_CACHE_HOME: scratchFolder() };
   };
 

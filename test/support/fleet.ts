@@ -28,7 +28,13 @@ export async function startFleet(home, { script, env, clock } = {}) {
     return traceRun(history, runId);
   };
   return {
-    ...{ admissions, history, redis, setup, begin, traceWhenEnded, abort },
+    admissions,
+    history,
+    redis,
+    setup,
+    begin,
+    traceWhenEnded,
+    abort,
     address: hub.address,
     logged: place.logged,
     stop: () => hub.stop(),
