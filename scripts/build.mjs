@@ -40,14 +40,7 @@ function fingerprint() {
 
 if (!installed()) {
   // The flags undo what an enclosing `npm install --global` or `--omit=dev` passes down in the environment.
-  const flags = [
-    '--ignore-scripts',
-    '--include=dev',
-    '--global=false',
-    '--prefix=.',
-    '--no-audit',
-    '--no-fund',
-  ];
+  const flags = ['--ignore-scripts', '--include=dev', '--global=false', '--no-audit', '--no-fund'];
   run('Installing dependencies…', 'npm', ['ci', ...flags]);
 }
 
