@@ -2,7 +2,18 @@
 // All of its output goes to stderr, which leaves stdout to the program that `npm start` runs next.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -36,6 +47,21 @@ function fingerprint() {
   const hash = createHash('sha256');
   for (const file of ['tsconfig.json', ...sources.toSorted()]) hash.update(file).update(readFileSync(file));
   return hash.digest('hex');
+}
+
+// For `npm install --global GIT_URL`, npm runs a second install inside its temporary clone and forgets to turn
+// --global off. That one fetches no dependencies, and puts a link to the clone where the package is about to go, so
+// the package would vanish with the clone. This undoes the link. npm then runs this script again to build.
+if (process.env._PACOTE_NO_PREPARE_ && process.env.npm_config_global === 'true') {
+  const place = `${process.env.npm_config_global_prefix}/lib/node_modules/arnes`;
+  if (
+    lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink() &&
+    realpathSync(place) === process.cwd()
+  ) {
+    unlinkSync(place);
+    mkdirSync(place);
+  }
+  process.exit(0);
 }
 
 if (!installed()) {
