@@ -2,6 +2,7 @@
 import { agentFile } from '../src/config/agent.ts';
 import type { Ending, Fault, Reason } from '../src/journal/events.ts';
 import { allCalls, answerOf, type CallState, openCalls, type RunState } from '../src/journal/fold.ts';
+import type { Lease } from '../src/journal/lease.ts';
 import { iso } from '../src/system/clock.ts';
 import { count, oneLine } from '../src/system/text.ts';
 
@@ -50,8 +51,11 @@ export function verdictOf(run: RunState): Verdict | undefined {
   return undefined;
 }
 
-/** Why a run that was just claimed may not go on. `upSince` is when the claiming worker started. */
-export function verdictOnClaim(run: RunState, now: number, upSince: number): Verdict | undefined {
+/** Why a run that was just claimed may not go on. */
+export function verdictOnClaim(
+  { run, overdue }: Pick<Lease, 'run' | 'overdue'>,
+  now: number,
+): Verdict | undefined {
   const { lateAt } = run.admitted;
   if (lateAt !== undefined && run.epoch > 1 && now >= lateAt) {
     return {
@@ -61,7 +65,7 @@ export function verdictOnClaim(run: RunState, now: number, upSince: number): Ver
     };
   }
   // Waiting in line behind other runs is not lateness. Waiting for a fleet that was down is.
-  if (lateAt !== undefined && upSince >= lateAt) {
+  if (lateAt !== undefined && overdue) {
     return {
       outcome: 'missed',
       reason: 'late',
@@ -90,7 +94,8 @@ export function endingOf(run: RunState, verdict: Verdict): Ending {
   return {
     ...verdict,
     detail,
-    output: `${answer}\n\n[arnes] This run is ${verdict.outcome}: ${detail}${done && `.${done}`}`.trim(),
+    output:
+      `${answer}\n\n[arnes] This run's outcome is ${verdict.outcome}: ${detail}${done && `.${done}`}`.trim(),
   };
 }
 

@@ -1,11 +1,12 @@
 import { systemPrompt } from '../src/context/prefix.ts';
 import { toolsOn } from '../src/governance/policy.ts';
+import { redactWithin } from '../src/security/redact.ts';
 import { type Verdict, verdictOf, verdictOnClaim } from './endings.ts';
 import type { RunScope } from './scope.ts';
 
 /** Readies a run that was just claimed, new or resumed. Gives a verdict if it may not go on. */
-export async function prepare({ lease, toolbox, clock, upSince }: RunScope): Promise<Verdict | undefined> {
-  const verdict = verdictOf(lease.run) ?? verdictOnClaim(lease.run, clock(), upSince);
+export async function prepare({ lease, toolbox, clock }: RunScope): Promise<Verdict | undefined> {
+  const verdict = verdictOf(lease.run) ?? verdictOnClaim(lease, clock());
   if (verdict) return verdict;
 
   const { admitted, prepared } = lease.run;
@@ -19,7 +20,7 @@ export async function prepare({ lease, toolbox, clock, upSince }: RunScope): Pro
     tools: toolsOn(admitted.route, agent, toolbox.tools).map(({ name, description, input }) => ({
       name,
       description: toolbox.redact(description),
-      input: input.schema,
+      input: redactWithin(input.schema, toolbox.redact),
     })),
     models: agent.models,
     limits: agent.limits,

@@ -55,7 +55,7 @@ export const runMachine = setup({
     hasVerdict: ({ context }) => context.verdict !== undefined,
     mustLetGo: ({ context }) => context.draining || context.scope.signal.aborted,
     hasOpenCalls: ({ context }) => openCalls(context.scope.lease.run).length > 0,
-    mustWait: ({ context }) => waitMs(context) > 0,
+    mustWait: ({ context }) => !context.verdict && waitMs(context) > 0,
     leaseIsLost: ({ event }) => errorOf(event) instanceof LeaseLost,
   },
   actions: {
@@ -84,7 +84,7 @@ export const runMachine = setup({
       invoke: {
         src: 'prepare',
         input,
-        onDone: { actions: assign({ verdict: ({ event }) => event.output }), target: 'check' },
+        onDone: { actions: assign({ verdict: ({ event }) => event.output }), target: 'decide' },
         onError,
       },
     },
@@ -105,8 +105,8 @@ export const runMachine = setup({
       invoke: { src: 'wrapUp', input, onDone: 'over', onError: { actions: 'logUnrecorded', target: 'over' } },
     },
     suspend: { invoke: { src: 'suspend', input, onDone: 'over', onError: 'over' } },
+    // Not `final`: that would send an event named after this actor, and XState remembers each event's name for ever.
     over: {
-      type: 'final',
       entry: sendParent(
         ({ self, context }): RunOver => ({ type: 'run over', id: self.id, scope: context.scope }),
       ),
@@ -114,4 +114,8 @@ export const runMachine = setup({
   },
 });
 
-const waitMs = ({ scope }: RunContext): number => scope.lease.run.failures.at(-1)?.waitMs ?? 0;
+/** What is left of the wait that the last failure set. No clock can make it longer than it was. */
+function waitMs({ scope: { lease, clock } }: RunContext): number {
+  const { at = 0, waitMs: whole = 0 } = lease.run.failures.at(-1) ?? {};
+  return Math.max(0, Math.min(whole, at + whole - clock()));
+}

@@ -9,8 +9,6 @@ export interface Means {
   models: ReadonlyMap<string, Model>;
   clock: Clock;
   random: () => number;
-  /** When this worker started. */
-  upSince: number;
 }
 
 /** What one run's actor works with. */

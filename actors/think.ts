@@ -1,12 +1,13 @@
 import { buildRequest } from '../src/context/request.ts';
-import type { Call, EventOf, Usage } from '../src/journal/events.ts';
+import { toCall } from '../src/executor/arguments.ts';
+import type { EventOf, Usage } from '../src/journal/events.ts';
 import { callId } from '../src/journal/fold.ts';
 import { costUsd, estimateInput, seemsTruncated, usageOf } from '../src/models/cost.ts';
 import type { Failure, Model, ModelRequest, Reply } from '../src/models/model.ts';
 import { recover } from '../src/models/recovery.ts';
 import { flawOf } from '../src/models/soundness.ts';
 import { stopwatch } from '../src/system/clock.ts';
-import { isRecord, oneLine, parseJson } from '../src/system/text.ts';
+import { oneLine } from '../src/system/text.ts';
 import { endSpan, SpanKind, startSpan } from '../src/telemetry/spans.ts';
 import type { RunScope } from './scope.ts';
 
@@ -35,7 +36,7 @@ export async function think(scope: RunScope): Promise<void> {
   const measured = { model: name, usage, costUsd: costUsd(usage, model.price), latencyMs: elapsed() };
   if (!attempt.ok) return recordFailure(scope, attempt, measured);
 
-  const calls = attempt.calls.map((call, index) => toCall(call, callId(steps.length, index)));
+  const calls = attempt.calls.map((call, index) => toCall(callId(steps.length, index), call));
   const { text, attachment } = attempt;
   await lease.append({
     type: 'replied',
@@ -98,10 +99,4 @@ function recordFailure(
   const detail = oneLine(toolbox.redact(failure.detail), 500);
   log.info({ model: measured.model, fault: failure.fault, ...response }, `model call failed: ${detail}`);
   return lease.append({ type: 'model_failed', ...measured, fault: failure.fault, detail, ...response });
-}
-
-/** Arguments are parsed or refused, never repaired. No text at all is how many models write "no arguments". */
-function toCall({ tool, args }: Reply['calls'][number], id: string): Call {
-  const parsed = args.trim() === '' ? {} : parseJson(args);
-  return isRecord(parsed) ? { id, tool, args: parsed } : { id, tool, args: {}, unparsed: args };
 }

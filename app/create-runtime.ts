@@ -35,7 +35,9 @@ export function createRuntime({ home, models, env = process.env }: RuntimeOption
   };
   const boot = async (): Promise<Hub> => {
     const log = createLog({ level: 'warn' }, env);
-    return startHub(await loadSetup({ home: findHome(home, env), env, clock: Date.now, log }, models));
+    return startHub(
+      await loadSetup({ home: findHome(home, env), env, clock: Date.now, log }, { standIns: models }),
+    );
   };
 
   return {

@@ -5,6 +5,7 @@ import type { Redact } from '../src/security/redact.ts';
 import { duplicate, type Redis, script } from '../src/store/connection.ts';
 import { FORMAT } from '../src/store/format.ts';
 import { keys, PREFIX } from '../src/store/keys.ts';
+import { messageOf } from '../src/system/errors.ts';
 import type { Service } from '../src/system/service.ts';
 import { shorten } from '../src/system/text.ts';
 import { pause, within } from '../src/system/timing.ts';
@@ -78,11 +79,11 @@ async function take(entry: string, fields: Record<string, string>, options: Inbo
     await dismissScript(redis, keys, { entry, replyTo, reply, error, fields: keptCopy(fields, redact) });
   } else if (result.status === 'repeated' && !result.live) {
     // A producer that sends an id again has most likely missed the first answer.
-    const run = (await history.run(result.runId)) ?? {
-      error: `run ${result.runId} is no longer kept`,
-      entry,
-      id: fields.id,
-    };
+    const lost = (why: string) => ({ error: `run ${result.runId} ${why}`, entry, id: fields.id });
+    const run =
+      (await history
+        .run(result.runId)
+        .catch((error: unknown) => lost(`cannot be read: ${messageOf(error)}`))) ?? lost('is no longer kept');
     await dismissScript(redis, keys, { entry, replyTo, reply: JSON.stringify(run), error: '', fields: '' });
   }
 }

@@ -1,50 +1,69 @@
 import { randomUUID } from 'node:crypto';
 import type { Queue } from 'bullmq';
+import { SECOND } from '../src/config/duration.ts';
 import type { Redis } from '../src/store/connection.ts';
 import { members } from '../src/store/presence.ts';
 
+/** A dead worker is noticed by its lost connection, so a lock only has to run out for a frozen one. */
+export const LOCK_MS = 15 * SECOND;
+
+/** The sweeps in a row on which a job must look abandoned. They give its worker time to reconnect, or to lock it again. */
+const SIGHTINGS = { workerGone: 2, lockGone: 3 };
+
+export interface HeldJob {
+  token: string;
+  control: AbortController;
+}
+
 /**
- * Puts back the jobs of workers that have died or frozen. BullMQ's own check would wait for the lock to expire, write
- * to disk on every round of an idle fleet, and stay locked out after a clock that ran ahead is set right.
+ * Keeps this worker's locks, and puts back the jobs of workers that have died or frozen. BullMQ's own check would wait
+ * for a dead worker's lock to expire, write to disk on every round of an idle fleet, and stay locked out after a clock
+ * that ran ahead is set right.
  */
-export class AbandonedJobs {
+export class JobLocks {
   readonly #redis: Redis;
   readonly #queue: Queue<unknown>;
-  readonly #isOurs: (jobId: string) => boolean;
-  #suspects = new Set<string>();
+  readonly #held: ReadonlyMap<string, HeldJob>;
+  #sightings = new Map<string, number>();
 
-  constructor(redis: Redis, queue: Queue<unknown>, isOurs: (jobId: string) => boolean) {
+  constructor(redis: Redis, queue: Queue<unknown>, held: ReadonlyMap<string, HeldJob>) {
     this.#redis = redis;
     this.#queue = queue;
-    this.#isOurs = isOurs;
+    this.#held = held;
   }
 
-  /** A job must look abandoned on two sweeps in a row, which gives a worker time to reconnect to a restarted Redis. */
   async sweep(): Promise<void> {
-    const active = (await this.#redis.lrange(this.#queue.toKey('active'), 0, -1)).filter(
-      (id) => !this.#isOurs(id),
-    );
-    const suspects = new Set<string>();
-    if (active.length > 0) {
-      const [tokens, alive] = await Promise.all([
-        this.#redis.mget(active.map((id) => this.#lock(id))),
-        members(this.#redis),
-      ]);
-      for (const [index, jobId] of active.entries()) {
-        const token = tokens[index] ?? undefined;
-        // A lock's token begins with the id of the worker that took it.
-        if (alive.some(({ id }) => token?.startsWith(`${id}:`))) continue;
-        if (this.#suspects.has(`${jobId} ${token}`)) await this.#putBack(jobId, token);
-        else suspects.add(`${jobId} ${token}`);
-      }
+    const ours = [...this.#held];
+    const active = await this.#redis.lrange(this.#queue.toKey('active'), 0, -1);
+    const tokens = active.length > 0 ? await this.#redis.mget(active.map((id) => this.#lock(id))) : [];
+    const locks = new Map(active.map((id, index) => [id, tokens[index] ?? null]));
+
+    for (const [jobId, { token, control }] of ours) {
+      // A lock also runs out when the clock steps forward or Redis is away. If nobody has taken the job, it is still ours.
+      const lock = locks.get(jobId);
+      if (lock === null) await this.#redis.set(this.#lock(jobId), token, 'PX', LOCK_MS, 'NX');
+      else if (lock !== token) control.abort(new Error('this worker has lost the run'));
     }
-    this.#suspects = suspects;
+    await this.#putBackAbandoned([...locks].filter(([jobId]) => !this.#held.has(jobId)));
+  }
+
+  async #putBackAbandoned(others: [jobId: string, token: string | null][]): Promise<void> {
+    const alive = others.length > 0 ? await members(this.#redis) : [];
+    const before = this.#sightings;
+    this.#sightings = new Map();
+    for (const [jobId, token] of others) {
+      // A lock's token begins with the id of the worker that took it.
+      if (alive.some(({ id }) => token?.startsWith(`${id}:`))) continue;
+      const seen = (before.get(`${jobId} ${token}`) ?? 0) + 1;
+      if (seen >= SIGHTINGS[token === null ? 'lockGone' : 'workerGone']) await this.#putBack(jobId, token);
+      else this.#sightings.set(`${jobId} ${token}`, seen);
+    }
   }
 
   /** Moving a job needs its lock's token, so if another sweeper or a new worker got there first, this does nothing. */
-  async #putBack(jobId: string, seenToken: string | undefined): Promise<void> {
+  async #putBack(jobId: string, seenToken: string | null): Promise<void> {
     const token = seenToken ?? randomUUID();
-    if (seenToken === undefined) await this.#redis.set(this.#lock(jobId), token, 'PX', 2000, 'NX');
+    if (seenToken === null) await this.#redis.set(this.#lock(jobId), token, 'PX', 2 * SECOND, 'NX');
     await (await this.#queue.getJob(jobId))?.moveToWait(token).catch(() => {});
   }
 

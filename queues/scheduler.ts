@@ -16,7 +16,7 @@ import { within } from '../src/system/timing.ts';
 import { type Logger, logFailure } from '../src/telemetry/log.ts';
 import { type Admissions, lineIsFull } from './admissions.ts';
 import { readCursor } from './cursors.ts';
-import { type Due, nextDue, settle } from './due-times.ts';
+import { type Due, nextDue, settle, unscheduled } from './due-times.ts';
 import { logQuietly, queueOptions } from './run-queue.ts';
 
 const SCHEDULES = 'schedules';
@@ -31,7 +31,6 @@ export interface SchedulerOptions {
 
 export class Scheduler {
   readonly #options: SchedulerOptions;
-  readonly #upSince: number;
   readonly #queue: Queue<{ agent: string }>;
   readonly #alarms = new Map<string, { at: number; jobId: string }>();
   readonly #turns = new Map<string, Promise<void>>();
@@ -39,7 +38,6 @@ export class Scheduler {
 
   constructor(options: SchedulerOptions) {
     this.#options = options;
-    this.#upSince = options.clock();
     this.#queue = new Queue<{ agent: string }>(SCHEDULES, queueOptions(options.redis)).on(
       'error',
       logQuietly(options.log),
@@ -64,11 +62,8 @@ export class Scheduler {
 
   /** Looks at every schedule. It writes nothing unless a file, the clock or an alarm has changed. */
   async sync(): Promise<void> {
-    const { redis, roster } = this.#options;
-    const present = roster.all().map(({ name }) => name);
-    const removed = (await redis.hkeys(keys.cursors)).filter((name) => !present.includes(name));
-    if (removed.length > 0) await redis.hdel(keys.cursors, ...removed);
-    await Promise.all([...present, ...removed].map((name) => this.#inTurn(name)));
+    const present = this.#options.roster.all().map(({ name }) => name);
+    await Promise.all([...new Set([...present, ...this.#alarms.keys()])].map((name) => this.#inTurn(name)));
   }
 
   async stop(): Promise<void> {
@@ -90,13 +85,14 @@ export class Scheduler {
   async #catchUp(name: string): Promise<number | undefined> {
     const { redis, roster, clock } = this.#options;
     const agent = roster.find(name);
-    // A broken file keeps its cursor, so what it misses is recorded once it is mended.
+    // A file that is broken or gone keeps its cursor: it may be back in a moment, and must not repeat or lose a due time.
     if (typeof agent === 'string') return undefined;
     const { schedule, lateMs } = agent;
     for (;;) {
       const stored = await readCursor(redis, name);
       if (!schedule) {
-        if (stored.cursor) await redis.hdel(keys.cursors, name);
+        if (stored.cursor?.signature)
+          await redis.hset(keys.cursors, name, JSON.stringify(unscheduled(stored.cursor)));
         return undefined;
       }
       const now = clock();
@@ -130,8 +126,7 @@ export class Scheduler {
 
   async #overlap(agent: Agent): Promise<Ending | undefined> {
     if (agent.overlap === 'queue') return undefined;
-    // A run that became too late while the hub was down is about to end, and must not cost this due time its turn.
-    const earlier = await unendedScheduledRun(this.#options.redis, agent.name, this.#upSince);
+    const earlier = await unendedScheduledRun(this.#options.redis, agent.name);
     return earlier === undefined
       ? undefined
       : skipped(`scheduled run ${earlier} had not ended; \`overlap: queue\` would wait for it`);

@@ -9,13 +9,10 @@ import { announce } from '../src/store/presence.ts';
 import { repeat } from '../src/system/service.ts';
 import { within } from '../src/system/timing.ts';
 import { type Logger, logFailure } from '../src/telemetry/log.ts';
-import { AbandonedJobs } from './abandoned-jobs.ts';
 import type { Admissions } from './admissions.ts';
+import { type HeldJob, JobLocks, LOCK_MS } from './job-locks.ts';
 import { runOfJob } from './outside-jobs.ts';
 import { logQuietly, ownJobId, queueOptions, RUNS, type RunQueue } from './run-queue.ts';
-
-/** A dead worker is noticed by its lost connection, so this only has to outlast a slow moment and catch a frozen one. */
-const LOCK_MS = 15 * SECOND;
 
 /** What takes a run forward. It is the supervisor, which this layer does not know. */
 export interface Runner {
@@ -42,18 +39,19 @@ export interface RunWorker {
 
 export async function startWorker(options: WorkerOptions): Promise<RunWorker> {
   const { redis, queue, runner, log } = options;
-  const held = new Map<string | undefined, AbortController>();
+  const held = new Map<string, HeldJob>();
 
   const worker = new Worker<unknown, Run | undefined>(
     RUNS,
     async (job) => {
-      held.get(job.id)?.abort(new Error('the run was claimed anew'));
+      const { id = '', token = '' } = job;
+      held.get(id)?.control.abort(new Error('the run was claimed anew'));
       const control = new AbortController();
-      held.set(job.id, control);
+      held.set(id, { token, control });
       try {
         return await work(job, control.signal, options);
       } finally {
-        if (held.get(job.id) === control) held.delete(job.id);
+        if (held.get(id)?.control === control) held.delete(id);
       }
     },
     {
@@ -68,16 +66,13 @@ export async function startWorker(options: WorkerOptions): Promise<RunWorker> {
     },
   );
   worker.on('error', logQuietly(log));
-  worker.on('lockRenewalFailed', (jobIds) => {
-    for (const id of jobIds) held.get(id)?.abort(new Error('this worker has lost the run'));
-  });
 
   const presence = await announce(redis, 'worker', worker.id);
   await worker.waitUntilReady();
   worker.run().catch(logFailure(log, 'the worker'));
-  const abandoned = new AbandonedJobs(redis, queue.bull, (jobId) => held.has(jobId));
+  const locks = new JobLocks(redis, queue.bull, held);
   const upkeep = [
-    repeat(SECOND, () => abandoned.sweep(), logFailure(log, 'recovering jobs')),
+    repeat(SECOND, () => locks.sweep(), logFailure(log, 'recovering jobs')),
     repeat(5 * SECOND, () => queue.reconcile(), logFailure(log, 'reconciling the queue')),
   ];
 
@@ -87,7 +82,7 @@ export async function startWorker(options: WorkerOptions): Promise<RunWorker> {
       const closed = worker.close();
       runner.drain();
       await Promise.all([Promise.race([closed, deadline]), ...upkeep.map((task) => task.stop())]);
-      for (const control of held.values()) control.abort(new Error('the worker is stopping'));
+      for (const { control } of held.values()) control.abort(new Error('the worker is stopping'));
       // If Redis is gone nothing more can be recorded, and the journals say enough to resume.
       if (!(await within(5 * SECOND, closed))) await within(SECOND, worker.disconnect());
       await presence.stop();

@@ -6,12 +6,13 @@ import { repeat, Services } from '../../src/system/service.ts';
 import { logFailure } from '../../src/telemetry/log.ts';
 import type { Fleet } from '../runtime/fleet.ts';
 import { joinFleet } from '../runtime/join.ts';
-import { stopWithin } from '../runtime/lifecycle.ts';
-import { loadSetup, requireSecrets } from '../runtime/setup.ts';
+import { reportOutages, stopWithin } from '../runtime/lifecycle.ts';
+import { requireSecrets } from '../runtime/setup.ts';
 import type { Invocation } from './invocation.ts';
 import { Progress } from './output/progress.ts';
 import { printable } from './output/terminal.ts';
-import { stopSignals, surviveStrayErrors } from './signals.ts';
+import { loadContained } from './owners-code.ts';
+import { stopSignals } from './signals.ts';
 
 const EXIT_CODES: Partial<Record<Outcome, number>> = { done: 0, partial: 3 };
 
@@ -19,10 +20,11 @@ export async function awaitRun(
   { place, json, print }: Invocation,
   begin: (fleet: Fleet) => Promise<string>,
 ): Promise<void> {
-  const setup = await loadSetup(place);
+  const setup = await loadContained(place);
   const services = new Services();
   try {
     const { fleet } = services.add(await joinFleet(setup, { archives: true }));
+    if (setup.settings.redis !== undefined) services.add(reportOutages(fleet.redis, place.log));
     const nobodyWorks = async (): Promise<boolean> => (await members(fleet.redis)).length === 0;
     if (await nobodyWorks()) requireSecrets(setup);
     const { stop, hurry } = stopSignals();
@@ -34,7 +36,6 @@ export async function awaitRun(
     let busy: (() => number) | undefined;
     const workIfNeeded = async (): Promise<void> => {
       if (busy || setup.unset.length > 0 || !(await nobodyWorks())) return;
-      surviveStrayErrors(place.log, setup.redact);
       const started = await fleet.work();
       busy = () => started.busy();
       worker.add(stopWithin(started, hurry, 24 * DAY));

@@ -4,6 +4,7 @@ import { findHome } from '../../src/config/home.ts';
 import { createLog, type LogOptions } from '../../src/telemetry/log.ts';
 import type { Place } from '../runtime/setup.ts';
 import { readableLog } from './output/readable-log.ts';
+import { writeOut } from './output/terminal.ts';
 
 export interface Invocation {
   place: Place;
@@ -23,7 +24,7 @@ export function invocation(command: Command, level: LogOptions['level'] = 'warn'
     json,
     print(value, plain) {
       const text = json ? JSON.stringify(value) : plain();
-      if (text !== '') process.stdout.write(`${text}\n`);
+      if (text !== '') writeOut(`${text}\n`);
     },
   };
 }

@@ -1,9 +1,8 @@
-import { Console } from 'node:console';
 import { readFileSync } from 'node:fs';
 import { inspect } from 'node:util';
 import { Command, CommanderError } from 'commander';
 import { codeOf, messageOf, Obstacle, UsageError } from '../../src/system/errors.ts';
-import { colours, printable } from './output/terminal.ts';
+import { colours, printable, writeOut } from './output/terminal.ts';
 
 /** Each command is loaded only when it is named, so a quick one does not wait for the others' libraries. */
 const COMMANDS: Record<string, () => Promise<{ define(command: Command): void }>> = {
@@ -23,8 +22,7 @@ const COMMANDS: Record<string, () => Promise<{ define(command: Command): void }>
 
 /** Runs one command line, and exits. */
 export async function runCli(args: string[]): Promise<never> {
-  // Stdout is the command's alone, whatever an owner's tool logs. A reader that goes away, like `head`, is no error.
-  globalThis.console = new Console(process.stderr);
+  // A reader that goes away, like `head`, is no error.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
   try {
@@ -33,9 +31,8 @@ export async function runCli(args: string[]): Promise<never> {
     process.exitCode = report(error, args.includes('--json'));
   }
   // An owner's tool may have left a timer or a socket open, so the exit is explicit, once the output is out.
-  await Promise.all(
-    [process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))),
-  );
+  await new Promise((done) => writeOut('', done));
+  await new Promise((done) => process.stderr.write('', done));
   process.exit();
 }
 
@@ -61,7 +58,7 @@ async function buildProgram(args: string[]): Promise<Command> {
 /** Says what went wrong, and gives the exit code. */
 function report(error: unknown, json: boolean): number {
   if (error instanceof CommanderError && error.exitCode === 0) return 0;
-  if (json) process.stdout.write(`${JSON.stringify({ error: messageOf(error) })}\n`);
+  if (json) writeOut(`${JSON.stringify({ error: messageOf(error) })}\n`);
   // Commander has printed its own message.
   if (error instanceof CommanderError) return 2;
 

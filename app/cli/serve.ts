@@ -2,22 +2,22 @@ import { once } from 'node:events';
 import { formatDuration } from '../../src/config/duration.ts';
 import type { Service } from '../../src/system/service.ts';
 import { GRACE_MS } from '../runtime/lifecycle.ts';
-import { loadSetup, type Place, type Setup } from '../runtime/setup.ts';
-import { stopSignals, surviveStrayErrors } from './signals.ts';
+import type { Place, Setup } from '../runtime/setup.ts';
+import { loadContained } from './owners-code.ts';
+import { stopSignals } from './signals.ts';
 
 /** Runs a service until a signal stops it. It is announced only once that signal would be heard. */
 export async function serve(
   place: Place,
   start: (setup: Setup, hurry: AbortSignal) => Promise<{ service: Service; announce(this: void): void }>,
 ): Promise<void> {
-  const setup = await loadSetup(place);
+  const setup = await loadContained(place);
   const { stop, hurry } = stopSignals();
   // Until it is up there is nothing to drain, and the start may be waiting for a long time.
   let up = false;
   hurry.addEventListener('abort', () => up || process.exit(1));
   const { service, announce } = await start(setup, hurry);
   up = true;
-  surviveStrayErrors(place.log, setup.redact);
   announce();
   if (!stop.aborted) await once(stop, 'abort');
   place.log.info(`Stopping. Calls in flight get ${formatDuration(GRACE_MS)}; a second signal aborts them.`);

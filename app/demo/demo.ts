@@ -63,7 +63,10 @@ export async function runDemo(place: Place, options: DemoOptions): Promise<DemoR
   const home = findHome(mkdtempSync(join(tmpdir(), 'arnes-demo-')), {});
   try {
     writeHome(home);
-    const setup = await loadSetup({ ...place, home, env }, { scripted: scriptedModel(demoScript) });
+    const setup = await loadSetup(
+      { ...place, home, env },
+      { standIns: { scripted: scriptedModel(demoScript) } },
+    );
     const hub = await startHub(setup);
     try {
       options.onStart(home.root, CAST.size);

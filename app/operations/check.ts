@@ -3,7 +3,7 @@ import { ConfigError, type Problem } from '../../src/config/problems.ts';
 import { type Risk, ROUTES, type Route } from '../../src/config/words.ts';
 import { toolsOn } from '../../src/governance/policy.ts';
 import type { Registry } from '../../src/tools/tool.ts';
-import { loadSetup, type Place } from '../runtime/setup.ts';
+import { loadSetup, type Place, type Setup } from '../runtime/setup.ts';
 
 export interface CheckedAgent {
   name: string;
@@ -22,8 +22,11 @@ export interface CheckReport {
 }
 
 /** Validates the home, without Redis and without calling any model or tool. */
-export async function checkHome(place: Place): Promise<CheckReport> {
-  const setup = await loadSetup(place).catch((error: unknown) => {
+export async function checkHome(
+  place: Place,
+  load: (place: Place) => Promise<Setup> = loadSetup,
+): Promise<CheckReport> {
+  const setup = await load(place).catch((error: unknown) => {
     if (error instanceof ConfigError) return error;
     throw error;
   });

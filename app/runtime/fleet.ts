@@ -5,7 +5,9 @@ import { RunQueue } from '../../queues/run-queue.ts';
 import { type RunWorker, startWorker } from '../../queues/worker.ts';
 import { Archive } from '../../src/journal/archive.ts';
 import { History } from '../../src/journal/history.ts';
+import { markOverdueRuns } from '../../src/journal/standing.ts';
 import type { Redis } from '../../src/store/connection.ts';
+import { members } from '../../src/store/presence.ts';
 import type { Service } from '../../src/system/service.ts';
 import { AgentSupervisor } from '../../supervisors/agents.ts';
 import { requireSecrets, type Setup } from './setup.ts';
@@ -32,6 +34,7 @@ export function openFleet(setup: Setup, redis: Redis): Fleet {
 
   const work = async (): Promise<RunWorker> => {
     requireSecrets(setup);
+    if (!(await members(redis)).some(({ role }) => role === 'worker')) await markOverdueRuns(redis, clock());
     const claimer = {
       redis,
       clock,
@@ -43,7 +46,6 @@ export function openFleet(setup: Setup, redis: Redis): Fleet {
       models,
       clock,
       random: Math.random,
-      upSince: clock(),
     };
     const runner = new AgentSupervisor(claimer, means, log);
     return startWorker({ redis, queue, admissions, history, runner, concurrency: settings.concurrency, log });

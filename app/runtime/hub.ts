@@ -15,7 +15,7 @@ import { PATIENCE_MS } from './attach.ts';
 import { takeCustody } from './custody.ts';
 import { type Fleet, openFleet } from './fleet.ts';
 import { reportOutages, stopWithin } from './lifecycle.ts';
-import { watchAgents } from './reload.ts';
+import { watchAgents, watchSettings } from './reload.ts';
 import { requireSecrets, type Setup } from './setup.ts';
 
 export interface Hub extends Service {
@@ -39,7 +39,8 @@ export const startHub = (setup: Setup, hurry?: AbortSignal): Promise<Hub> =>
     services.add(stopWithin(await fleet.work(), hurry));
     const scheduler = services.add(new Scheduler({ redis, roster, admissions, clock, log }));
     await scheduler.start();
-    services.add(await watchAgents(roster, redis, log, () => scheduler.sync()));
+    services.add(await watchAgents(setup, redis, () => scheduler.sync()));
+    services.add(await watchSettings(setup, redis));
     services.add(startInbox({ redis, admissions, history, redact, log }));
 
     // An alarm that was set by a wrong clock never rings, so the schedules are also looked at on the monotonic one.

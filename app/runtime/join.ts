@@ -1,7 +1,7 @@
 import { type Service, Services } from '../../src/system/service.ts';
 import { attach } from './attach.ts';
 import { type Fleet, openFleet } from './fleet.ts';
-import { adoptKeptAgents } from './reload.ts';
+import { alignWithHub } from './reload.ts';
 import type { Setup } from './setup.ts';
 
 /** The fleet, for a process that is not its hub. */
@@ -11,6 +11,6 @@ export const joinFleet = (
 ): Promise<Service & { fleet: Fleet; address: string }> =>
   Services.start(async (services) => {
     const { redis, address } = services.add(await attach(setup, options));
-    await adoptKeptAgents(setup.roster, redis);
+    await alignWithHub(setup, redis);
     return { fleet: services.add(openFleet(setup, redis)), address };
   });

@@ -1,17 +1,24 @@
-/** The hub's watch over the agents' files. Each use of an agent reads an edit by itself; this tells the others. */
+/** The hub's watch over the home's files. Each use of an agent reads an edit by itself; this tells the others. */
+import { readdirSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { SECOND } from '../../src/config/duration.ts';
+import type { Home } from '../../src/config/home.ts';
 import { describeProblem } from '../../src/config/problems.ts';
-import type { Roster, RosterEntry } from '../../src/config/roster.ts';
+import type { RosterEntry } from '../../src/config/roster.ts';
+import { stampOf } from '../../src/config/text-file.ts';
 import type { Redis } from '../../src/store/connection.ts';
 import { keys } from '../../src/store/keys.ts';
 import { runningHub } from '../../src/store/presence.ts';
+import { ifExists } from '../../src/system/errors.ts';
 import { repeat, type Service } from '../../src/system/service.ts';
 import { type Logger, logFailure } from '../../src/telemetry/log.ts';
+import type { Setup } from './setup.ts';
+
+type Watched = Pick<Setup, 'home' | 'roster' | 'log'>;
 
 export async function watchAgents(
-  roster: Roster,
+  { roster, log }: Watched,
   redis: Redis,
-  log: Logger,
   onChange: () => Promise<void>,
 ): Promise<Service> {
   let known = new Set(roster.all());
@@ -46,7 +53,41 @@ function tell({ name, agent, problems }: RosterEntry, log: Logger): void {
     for (const warning of agent?.warnings ?? []) log.warn({ agent: name }, describeProblem(warning));
 }
 
-/** Makes a command see the agents as the running hub does, bad edits and all. */
-export async function adoptKeptAgents(roster: Roster, redis: Redis): Promise<void> {
-  if (await runningHub(redis)) roster.keep(await redis.hgetall(keys.keptAgents));
+/** Settings, secrets and tools are read once. An edit to them is announced, so that nobody waits for it to hold. */
+export async function watchSettings({ home, log }: Watched, redis: Redis): Promise<Service> {
+  const atStart = stampsOf(home);
+  await redis.del(keys.unloadedEdits);
+  const announced = new Set<string>();
+  const look = async (): Promise<void> => {
+    const now = stampsOf(home);
+    for (const file of new Set([...atStart.keys(), ...now.keys()])) {
+      if (now.get(file) === atStart.get(file) || announced.has(file)) continue;
+      announced.add(file);
+      await redis.sadd(keys.unloadedEdits, file);
+      log.warn(needsRestart([file]));
+    }
+  };
+  return repeat(SECOND, look, logFailure(log, 'watching the settings'));
+}
+
+function stampsOf(home: Home): Map<string, string | undefined> {
+  const tools = (ifExists(() => readdirSync(home.tools)) ?? []).filter((file) =>
+    /^[^.].*\.m?[jt]s$/.test(file),
+  );
+  const paths = [home.settings, home.secrets, ...tools.map((file) => join(home.tools, file))];
+  return new Map(paths.map((path) => [relative(home.root, path), stampOf(path)]));
+}
+
+const needsRestart = (files: string[]): string =>
+  `${files.join(', ')} changed after the hub started. Restart the hub to use the change.`;
+
+/** Makes a command see the agents as the running hub does, bad edits and all, and says where it cannot. */
+export async function alignWithHub({ roster, log }: Watched, redis: Redis): Promise<void> {
+  if (!(await runningHub(redis))) return;
+  const [kept, unloaded] = await Promise.all([
+    redis.hgetall(keys.keptAgents),
+    redis.smembers(keys.unloadedEdits),
+  ]);
+  roster.keep(kept);
+  if (unloaded.length > 0) log.warn(needsRestart(unloaded.toSorted()));
 }

@@ -1,6 +1,6 @@
 /** Reads a home into everything that runs need. Nothing here touches Redis. */
 import { statSync } from 'node:fs';
-import { referenceProblems } from '../../src/config/agent.ts';
+import { defaultsProblems } from '../../src/config/agent.ts';
 import type { Environment, Home } from '../../src/config/home.ts';
 import { ConfigError, type Problem } from '../../src/config/problems.ts';
 import { Roster } from '../../src/config/roster.ts';
@@ -44,22 +44,31 @@ export function requireHome({ root }: Home): void {
   }
 }
 
-/** `standIns` replace the models of the same name, or are added after them. @throws ConfigError */
+export interface SetupOptions {
+  /** They replace the models of the same name, or are added after them. */
+  standIns?: Readonly<Record<string, Model>>;
+  /** Called once the secrets are known, before any of the owner's code is loaded. */
+  onSecrets?: (redact: Redact) => void;
+}
+
+/** @throws ConfigError */
 export async function loadSetup(
   place: Place,
-  standIns: Readonly<Record<string, Model>> = {},
+  { standIns = {}, onSecrets }: SetupOptions = {},
 ): Promise<Setup> {
   const { home, env, clock } = place;
   requireHome(home);
   const file = readSettings(home, env);
   const { settings, secrets } = file;
-  const registry = await loadRegistry(home, file, env);
+  const redact = redactor(secrets.values);
+  onSecrets?.(redact);
+  const registry = await loadRegistry(file, { home, env, redact });
   const { models, errors, unset } = loadModels(file, standIns, clock);
   if (registry.errors.length + errors.length > 0) throw new ConfigError([...errors, ...registry.errors]);
 
   const { timezone, defaults } = settings;
   const around = { models: [...models.keys()], tools: [...registry.tools.keys()], timezone, defaults };
-  const badDefaults = referenceProblems(defaults, around, (path, message) =>
+  const badDefaults = defaultsProblems(around, (path, message) =>
     file.locate(['defaults', ...path], message),
   );
   if (badDefaults.length > 0) throw new ConfigError(badDefaults);
@@ -68,7 +77,7 @@ export async function loadSetup(
     ...place,
     settings,
     secrets,
-    redact: redactor(secrets.values),
+    redact,
     tools: registry.tools,
     models,
     roster: new Roster(home.agents, around),

@@ -1,5 +1,6 @@
 import { type AgentFields, agentFields } from './agent-fields.ts';
 import { validate } from './fields.ts';
+import { splitFrontMatter } from './front-matter.ts';
 import { failure, type Locate, type Parsed, type Problem } from './problems.ts';
 import { RESERVED_AGENT_KEYS, reservedKeysIn } from './reserved.ts';
 import { parseSchedule, type Schedule } from './schedule.ts';
@@ -41,7 +42,7 @@ export const agentFile = (name: string): string => `agents/${name}.md`;
 export function parseAgent(name: string, source: string, around: Surroundings): Parsed<Agent> {
   const file = agentFile(name);
   const parts = splitFrontMatter(source);
-  if (!parts) return failure({ file, line: 1, message: 'the front matter has no closing --- line' });
+  if (typeof parts === 'string') return failure({ file, line: 1, message: parts });
   const yaml = parseYaml(parts.frontMatter, file, parts.linesBefore);
   if (!yaml.ok) return yaml;
   const { data, locate } = yaml.value;
@@ -71,6 +72,9 @@ export function parseAgent(name: string, source: string, around: Surroundings): 
   const idlePatterns = patterns.flatMap((pattern, index) =>
     around.tools.some(matcher(pattern)) ? [] : [locate(['tools', index], `"${pattern}" matches no tool`)],
   );
+  const cutTask = /^task: +[^"'|>\s][^#\n]* #\S/m.test(parts.frontMatter)
+    ? [locate(['task'], 'YAML reads from the # on as a comment; put the task in quotes to keep it')]
+    : [];
   const agent: Agent = {
     name,
     description: given.description,
@@ -85,13 +89,24 @@ export function parseAgent(name: string, source: string, around: Surroundings): 
     concurrency: given.concurrency ?? 1,
     limits: { usd: limits.usd ?? 0.5, steps: limits.steps ?? 200 },
     source,
-    warnings: [...idlePatterns, ...reservedKeysIn(own.value, RESERVED_AGENT_KEYS, locate)],
+    warnings: [...idlePatterns, ...cutTask, ...reservedKeysIn(own.value, RESERVED_AGENT_KEYS, locate)],
   };
   return { ok: true, value: agent };
 }
 
+/** A mistake in `defaults` is one problem of the settings, not one of each agent. */
+export function defaultsProblems(around: Surroundings, locate: Locate): Problem[] {
+  const { defaults } = around;
+  const schedule =
+    defaults.schedule && parseSchedule(defaults.schedule, defaults.timezone ?? around.timezone);
+  return [
+    ...referenceProblems(defaults, around, locate),
+    ...(typeof schedule === 'string' ? [locate(['schedule'], schedule)] : []),
+  ];
+}
+
 /** The models and tools that are named but do not exist. */
-export function referenceProblems(given: AgentFields, around: Surroundings, locate: Locate): Problem[] {
+function referenceProblems(given: AgentFields, around: Surroundings, locate: Locate): Problem[] {
   const missing = (
     key: string,
     kind: string,
@@ -112,22 +127,4 @@ export function referenceProblems(given: AgentFields, around: Surroundings, loca
 function matcher(pattern: string): (name: string) => boolean {
   const expression = new RegExp(`^${pattern.replace(/[^\w*-]/g, '\\$&').replace(/\*+/g, '.*')}$`);
   return (name) => expression.test(name);
-}
-
-function splitFrontMatter(source: string) {
-  const lines = source.split('\n');
-  const isFence = (line = ''): boolean => /^---\s*$/.test(line);
-  const open = lines.findIndex((line) => line.trim() !== '');
-  if (!isFence(lines[open])) return { frontMatter: '', linesBefore: 0, body: source.trim(), bodyLine: 1 };
-  const close = lines.findIndex((line, index) => index > open && isFence(line));
-  if (close < 0) return undefined;
-  return {
-    frontMatter: lines.slice(open + 1, close).join('\n'),
-    linesBefore: open + 1,
-    body: lines
-      .slice(close + 1)
-      .join('\n')
-      .trim(),
-    bodyLine: close + 1,
-  };
 }

@@ -1,10 +1,10 @@
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifExists } from '../system/errors.ts';
 import { type Agent, agentFile, parseAgent, type Surroundings } from './agent.ts';
 import { describeProblem, failure, type Parsed, type Problem } from './problems.ts';
 import { unknown } from './suggest.ts';
-import { readTextFile } from './text-file.ts';
+import { readTextFile, stampOf } from './text-file.ts';
 
 const AGENT_NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]{0,63}$/u;
 
@@ -38,7 +38,7 @@ export class Roster {
 
   all(): RosterEntry[] {
     const files = (ifExists(() => readdirSync(this.#folder)) ?? []).filter((file) =>
-      /^[^.].*\.md$/.test(file),
+      /^[^.].*\.md$/i.test(file),
     );
     const entries = files
       .toSorted()
@@ -90,15 +90,5 @@ export class Roster {
     }
     const source = readTextFile(path, file);
     return source.ok ? parseAgent(name, source.value, this.#around) : source;
-  }
-}
-
-function stampOf(path: string): string | undefined {
-  try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
-  } catch {
-    // Reading it will fail too, and that reports the cause as this one agent's problem.
-    return 'unreadable';
   }
 }

@@ -3,13 +3,13 @@ import type { Environment, Home } from './home.ts';
 import { failure, type Parsed, type Path, type Problem } from './problems.ts';
 import { readTextFile } from './text-file.ts';
 
-const LOOKS_SECRET = /KEY|TOKEN|SECRET|PASS/i;
+const NOT_SECRET = /^(HOME|USER|PATH|PWD|TZ|LANG|TMPDIR|XDG_\w+)$/;
 
 /** The home's `.env`, over the process's environment. */
 export class Secrets {
   readonly #file: ReadonlyMap<string, string>;
   readonly #env: Environment;
-  /** What must stay out of journals, logs and requests: all of `.env`, and the credentials read from the environment. */
+  /** What must stay out of journals, logs and requests: all of `.env`, and whatever else is read from the environment. */
   readonly values: Set<string>;
 
   constructor(file: ReadonlyMap<string, string>, env: Environment) {
@@ -20,7 +20,7 @@ export class Secrets {
 
   get(name: string): string | undefined {
     const value = this.#file.get(name) || this.#env[name] || undefined;
-    if (value !== undefined && LOOKS_SECRET.test(name)) this.values.add(value);
+    if (value !== undefined && !NOT_SECRET.test(name)) this.values.add(value);
     return value;
   }
 }
@@ -43,11 +43,17 @@ export function readSecrets(home: Home, env: Environment): Parsed<Secrets> {
       return whole.replace(/[^\n]/g, '');
     },
   );
-  const problems = rest
-    .split('\n')
-    .flatMap((line, index): Problem[] =>
-      /^\s*(#|$)/.test(line) ? [] : [{ file: '.env', line: index + 1, message: 'expected NAME=value' }],
-    );
+  const problems = rest.split('\n').flatMap((line, index): Problem[] =>
+    /^\s*(#|$)/.test(line)
+      ? []
+      : [
+          {
+            file: '.env',
+            line: index + 1,
+            message: `expected NAME=value${line.includes('=') ? `; a value in "…" or '…' cannot hold that same quote` : ''}`,
+          },
+        ],
+  );
   return problems.length > 0 ? failure(...problems) : { ok: true, value: new Secrets(values, env) };
 }
 

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { z } from 'zod';
 import { propertyOf } from '../system/errors.ts';
 import { agentFields } from './agent-fields.ts';
@@ -17,7 +18,7 @@ import {
 import type { Environment, Home } from './home.ts';
 import { ConfigError, type Locate, orThrow, type Problem } from './problems.ts';
 import { RESERVED_SETTINGS, reservedKeysIn } from './reserved.ts';
-import { fillSecrets, notSet, readSecrets, type Secrets } from './secrets.ts';
+import { fillSecrets, notSet, readSecrets, Secrets } from './secrets.ts';
 import { readTextFile } from './text-file.ts';
 import { parseYaml } from './yaml.ts';
 
@@ -35,7 +36,13 @@ const model = fields({
   window: tokens.optional(),
   maxOutput: tokens.optional(),
   timeout: timeout.optional(),
-  price: z.preprocess((value) => (value === 'free' ? { input: 0, output: 0 } : value), price).optional(),
+  price: z
+    .preprocess(
+      (value) =>
+        typeof value === 'string' && value.toLowerCase() === 'free' ? { input: 0, output: 0 } : value,
+      price,
+    )
+    .optional(),
   stream: z.boolean().default(false),
   maxTokensField: z.enum(['max_tokens', 'max_completion_tokens']).optional(),
   extraBody: z.record(z.string(), z.unknown()).default({}),
@@ -95,7 +102,7 @@ export interface SettingsFile {
 
 /** @throws ConfigError */
 export function readSettings(home: Home, env: Environment): SettingsFile {
-  const { settings, ...rest } = read(home, env, settingsSchema, (data) => data);
+  const { settings, ...rest } = read(home, orThrow(readSecrets(home, env)), settingsSchema, (data) => data);
   const warnings = reservedKeysIn(settings, RESERVED_SETTINGS, rest.locate);
   return { ...rest, warnings, settings: { ...settings, redis: redisFromEnv(env) ?? settings.redis } };
 }
@@ -105,28 +112,44 @@ export type StoreSettings = Pick<Settings, 'redis' | 'timezone'>;
 /** Only what it takes to read past runs, so that a mistake elsewhere in the settings does not hide them. */
 export function readStoreSettings(home: Home, env: Environment): StoreSettings {
   const schema = fields({ redis: redis.optional(), timezone: timezone.catch(machineZone) });
-  const { settings } = read(home, env, schema, (data) => ({
-    redis: propertyOf(data, 'redis'),
-    timezone: propertyOf(data, 'timezone'),
-  }));
+  const secrets = readSecrets(home, env);
+  const { settings } = read(
+    home,
+    secrets.ok ? secrets.value : new Secrets(new Map(), env),
+    schema,
+    (data) => ({
+      redis: propertyOf(data, 'redis'),
+      timezone: propertyOf(data, 'timezone'),
+    }),
+  );
   return { ...settings, redis: redisFromEnv(env) ?? settings.redis };
 }
 
 function read<Schema extends z.ZodType>(
   home: Home,
-  env: Environment,
+  secrets: Secrets,
   schema: Schema,
   pick: (data: unknown) => unknown,
 ) {
-  const secrets = orThrow(readSecrets(home, env));
+  if (!existsSync(home.settings) && existsSync(home.settings.replace(/yaml$/, 'yml'))) {
+    throw new ConfigError([{ file: 'arnes.yml', message: `rename it to ${FILE}` }]);
+  }
   const { data, locate } = orThrow(parseYaml(orThrow(readTextFile(home.settings, FILE)), FILE));
   const unset: Problem[] = [];
+  const filledFields = new Set<string>();
   const filled = fillSecrets(pick(data), (name, path) => {
     const value = secrets.get(name);
+    filledFields.add(path.join('.'));
     if (value === undefined) unset.push(locate(path, notSet(name)));
     return value ?? `\${${name}}`;
   });
-  const parsed = validate(schema, filled, locate);
+  const parsed = validate(schema, filled, (path, message) =>
+    // The first quotation in a message is the value, and this one has a secret in it.
+    locate(
+      path,
+      filledFields.has(path.join('.')) ? message.replace(/"(?:[^"\\]|\\.)*"/, 'the value given') : message,
+    ),
+  );
   const unreachable = unset.some(({ field }) => field === 'redis');
   if (parsed.ok && !unreachable) return { settings: parsed.value, secrets, locate, unset };
   const others = parsed.ok

@@ -24,3 +24,14 @@ function encodingOf([first, second]: Buffer): string {
   if (first === 0xff && second === 0xfe) return 'utf-16le';
   return first === 0xfe && second === 0xff ? 'utf-16be' : 'utf-8';
 }
+
+/** Differs whenever the file does. Undefined if there is no such file. */
+export function stampOf(path: string): string | undefined {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+  } catch {
+    // Reading it will fail too, and that reports the cause as this one file's problem.
+    return 'unreadable';
+  }
+}

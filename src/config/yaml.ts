@@ -7,8 +7,8 @@ export interface YamlFile {
   locate: Locate;
 }
 
-/** Under these keys `0755` and `1.10` are text, and must reach a program as they were written. */
-const VERBATIM_KEYS = new Set<unknown>(['run', 'env', 'apiKey']);
+/** In these fields `0755` and `1.10` are text, and must reach a program as they were written. */
+const VERBATIM = /^(commands\n.*\n(run|env)|models\n.*\napiKey)(\n|$)/;
 
 /** Parses YAML and remembers where each field stands. `linesBefore` is how far into the file the YAML begins. */
 export function parseYaml(source: string, file: string, linesBefore = 0): Parsed<YamlFile> {
@@ -22,13 +22,19 @@ export function parseYaml(source: string, file: string, linesBefore = 0): Parsed
     return failure({ file, line: lineAt(star.index), field: 'schedule', message });
   }
   const [error] = document.errors;
-  if (error)
-    return failure({ file, line: lineAt(error.pos[0]), message: `not valid YAML: ${error.message}` });
+  if (error) {
+    const line = lineAt(error.pos[0]);
+    const needsQuotes = /[[{,].*[^"']\$\{|[[,] *\*/.test(source.split('\n')[line - linesBefore - 1] ?? '');
+    const hint = needsQuotes
+      ? '; inside [ ] or { }, put quotes around a value that has ${NAME} or begins with *'
+      : '';
+    return failure({ file, line, message: `not valid YAML: ${error.message}${hint}` });
+  }
 
   visit(document, {
     Scalar(_key, node, ancestors) {
       const keys = ancestors.filter(isPair).map(({ key }) => (isScalar(key) ? key.value : undefined));
-      const verbatim = keys.some((key) => VERBATIM_KEYS.has(key)) && !keys.includes('input');
+      const verbatim = VERBATIM.test(keys.map(String).join('\n'));
       if (verbatim && ['number', 'boolean'].includes(typeof node.value)) node.value = node.source;
     },
   });

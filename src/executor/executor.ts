@@ -9,9 +9,11 @@ import { allCalls, type CallState, openCalls, type RunState } from '../journal/f
 import type { Lease } from '../journal/lease.ts';
 import type { Redact } from '../security/redact.ts';
 import { stopwatch } from '../system/clock.ts';
+import { messageOf } from '../system/errors.ts';
 import { endSpan, type Span, startSpan } from '../telemetry/spans.ts';
 import type { ToolContext } from '../tools/declaration.ts';
 import type { Registry, Tool } from '../tools/tool.ts';
+import { readArguments } from './arguments.ts';
 import { invoke } from './invoke.ts';
 import { bounded, interruptedResult, isInDoubt, type Result, resultOf } from './results.ts';
 
@@ -98,10 +100,12 @@ async function attempt(
     fault: 'invalid',
     text: `Invalid arguments: ${why}`,
   });
-  if (call.unparsed !== undefined) return invalid('they were not a JSON object. The call was not made.');
-  const checking = await invoke(() => tool.input.check(call.args), tool.timeoutMs, signal);
+  const given = call.unparsed === undefined ? call.args : readArguments(call.unparsed);
+  if (typeof given === 'string') return invalid(given);
+  const checking = await invoke(() => tool.input.check(given), tool.timeoutMs, signal);
   if (checking.ending === 'aborted') return undefined;
-  if (checking.ending !== 'returned') return invalid('the input schema threw or hung while checking them');
+  if (checking.ending === 'threw') return invalid(`checking them threw: ${messageOf(checking.error)}`);
+  if (checking.ending !== 'returned') return invalid('checking them timed out');
   if (!checking.value.ok) return invalid(checking.value.why);
   const { args } = checking.value;
 

@@ -3,7 +3,7 @@ import { formatDuration } from '../config/duration.ts';
 import type { Draft } from '../journal/events.ts';
 import type { CallState } from '../journal/fold.ts';
 import { messageOf, propertyOf } from '../system/errors.ts';
-import type { Tool } from '../tools/tool.ts';
+import { CutOff, type Tool } from '../tools/tool.ts';
 import { faultOf, type Invoked, lostItsConnection } from './invoke.ts';
 
 export const MAX_RESULT_CHARS = 100_000;
@@ -20,9 +20,9 @@ export function resultOf(invoked: Invoked, tool: Pick<Tool, 'retryable' | 'timeo
   if (invoked.ending === 'returned') return { text: asText(invoked.value) };
   if (invoked.ending === 'threw') {
     const text = describeError(invoked.error);
-    const inDoubt = !tool.retryable && lostItsConnection(invoked.error);
-    return inDoubt
-      ? unknownOutcome(`lost its connection (${text})`)
+    const cutOff = invoked.error instanceof CutOff || lostItsConnection(invoked.error);
+    return cutOff && !tool.retryable
+      ? unknownOutcome(`was cut off (${text})`)
       : { fault: faultOf(invoked.error), text };
   }
   if (invoked.ending === 'aborted' && tool.retryable) return undefined;
@@ -55,9 +55,7 @@ export function bounded(text: string): string {
 function asText(value: unknown): string {
   if (typeof value === 'string') return value;
   try {
-    return (
-      JSON.stringify(value, (_key, part: unknown) => (typeof part === 'bigint' ? String(part) : part)) ?? ''
-    );
+    return JSON.stringify(value, (_key, part: unknown) => plain(part)) ?? '';
   } catch (error) {
     // The effect has happened, and calling it a failure would invite the model to repeat it.
     return `The call succeeded, but its result is neither text nor JSON: ${messageOf(error)}`;
@@ -68,4 +66,12 @@ function asText(value: unknown): string {
 function describeError(error: unknown): string {
   const cause = propertyOf(error, 'cause');
   return cause === undefined ? messageOf(error) : `${messageOf(error)}: ${messageOf(cause)}`;
+}
+
+/** JSON has no form for these, and would give `{}` or throw. */
+function plain(value: unknown): unknown {
+  if (value instanceof Map) return Object.fromEntries(value);
+  if (value instanceof Set) return [...value];
+  if (value instanceof Response) throw new Error('it is a Response; return its .text() or .json()');
+  return typeof value === 'bigint' ? String(value) : value;
 }

@@ -3,11 +3,11 @@
  * line is. The index is only a cache. Whatever it does not cover is found by reading the lines themselves.
  */
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
-import { appendFile, open, writeFile } from 'node:fs/promises';
+import { appendFile, open, truncate, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { z } from 'zod';
 import { FORMAT, refuseNewer } from '../store/format.ts';
-import { ifExists, propertyOf } from '../system/errors.ts';
+import { ifExists, Obstacle, propertyOf } from '../system/errors.ts';
 import { parseJson } from '../system/text.ts';
 import { type JournalEvent, parseEvent } from './events.ts';
 
@@ -45,9 +45,13 @@ const indexText = (entries: Entry[]): string =>
     )
     .join('');
 
+export class DamagedLine extends Obstacle {}
+
 export class ArchiveDay {
   readonly #lines: string;
   readonly #index: string;
+  /** What the last append left. While both files still have those sizes, the next need not read the index again. */
+  #left?: { sizes: string; known: Set<string> };
 
   /** `path` has no extension. */
   constructor(path: string) {
@@ -56,8 +60,7 @@ export class ArchiveDay {
   }
 
   entries(): Entry[] {
-    const { indexed, unindexed } = this.#survey();
-    return [...indexed, ...unindexed].filter(({ runId }) => runId !== '');
+    return this.#survey().filter(({ runId }) => runId !== '');
   }
 
   /** The entries whose id begins so. A whole index that lacks the text is not parsed. */
@@ -69,45 +72,56 @@ export class ArchiveDay {
     return this.entries().filter(({ runId }) => runId.startsWith(prefix));
   }
 
+  /** @throws DamagedLine */
   read({ offset, length }: Entry): Journal {
     const stored = parseJson(this.#bytes(offset, length).toString());
     refuseNewer(propertyOf(stored, 'v'), this.#lines);
-    const { runId, events } = record.parse(stored);
-    return { runId, events: events.map(parseEvent) };
+    try {
+      const { runId, events } = record.parse(stored);
+      return { runId, events: events.map(parseEvent) };
+    } catch (error) {
+      throw error instanceof z.ZodError
+        ? new DamagedLine(`${this.#lines} is damaged in the line at byte ${offset}.`)
+        : error;
+    }
   }
 
   /** Resolves once the journals are on disk. Those that are here already are left out. Only the hub may call this. */
   async append(journals: Journal[]): Promise<void> {
-    const { indexed, unindexed, indexIsSound } = this.#survey();
-    const present = [...indexed, ...unindexed];
-    const known = new Set(present.map(({ runId }) => runId));
-    const lines = journals
-      .filter(({ runId }) => !known.has(runId))
-      .map(({ runId, events }) => `${JSON.stringify({ v: FORMAT, runId, events })}\n`);
-
-    const end = endOf(present.at(-1));
+    const known = this.#left?.sizes === this.#sizes() ? this.#left.known : await this.#repair();
+    this.#left = undefined;
+    const fresh = journals.filter(({ runId }) => !known.has(runId));
+    const end = this.#size();
     const file = await open(this.#lines, 'a', 0o600);
     try {
-      // Whatever follows the last whole line was torn by a power cut. Redis still has those runs.
-      if (this.#size() > end) await file.truncate(end);
-      await file.appendFile(lines.join(''));
+      await file.appendFile(
+        fresh.map(({ runId, events }) => `${JSON.stringify({ v: FORMAT, runId, events })}\n`).join(''),
+      );
       await file.sync();
     } finally {
       await file.close();
     }
     if (end === 0) await syncFolder(dirname(this.#lines));
-
-    const added = [...unindexed, ...this.#scan(end)];
-    if (indexIsSound) await appendFile(this.#index, indexText(added));
-    else await writeFile(this.#index, INDEX_HEADER + indexText([...indexed, ...added]), { mode: 0o600 });
+    await appendFile(this.#index, indexText(this.#scan(end)));
+    for (const { runId } of fresh) known.add(runId);
+    this.#left = { sizes: this.#sizes(), known };
   }
 
-  #survey(): { indexed: Entry[]; unindexed: Entry[]; indexIsSound: boolean } {
-    const index = this.#readIndex();
+  /** Makes both files whole, and returns the runs that they hold. */
+  async #repair(): Promise<Set<string>> {
+    const entries = this.#survey();
+    // Whatever follows the last whole line was torn by a power cut. Redis still has those runs.
+    if (this.#size() > endOf(entries.at(-1))) await truncate(this.#lines, endOf(entries.at(-1)));
+    const index = INDEX_HEADER + indexText(entries);
+    if (index !== this.#readIndex()) await writeFile(this.#index, index, { mode: 0o600 });
+    return new Set(entries.map(({ runId }) => runId));
+  }
+
+  /** Every whole line: from the index as far as that is sound, and from there on from the lines themselves. */
+  #survey(): Entry[] {
     const size = this.#size();
-    const lines = index.split('\n').slice(1, -1);
     const indexed: Entry[] = [];
-    for (const line of lines) {
+    for (const line of this.#readIndex().split('\n').slice(1, -1)) {
       const entry = parseIndexLine(line);
       if (entry?.offset !== endOf(indexed.at(-1)) || endOf(entry) > size) break;
       indexed.push(entry);
@@ -115,8 +129,7 @@ export class ArchiveDay {
     const isWhole = (entry: Entry | undefined): boolean =>
       !entry || this.#bytes(endOf(entry) - 1, 1).toString() === '\n';
     while (!isWhole(indexed.at(-1))) indexed.pop();
-    const indexIsSound = index.endsWith('\n') && indexed.length === lines.length;
-    return { indexed, unindexed: this.#scan(endOf(indexed.at(-1))), indexIsSound };
+    return [...indexed, ...this.#scan(endOf(indexed.at(-1)))];
   }
 
   /** The whole lines from `offset` on. */
@@ -144,8 +157,12 @@ export class ArchiveDay {
     return index.startsWith(INDEX_HEADER) ? index : '';
   }
 
-  #size(): number {
-    return statSync(this.#lines, { throwIfNoEntry: false })?.size ?? 0;
+  #size(file = this.#lines): number {
+    return statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+  }
+
+  #sizes(): string {
+    return `${this.#size()} ${this.#size(this.#index)}`;
   }
 
   #bytes(offset: number, length: number): Buffer {

@@ -3,13 +3,14 @@ import { join } from 'node:path';
 import { DAY } from '../config/duration.ts';
 import { iso } from '../system/clock.ts';
 import { ifExists } from '../system/errors.ts';
-import { ArchiveDay, type Journal } from './archive-day.ts';
+import { ArchiveDay, DamagedLine, type Journal } from './archive-day.ts';
 
 const dayOf = (at: number): string => iso(at).slice(0, 10);
 
 /** Ended journals under `data/runs/`, filed by the UTC day of their admission. */
 export class Archive {
   readonly #folder: string;
+  #lastWritten?: { name: string; day: ArchiveDay };
 
   constructor(folder: string) {
     this.#folder = folder;
@@ -18,8 +19,9 @@ export class Archive {
   async add(journals: Journal[]): Promise<void> {
     mkdirSync(this.#folder, { recursive: true });
     const dayOfJournal = ({ events }: Journal): string => dayOf(events[0]?.at ?? 0);
-    for (const day of new Set(journals.map(dayOfJournal))) {
-      await this.#day(day).append(journals.filter((journal) => dayOfJournal(journal) === day));
+    for (const name of new Set(journals.map(dayOfJournal))) {
+      if (this.#lastWritten?.name !== name) this.#lastWritten = { name, day: this.#day(name) };
+      await this.#lastWritten.day.append(journals.filter((journal) => dayOfJournal(journal) === name));
     }
   }
 
@@ -30,11 +32,17 @@ export class Archive {
     }
   }
 
+  /** A damaged line is passed over, so that it hides no other run. Asking for its run names the damage. */
   *newestFirst(agent?: string): Generator<Journal> {
     for (const day of this.#days().map((name) => this.#day(name))) {
       const entries = day.entries().filter((entry) => agent === undefined || entry.agent === agent);
-      for (const entry of entries.toReversed().toSorted((a, b) => b.admittedAt - a.admittedAt))
-        yield day.read(entry);
+      for (const entry of entries.toReversed().toSorted((a, b) => b.admittedAt - a.admittedAt)) {
+        try {
+          yield day.read(entry);
+        } catch (error) {
+          if (!(error instanceof DamagedLine)) throw error;
+        }
+      }
     }
   }
 

@@ -61,7 +61,7 @@ const usage = z.object({
 
 const toolSpec = z.object({ name: z.string(), description: z.string(), input: object });
 
-/** `unparsed` holds arguments that were not a JSON object. `args` is then empty, and the call never runs. */
+/** `unparsed` holds arguments that could not be read exactly. `args` is then empty, and the call never runs. */
 const call = z.object({ id: z.string(), tool: z.string(), args: object, unparsed: z.string().optional() });
 
 /** What a provider attached to its own turn. It goes back to that `origin` alone, unchanged. */

@@ -1,7 +1,7 @@
 /** What the journals add up to: where each agent stands, and what today has cost. */
 import { z } from 'zod';
 import { MODES } from '../config/words.ts';
-import type { Redis } from '../store/connection.ts';
+import { type Redis, script } from '../store/connection.ts';
 import { keys } from '../store/keys.ts';
 import { roundUsd } from './run.ts';
 
@@ -44,12 +44,26 @@ export const lineLength = (redis: Redis, agent: string): Promise<number> => redi
 
 export const agentsWithRuns = (redis: Redis): Promise<string[]> => redis.smembers(keys.lines);
 
-/** An unended scheduled run of the agent that was not yet too late at `since`. */
-export async function unendedScheduledRun(
-  redis: Redis,
-  agent: string,
-  since: number,
-): Promise<string | undefined> {
-  const [runId] = await redis.zrangebyscore(keys.scheduled(agent), since, '+inf', 'LIMIT', 0, 1);
+export async function unendedScheduledRun(redis: Redis, agent: string): Promise<string | undefined> {
+  const [runId] = await redis.zrange(keys.scheduled(agent), 0, '0');
   return runId;
+}
+
+const overdueScript = script(
+  ['scheduled'],
+  ['now'],
+  `
+  for _, runId in ipairs(redis.call('ZRANGEBYSCORE', key.scheduled, '-inf', arg.now)) do
+    redis.call('HSET', '${keys.live('')}' .. runId, 'overdue', 1)
+    redis.call('ZREM', key.scheduled, runId)
+  end`,
+);
+
+/**
+ * For the first worker after a time with none. The scheduled runs that became too late meanwhile will end when they are
+ * claimed, and from now on keep no due time from running.
+ */
+export async function markOverdueRuns(redis: Redis, now: number): Promise<void> {
+  for (const agent of await agentsWithRuns(redis))
+    await overdueScript(redis, { scheduled: keys.scheduled(agent) }, { now });
 }

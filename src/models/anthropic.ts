@@ -9,7 +9,15 @@ import { z } from 'zod';
 import { propertyOf } from '../system/errors.ts';
 import type { Failure, ModelRequest, Reply, StepTurn } from './model.ts';
 import type { Profile } from './profile.ts';
-import { type Connect, ErrorInBody, ownAttachment, sdkClient, tokenCount, unusable } from './wire.ts';
+import {
+  type Connect,
+  ErrorInBody,
+  eventsOf,
+  ownAttachment,
+  sdkClient,
+  tokenCount,
+  unusable,
+} from './wire.ts';
 
 const blocks = z.array(
   z.looseObject({
@@ -114,7 +122,7 @@ async function assemble(stream: AsyncIterable<RawMessageStreamEvent>, onEvent: (
   };
   let stopReason: string | null = null;
   let whole = false;
-  for await (const event of stream) {
+  for await (const event of eventsOf(stream, () => whole)) {
     onEvent();
     if (event.type === 'message_start') count(event.message.usage);
     if (event.type === 'content_block_start') content.set(event.index, { ...event.content_block });

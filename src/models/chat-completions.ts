@@ -39,6 +39,8 @@ export function chatBody({ system, tools, turns }: ModelRequest, profile: Profil
     function: { name, description, parameters: input },
   }));
   return {
+    ...(tools.length > 0 &&
+      profile.quirks.toolsNeedNoReasoning?.test(profile.model) && { reasoning_effort: 'none' as const }),
     ...profile.extraBody,
     model: profile.model,
     [profile.maxTokensField]: profile.maxOutput,
@@ -72,10 +74,10 @@ function stepMessages(step: StepTurn, profile: Profile): ChatCompletionMessagePa
 }
 
 function toReply({ message, finish, usage }: ChatAnswer, { origin }: Profile): Reply | Failure {
-  if (finish === 'content_filter' || message.refusal) {
+  if (finish?.startsWith('content_filter') || message.refusal) {
     return unusable('refused', `the model refused: ${message.refusal ?? 'content filter'}`, usage);
   }
-  if (finish !== 'stop' && finish !== 'tool_calls' && finish !== 'length') {
+  if (!['stop', 'eos', 'tool_calls', 'length'].includes(finish ?? '')) {
     return unusable(
       'transient',
       finish ? `the reply ended with "${finish}"` : 'the reply ended before it was whole',
@@ -94,7 +96,8 @@ function toReply({ message, finish, usage }: ChatAnswer, { origin }: Profile): R
   };
   return {
     ok: true,
-    text: message.content ?? '',
+    // Some local servers leave a model's thinking at the head of its text.
+    text: (message.content ?? '').replace(/^\s*<think>[\s\S]*?(<\/think>\s*|$)/, ''),
     calls: calls.map((call) => ({ tool: call.function?.name ?? '', args: call.function?.arguments ?? '' })),
     cut: finish === 'length',
     usage,

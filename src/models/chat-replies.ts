@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Usage } from '../journal/events.ts';
 import { propertyOf } from '../system/errors.ts';
 import { isRecord } from '../system/text.ts';
-import { ErrorInBody, tokenCount } from './wire.ts';
+import { ErrorInBody, eventsOf, tokenCount } from './wire.ts';
 
 const optionalText = z.string().nullish();
 
@@ -58,7 +58,7 @@ const whole = z.object({
   usage,
 });
 const chunk = z.object({
-  choices: z.array(z.object({ delta: message.nullish(), finish_reason: optionalText })).nullish(),
+  choices: z.array(z.object({ delta: message.loose().nullish(), finish_reason: optionalText })).nullish(),
   usage,
 });
 
@@ -88,10 +88,11 @@ export async function assembleChatStream(
   const calls: ToolCall[] = [];
   const details: Record<string, unknown>[] = [];
   const answer: ChatAnswer = { message: { tool_calls: calls, reasoning_details: details } };
-  for await (const event of stream) {
-    onEvent();
+  for await (const event of eventsOf(stream, () => answer.finish !== undefined)) {
     const { choices, usage: used } = chunk.parse(event);
     const { delta, finish_reason: finish } = choices?.[0] ?? {};
+    // A chunk with nothing in it is a keep-alive, and no sign that the reply is coming.
+    if (finish || Object.entries(delta ?? {}).some(([field, value]) => value && field !== 'role')) onEvent();
     answer.usage = used ?? answer.usage;
     answer.finish = finish || answer.finish;
     for (const field of ['content', 'refusal', 'reasoning_content'] as const) {

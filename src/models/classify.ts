@@ -5,13 +5,14 @@ import { codeOf, messageOf, propertyOf } from '../system/errors.ts';
 import type { Failure } from './model.ts';
 
 const NO_CREDIT =
-  /insufficient[_ ](quota|balance|credits?|funds)|credit balance|credits? (is|are|has been) (spent|exhausted|depleted)|out of credits?|spend(ing)?[_ ]limit|usage limits?|billing[_ ](error|hard|not)|payment required/i;
+  /insufficient[_ ](quota|balance|credits?|funds)|credit balance|credits? (is|are|has been) (spent|exhausted|depleted)|(out of|no) credits?|spend(ing)?[_ ](limit|cap)|usage limits?|billing[_ ](error|hard|not)|payment required/i;
 const BAD_KEY =
   /api[_ -]?key (not valid|is invalid|expired)|(invalid|incorrect|valid) (x-)?api[_ -]?key|authentication_error/i;
 const OVERFLOW =
-  /context[_ ](length|window|size)|prompt is too long|too many tokens|maximum number of tokens|request[_ ]too[_ ]large/i;
+  /context[_ ](length|window|size|limit)|prompt is too long|too many tokens|maximum number of tokens|request[_ ]too[_ ]large/i;
 const STALE_REASONING = /signature|encrypted[_ ]content|thinking.{0,40}block|prefix.{0,20}mismatch/i;
-const REFUSED = /content[_ ](policy|filter)|moderation|flagged/i;
+const REFUSED = /content[_ ](policy|filter)|requires moderation|was flagged/i;
+const MALFORMED = /tool_use_failed|failed to parse (the )?tool call/i;
 
 /** The statuses that errors in the middle of a stream would have had. */
 const STATUS_OF_TYPE: [RegExp, number][] = [
@@ -26,8 +27,14 @@ export function classify(error: unknown, now: number): Failure {
   }
   const body = propertyOf(error, 'error');
   const status = propertyOf(error, 'status');
-  if (typeof status === 'number') return classifyStatus(status, body, error, now);
-  if (body !== undefined) return classifyBody(body, now);
+  if (typeof status === 'number') {
+    const failure = toFailure(status, body, messageOf(error).replace(`${status} `, ''));
+    return {
+      ...failure,
+      retryAfterMs: retryAfter(propertyOf(error, 'headers'), now) ?? failure.retryAfterMs,
+    };
+  }
+  if (body !== undefined) return classifyBody(body);
   const cause = propertyOf(error, 'cause') ?? error;
   const neverArrived = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH)$|CERT|TLS|SSL/.test(
     codeOf(cause) ?? '',
@@ -41,31 +48,45 @@ export function classify(error: unknown, now: number): Failure {
 }
 
 /** An error that came with status 200, in a body or in the middle of a stream. */
-export function classifyBody(body: unknown, now: number): Failure {
+export function classifyBody(body: unknown): Failure {
   const code = Number(propertyOf(body, 'code'));
   const text = JSON.stringify(body);
-  const status =
-    code >= 400 && code < 600 ? code : (STATUS_OF_TYPE.find(([type]) => type.test(text))?.[1] ?? 500);
-  return { ...classifyStatus(status, body, text, now), billable: true };
+  const status = code >= 400 && code < 600 ? code : STATUS_OF_TYPE.find(([type]) => type.test(text))?.[1];
+  const failure = toFailure(status, body, text);
+  return { ...failure, billable: failure.fault === 'transient' };
 }
 
-function classifyStatus(status: number, body: unknown, error: unknown, now: number): Failure {
+function toFailure(status: number | undefined, body: unknown, otherwise: string): Failure {
   const said = propertyOf(propertyOf(body, 'error') ?? body, 'message');
-  const message = typeof said === 'string' ? said : messageOf(error).replace(`${status} `, '');
-  const fault = faultOf(status, `${message} ${JSON.stringify(body)}`);
-  const detail = `${fault === 'key' ? 'the API key was refused: ' : ''}${status} ${message}`;
-  return { ok: false, fault, detail, retryAfterMs: retryAfter(propertyOf(error, 'headers'), now) };
+  const message = typeof said === 'string' ? said : otherwise;
+  const text = `${message} ${JSON.stringify(body)}`;
+  const fault = faultOf(status, text);
+  const wrongAddress = status !== undefined && (status < 400 || status === 404 || status === 405);
+  const detail = [
+    fault === 'key' && 'the API key was refused:',
+    status,
+    message,
+    wrongAddress && '(check `baseUrl` and `model`)',
+  ];
+  // Gemini says how long to wait in the body.
+  const seconds = /"retryDelay":"([\d.]+)s"/.exec(text)?.[1];
+  return {
+    ok: false,
+    fault,
+    detail: detail.filter(Boolean).join(' '),
+    retryAfterMs: seconds === undefined ? undefined : Number(seconds) * 1000,
+  };
 }
 
-function faultOf(status: number, text: string): ModelFault {
-  if (status >= 500) return 'transient';
+function faultOf(status: number | undefined, text: string): ModelFault {
   if (status === 402 || NO_CREDIT.test(text)) return 'credit';
   if (status === 429) return 'rate_limit';
-  if (status === 408 || status === 409) return 'transient';
   if (status === 401 || BAD_KEY.test(text)) return 'key';
+  if (status === 413 || OVERFLOW.test(text)) return 'overflow';
+  if (MALFORMED.test(text)) return 'malformed';
+  if (status === undefined || status >= 500 || status === 408 || status === 409) return 'transient';
   if (REFUSED.test(text)) return 'refused';
   if (status === 403) return 'key';
-  if (status === 413 || OVERFLOW.test(text)) return 'overflow';
   return status === 400 && STALE_REASONING.test(text) ? 'stale_reasoning' : 'rejected';
 }
 

@@ -81,9 +81,12 @@ export function resolveProfile(
   return { ok: true, value: { profile, unset: lacksKey ? locate(['apiKey'], notSet(lacksKey)) : undefined } };
 }
 
-/** A hosted provider is known by its address; with no address, the API's maker is meant. */
-function impliedProvider({ baseUrl, api }: ModelSettings): string | undefined {
-  if (baseUrl === undefined) return api && (api === 'anthropic' ? 'anthropic' : 'openai');
+/** A hosted provider is known by its address. With none, the API's maker is meant, if the model is one of its own. */
+function impliedProvider({ baseUrl, api, model = '' }: ModelSettings): string | undefined {
+  if (baseUrl === undefined) {
+    if (api === 'anthropic') return /^($|claude)/.test(model) ? 'anthropic' : undefined;
+    return api && /^($|gpt|o\d)/.test(model) ? 'openai' : undefined;
+  }
   const { origin } = new URL(baseUrl);
   return Object.entries(PROVIDERS).find(
     ([, known]) => known.keyName && new URL(known.baseUrl).origin === origin,

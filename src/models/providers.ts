@@ -7,6 +7,8 @@ export interface Quirks {
   reasoningFiller?: string;
   /** Sent as the thought signature of a call that has none of its own. */
   signatureFiller?: string;
+  /** The models that take tools through Chat Completions only with reasoning turned off. */
+  toolsNeedNoReasoning?: RegExp;
 }
 
 export interface Provider {
@@ -45,6 +47,7 @@ export const PROVIDERS: Readonly<Record<string, Provider>> = {
     baseUrl: 'https://api.openai.com/v1',
     keyName: 'OPENAI_API_KEY',
     maxTokensField: 'max_completion_tokens',
+    quirks: { toolsNeedNoReasoning: /^gpt-(5\.[4-9]|6)/ },
     prices: { 'gpt-5.6-luna': { input: 0.2, output: 1.2, cacheRead: 0.02, cacheWrite: 0.25 } },
   },
   gemini: {

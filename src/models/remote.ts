@@ -31,7 +31,7 @@ export function remoteModel(profile: Profile, clock: Clock): Model {
       signal.addEventListener('abort', abort);
       const result = await send(request, { signal: attempt.signal, onEvent: () => deadline.refresh() }).catch(
         (error: unknown) =>
-          error instanceof ErrorInBody ? classifyBody(error.body, clock()) : classify(error, clock()),
+          error instanceof ErrorInBody ? classifyBody(error.body) : classify(error, clock()),
       );
       clearTimeout(deadline);
       signal.removeEventListener('abort', abort);

@@ -5,7 +5,15 @@ import { z } from 'zod';
 import { propertyOf } from '../system/errors.ts';
 import type { Failure, ModelRequest, Reply, StepTurn } from './model.ts';
 import type { Profile } from './profile.ts';
-import { type Connect, ErrorInBody, ownAttachment, sdkClient, tokenCount, unusable } from './wire.ts';
+import {
+  type Connect,
+  ErrorInBody,
+  eventsOf,
+  ownAttachment,
+  sdkClient,
+  tokenCount,
+  unusable,
+} from './wire.ts';
 
 const items = z.array(z.looseObject({ type: z.string() }));
 const functionCall = z.object({ name: z.string(), arguments: z.string() });
@@ -91,7 +99,7 @@ async function finalResponse(
   onEvent: () => void,
 ): Promise<unknown> {
   let final: unknown;
-  for await (const event of stream) {
+  for await (const event of eventsOf(stream, () => final !== undefined)) {
     onEvent();
     if (event.type === 'error') throw new ErrorInBody(event);
     if (

@@ -1,13 +1,12 @@
 /** Success needs positive proof: a reply counts only if it is a whole answer or whole calls. */
 import type { ToolSpec } from '../journal/events.ts';
-import { isRecord, parseJson } from '../system/text.ts';
 import type { Reply } from './model.ts';
 
 const MAX_CALLS_PER_STEP = 128;
 
 /** How the chat templates of open models spell a call. A server that fails to parse one passes it on as text. */
 const CALL_MARKUP =
-  /<\|?tool_calls?(_\w+)?\|?>|<[｜|]+ ?(DSML|tool▁call)|<function[=_]|<invoke name=|\[TOOL_CALLS\]|<\|python_tag\|>/;
+  /<\|?tool_calls?(_\w+)?\|?>|<[｜|]+ ?(DSML|tool▁call)|<function(=|_calls?>)|<invoke name=|\[TOOL_CALLS\]|<\|python_tag\|>|\bto=functions\./;
 
 /** What is wrong with the reply, if anything. */
 export function flawOf({ text, calls, cut }: Reply, tools: readonly ToolSpec[]): string | undefined {
@@ -24,10 +23,9 @@ function isCallAsText(text: string, tools: readonly ToolSpec[]): boolean {
   const prose = text.replace(/```[\s\S]*?```|`[^`\n]*`/g, '');
   const bare = prose.trim() === '' ? text.replace(/```\w*|`/g, '') : prose;
   if (CALL_MARKUP.test(bare)) return true;
-  const [first] = [parseJson(bare)].flat();
-  return (
-    isRecord(first) &&
-    ('arguments' in first || 'parameters' in first) &&
-    tools.some(({ name }) => name === first.name)
-  );
+  // An answer that shows a call goes on to say something of it. One that ends with a call to one of its tools meant it.
+  const endsInCode =
+    /(\}|\]|```|<\/\w+>)\s*$/.test(text.slice(-200)) && /"(arguments|parameters)"\s*:/.test(text);
+  const named = [...text.matchAll(/"name"\s*:\s*"([\w-]+)"/g)].map(([, name]) => name);
+  return endsInCode && tools.some(({ name }) => named.includes(name));
 }

@@ -62,3 +62,15 @@ const sdkOptions = ({ baseUrl, apiKey }: Profile) => ({
   logLevel: 'off' as const,
   fetch: httpFetch,
 });
+
+/** A stream's events. Once the reply is whole, it no longer matters how the connection ends, or that it does not. */
+export async function* eventsOf<Event>(
+  stream: AsyncIterable<Event>,
+  isWhole: () => boolean,
+): AsyncGenerator<Event> {
+  try {
+    yield* stream;
+  } catch (error) {
+    if (!isWhole()) throw error;
+  }
+}

@@ -16,3 +16,8 @@ export const redactor =
         encodeURIComponent(secret.toWellFormed()),
       ])
       .reduce((clean, form) => clean.replaceAll(form, '[secret]'), text);
+
+export const redactWithin = (json: Record<string, unknown>, redact: Redact): Record<string, unknown> =>
+  JSON.parse(
+    JSON.stringify(json, (_key, value: unknown) => (typeof value === 'string' ? redact(value) : value)),
+  ) as Record<string, unknown>;

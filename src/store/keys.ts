@@ -6,7 +6,7 @@ export const keys = {
   meta: `${PREFIX}:meta`,
   /** Stream: a run's events, numbered from 1. */
   journal: (runId: string) => `${PREFIX}:journal:${runId}`,
-  /** Hash: a run that has not ended, with its epoch and, if an outside producer made it, its job. */
+  /** Hash: a run that has not ended, with its epoch, its outside job if any, and whether it is overdue. */
   live: (runId: string) => `${PREFIX}:live:${runId}`,
   /** Set: the lists that want a run when it ends. */
   replyTo: (runId: string) => `${PREFIX}:reply-to:${runId}`,
@@ -31,6 +31,8 @@ export const keys = {
   cursors: `${PREFIX}:cursors`,
   /** Hash: the last good file of each agent whose file is now broken. */
   keptAgents: `${PREFIX}:kept-agents`,
+  /** Set: the settings and tool files that were edited after the hub read them. */
+  unloadedEdits: `${PREFIX}:unloaded-edits`,
   /** Streams: tasks from other programs, and those of them that were refused. */
   inbox: `${PREFIX}:inbox`,
   rejected: `${PREFIX}:rejected`,

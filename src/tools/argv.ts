@@ -45,7 +45,7 @@ export const argvWarnings = (template: readonly string[], inputs: readonly strin
 
 /** Each value fills part of one argument, once: nothing in a value is split, expanded or filled again. */
 export function fillArgv(template: readonly string[], values: Readonly<Record<string, unknown>>): string[] {
-  return template.map((argument) => {
+  return template.map((argument, index) => {
     let first: { name: string; offset: number } | undefined;
     const filled = argument.replace(PLACEHOLDER, (whole, name: string, offset: number) => {
       if (!Object.hasOwn(values, name)) return whole;
@@ -55,8 +55,10 @@ export function fillArgv(template: readonly string[], values: Readonly<Record<st
     });
     if (!first) return filled;
 
+    // After `--` nothing is an option, and in `-{n}` a count is what the owner meant.
+    const isSafe = template.slice(0, index).includes('--') || (first.offset === 1 && /^-\d+$/.test(filled));
     const ownerNamedNoOption = /^-*$/.test(argument.slice(0, first.offset));
-    if (ownerNamedNoOption && filled.startsWith('-')) {
+    if (ownerNamedNoOption && filled.startsWith('-') && !isSafe) {
       throw toolError('invalid', `${first.name}: this value would turn the argument into an option`);
     }
     if (filled.includes('\0'))

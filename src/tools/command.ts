@@ -1,7 +1,6 @@
 /** A program as a tool: an argument list, never a shell. */
 import { existsSync, mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { type Environment, expandTilde, type Home } from '../config/home.ts';
 import { failure, type Locate, type Parsed } from '../config/problems.ts';
@@ -10,8 +9,9 @@ import { codeOf } from '../system/errors.ts';
 import { spawnGroup } from '../system/process-group.ts';
 import { within } from '../system/timing.ts';
 import { argvErrors, fillArgv } from './argv.ts';
+import { capture } from './capture.ts';
 import type { ToolContext } from './declaration.ts';
-import { completeTool, type Tool, toolError } from './tool.ts';
+import { CutOff, completeTool, type Tool, toolError } from './tool.ts';
 
 /** All that a command inherits. Anything else must be in its own `env`. */
 const INHERITED = ['PATH', 'HOME', 'USER', 'LANG', 'LC_ALL', 'TZ', 'TMPDIR'];
@@ -23,12 +23,13 @@ export interface CommandPlace {
   home: Home;
   env: Environment;
   locate: Locate;
+  redact: (text: string) => string;
 }
 
 export function commandTool(
   name: string,
   command: CommandSettings,
-  { home, env, locate }: CommandPlace,
+  { home, env, locate, redact }: CommandPlace,
 ): Parsed<Tool> {
   const inputs = Object.keys(command.input);
   const errors = argvErrors(command.run, inputs);
@@ -49,7 +50,12 @@ export function commandTool(
     if (command.cwd === undefined) mkdirSync(cwd, { recursive: true });
     if (!existsSync(cwd)) throw toolError('failed', `the command's folder ${cwd} does not exist`);
     const argv = [program.includes('/') ? fromHome(program) : program, ...rest];
-    return execute(argv, { cwd, env: { ...inherited, ...command.env } }, command.okExit, signal);
+    return execute(
+      argv,
+      { cwd, env: { ...inherited, ...command.env } },
+      { okExit: command.okExit, redact },
+      signal,
+    );
   };
   return completeTool({ ...command, name, input, run }, locate);
 }
@@ -57,13 +63,13 @@ export function commandTool(
 async function execute(
   argv: string[],
   place: { cwd: string; env: NodeJS.ProcessEnv },
-  okExit: number[],
+  { okExit, redact }: { okExit: number[]; redact: CommandPlace['redact'] },
   signal: AbortSignal,
 ): Promise<string> {
   const group = spawnGroup(argv, place);
   const pipes = [group.child.stdout, group.child.stderr];
-  const stdout = capture(group.child.stdout, STDOUT_BYTES);
-  const stderr = capture(group.child.stderr, STDERR_BYTES);
+  const stdout = capture(group.child.stdout, STDOUT_BYTES, redact);
+  const stderr = capture(group.child.stderr, STDERR_BYTES, redact);
   const drained = Promise.allSettled(pipes.map((pipe) => finished(pipe)));
   const end = (): void => void group.end();
   signal.addEventListener('abort', end);
@@ -83,23 +89,6 @@ async function execute(
   if (!signal.aborted && exit.code !== null && okExit.includes(exit.code)) return stdout();
   const how = exit.code === null ? `was ended by ${exit.signal}` : `exited with code ${exit.code}`;
   const output = [stdout() && `stdout:\n${stdout()}`, stderr() && `stderr:\n${stderr()}`];
-  throw toolError('failed', [`${argv[0]} ${how}`, ...output].filter(Boolean).join('\n'));
-}
-
-/** Keeps the start and the end of a stream, `limit` bytes in all, however much it brings. */
-function capture(stream: Readable, limit: number): () => string {
-  const half = limit / 2;
-  let head = Buffer.alloc(0);
-  let tail = Buffer.alloc(0);
-  let total = 0;
-  stream.on('data', (chunk: Buffer) => {
-    total += chunk.length;
-    const room = half - head.length;
-    if (room > 0) head = Buffer.concat([head, chunk.subarray(0, room)]);
-    tail = Buffer.concat([tail, chunk.subarray(room)]).subarray(-half);
-  });
-  return () =>
-    total <= limit
-      ? Buffer.concat([head, tail]).toString()
-      : `${head.toString()}\n[… ${total - limit} bytes left out …]\n${tail.toString()}`;
+  const message = [`${argv[0]} ${how}`, ...output].filter(Boolean).join('\n');
+  throw exit.code === null ? new CutOff(message) : toolError('failed', message);
 }

@@ -5,6 +5,7 @@ import { plainWords } from '../config/fields.ts';
 import { messageOf } from '../system/errors.ts';
 import { isRecord } from '../system/text.ts';
 import type { JsonSchema } from './declaration.ts';
+import { slipsIn } from './json-schema.ts';
 
 export type Checked = { ok: true; args: unknown } | { ok: false; why: string };
 
@@ -13,21 +14,6 @@ export interface Input {
   schema: JsonSchema;
   check(args: Record<string, unknown>): Promise<Checked>;
 }
-
-const typeName = z.enum(['string', 'number', 'integer', 'boolean', 'array', 'object', 'null']);
-
-// Providers refuse the whole request over one bad schema, so the usual slips are caught at the start.
-const subschema: z.ZodType = z.lazy(() =>
-  z.preprocess(
-    (value) => (typeof value === 'boolean' ? {} : value),
-    z.looseObject({
-      type: z.preprocess((type) => (typeof type === 'string' ? [type] : type), z.array(typeName)).optional(),
-      properties: z.record(z.string(), subschema).optional(),
-      required: z.array(z.string()).optional(),
-      enum: z.array(z.unknown()).optional(),
-    }),
-  ),
-);
 
 /** A string says what is wrong with the declaration. */
 export function compileInput(declared: unknown): Input | string {
@@ -57,8 +43,8 @@ function fromZod(declared: z.core.$ZodType): Input {
 }
 
 function fromJsonSchema(declared: JsonSchema): Input {
-  const sound = subschema.safeParse(declared, { error: plainWords });
-  if (!sound.success) throw new Error(listIssues(sound.error));
+  const slips = slipsIn(declared);
+  if (slips.length > 0) throw new Error(slips.join('; '));
   const { $schema: _, ...schema } =
     Object.keys(declared).length === 0 ? ({ type: 'object' } as JsonSchema) : declared;
   const properties = isRecord(schema.properties) ? schema.properties : {};

@@ -1,8 +1,7 @@
-import type { Environment, Home } from '../config/home.ts';
 import type { Locate, Problem } from '../config/problems.ts';
 import type { SettingsFile } from '../config/settings.ts';
 import { argvWarnings } from './argv.ts';
-import { commandTool } from './command.ts';
+import { type CommandPlace, commandTool } from './command.ts';
 import type { Registry, Tool } from './tool.ts';
 import { type Declared, loadToolFiles } from './tool-files.ts';
 
@@ -14,9 +13,8 @@ export interface LoadedRegistry {
 
 /** The home's commands and tool files, as one set of tools with distinct names. */
 export async function loadRegistry(
-  home: Home,
   file: SettingsFile,
-  env: Environment,
+  place: Omit<CommandPlace, 'locate'>,
 ): Promise<LoadedRegistry> {
   const warnings: Problem[] = [];
   const commands = Object.entries(file.settings.commands).map(([name, command]): Declared => {
@@ -24,13 +22,13 @@ export async function loadRegistry(
     warnings.push(
       ...argvWarnings(command.run, Object.keys(command.input)).map((finding) => locate(...finding)),
     );
-    return { tool: commandTool(name, command, { home, env, locate }), locate };
+    return { tool: commandTool(name, command, { ...place, locate }), locate };
   });
 
   const tools = new Map<string, Tool>();
   const declaredIn = new Map<string, string>();
   const errors: Problem[] = [];
-  for (const { tool, locate } of [...commands, ...(await loadToolFiles(home))]) {
+  for (const { tool, locate } of [...commands, ...(await loadToolFiles(place.home))]) {
     if (!tool.ok) {
       errors.push(...tool.problems);
     } else if (tools.has(tool.value.name)) {

@@ -22,7 +22,7 @@ export interface Declared {
 
 export async function loadToolFiles(home: Home): Promise<Declared[]> {
   const files = (ifExists(() => readdirSync(home.tools)) ?? [])
-    .filter((file) => /^[^._].*\.(ts|js|mjs)$/.test(file) && !/\.(d|test)\.\w+$/.test(file))
+    .filter((file) => /^[^._].*\.m?[jt]s$/.test(file) && !/\.(d|test)\.\w+$/.test(file))
     .toSorted();
   if (files.length === 0) return [];
 
@@ -33,7 +33,7 @@ export async function loadToolFiles(home: Home): Promise<Declared[]> {
     moduleCache: true,
     interopDefault: false,
     // A home has no node_modules unless its owner makes one, yet its tools may import these two.
-    virtualModules: { arnes: { defineTool }, ...(!hasOwnZod(home) && { zod }) },
+    virtualModules: { arnes: { defineTool }, ...(!hasOwnZod(home) && { zod, 'zod/v4': zod }) },
   });
 
   const declared: Declared[] = [];

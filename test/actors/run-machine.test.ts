@@ -90,15 +90,19 @@ test('a stop lets the write in flight finish, starts no other, and the next star
   expect(home.lines('ledger')).toEqual(['send first', 'send second']);
 });
 
-test('a stop does not sit out a long wait for a rate limit', async () => {
+test('a stop does not sit out a long wait for a rate limit, and the next start does not skip it', async () => {
   const provider = await startProvider([{ status: 429, body: {}, headers: { 'retry-after': '600' } }]);
-  const fleet = await startFleet(
-    homeWith('', { 'arnes.yaml': stringify({ models: { m: provider.model() } }) }),
-  );
+  const home = homeWith('', { 'arnes.yaml': stringify({ models: { m: provider.model() } }) });
+  const fleet = await startFleet(home);
   await fleet.begin('a');
   await expect.poll(() => fleet.logged).toContainEqual(expect.objectContaining({ waitMs: 600_000 }));
   await fleet.stop();
   expect(fleet.logged.map(({ msg }) => msg)).toContain('let go after step 0');
+
+  const next = await startFleet(home);
+  await expect.poll(() => next.logged.map(({ msg }) => msg)).toContain('resuming at step 1');
+  await next.stop();
+  expect(provider.requests).toHaveLength(1);
 });
 
 test('a worker whose run was claimed by another starts no write', async () => {

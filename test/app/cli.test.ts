@@ -17,7 +17,7 @@ test('`trace` says what a run did and why, after a restart, with no model, key, 
   const run = await fleet.json('run', 'a', 'Is it up?');
   await hub.kill('SIGTERM');
   fleet.provider.close();
-  for (const file of ['.env', 'agents/a.md']) fleet.home.write(file, '');
+  for (const file of ['.env', 'agents/a.md']) fleet.home.write(file, '---');
   fleet.home.write('tools/ledger.mjs', 'not even JavaScript');
 
   const trace = await fleet.json('trace', run.runId.slice(0, 6));
@@ -63,7 +63,7 @@ test('`run` puts the answer alone on stdout and its progress on stderr, and exit
   });
   expect(await fleet.arnes('run', 'a', 'Go.')).toMatchObject({
     code: 3,
-    stdout: expect.stringContaining('This run is partial'),
+    stdout: expect.stringContaining('outcome is partial'),
   });
   expect((await fleet.json('status')).agents).toMatchObject([{ name: 'a', mode: 'degraded' }]);
   expect(await fleet.arnes('run', 'a', 'Go.')).toMatchObject({
@@ -158,6 +158,15 @@ test('an edit holds from the next run; a bad one keeps the last good version and
     { name: 'new', mode: 'normal' },
   ]);
   expect((await fleet.arnes('check')).code).toBe(2);
+});
+
+test('an edit to the settings under a running hub is said to need a restart', async () => {
+  const fleet = await cliHome(['Done.']);
+  const hub = await fleet.serve();
+  fleet.home.write('arnes.yaml', `${fleet.home.read('arnes.yaml')}concurrency: 2\n`);
+
+  await expect.poll(() => hub.seen.stderr).toContain('Restart the hub');
+  expect((await fleet.arnes('run', 'a', 'Go.')).stderr).toContain('arnes.yaml changed after the hub started');
 });
 
 test('bad usage exits with 2 and names the cause, and no run is made', async () => {

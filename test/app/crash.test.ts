@@ -147,8 +147,8 @@ test('many commands at once, with no hub, share one Redis and all succeed', asyn
 });
 
 test("a tool's stray error or console.log harms neither the hub nor its output", async () => {
-  const stray = `export default { name: 'stray', description: 'D.', input: {}, risk: 'green', timeout: '5s',
-    run() { console.log('noise'); Promise.reject(new Error('forgotten')); setTimeout(() => { throw new Error('late'); }); return 'ok'; } };`;
+  const stray = `Promise.reject(new Error('at load')); process.stdout.write('banner'); export default { name: 'stray', description: 'D.', input: {}, risk: 'green', timeout: '5s',
+    run(_, { secret }) { console.log('key', secret('MODEL_KEY')); Promise.reject(new Error('forgotten')); setTimeout(() => { throw new Error('late'); }); return 'ok'; } };`;
   const fleet = await cliHome(({ step }) => (step === 0 ? calls(['stray']) : 'Done.'), {
     files: { 'tools/stray.mjs': stray },
   });
@@ -158,5 +158,5 @@ test("a tool's stray error or console.log harms neither the hub nor its output",
   expect(await fleet.json('run', 'a', 'Go.')).toMatchObject({ outcome: 'done' });
   const { code, stdout, stderr } = await hub.kill('SIGTERM');
   expect([code, JSON.parse(stdout)]).toEqual([0, hub.ready]);
-  expect(stderr).toMatch(/stray error: forgotten.*stray error: late/s);
+  expect(stderr).toMatch(/stray error: at load.*key \[secret\].*stray error: forgotten.*stray error: late/s);
 });

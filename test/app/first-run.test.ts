@@ -14,7 +14,7 @@ test('`npm start` with no home and no key runs 58 agents on a model that it says
 
   expect(code).toBe(0);
   expect(stdout).toMatch(
-    /The model is scripted.*This run is partial: printer_status failed.*58 of 58 agents ran/s,
+    /The model is scripted.*This run's outcome is partial: printer_status failed.*58 of 58 agents ran/s,
   );
   expect(existsSync(home)).toBe(false);
   expect(readdirSync(TMPDIR).filter((name) => name.startsWith('arnes'))).toEqual([]);

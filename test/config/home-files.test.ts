@@ -48,6 +48,7 @@ describe("a mistake in one agent's file names its line and cause, and spares the
 
   test.each([
     ['agents/bad.md', '---\ntools: [search]\nYou are…', 'has no closing --- line'],
+    ['agents/bad.md', '# Title\n---\nschedule: every 5m\n---\nHi.', 'the front matter must begin the file'],
     ['agents/bad.md', '', 'there are no instructions'],
     ['agents/bad.md', Buffer.from('Eres mi compa\xf1ero.', 'latin1'), 'is not UTF-8'],
     ['agents/my agent.md', 'Hello.', 'rename the file'],
@@ -103,6 +104,31 @@ describe('a mistake in the settings or in a tool stops the start', () => {
       `${COMMAND}    risk: green\n    run: [ls, "{fodler}"]\n    input: { folder: {} }`,
       'arnes.yaml:7: commands.backup.input.folder: is never used',
     ],
+    [
+      'arnes.yaml',
+      `${MODELS}defaults: { schedule: "1 2 3 4" }`,
+      'arnes.yaml:3: defaults.schedule: "1 2 3 4" has 4 fields',
+    ],
+    [
+      'arnes.yaml',
+      'models:\n  m: { provider: deepseek, apiKey: ${K} }',
+      'put quotes around a value that has ${NAME}',
+    ],
+    [
+      'arnes.yaml',
+      'models:\n  m: { api: openai, model: deepseek-flash, price: free }',
+      'models.m.baseUrl: required',
+    ],
+    ...[
+      ['{ type: string, enun: [a] }', 'unknown keyword "enun"; did you mean "enum"?'],
+      ['{ type: array, items: { type: strnig } }', 'properties.p.items.type: unknown type "strnig"'],
+      ['{ type: string, pattern: "(" }', 'Invalid regular expression'],
+      ['{ $ref: "#/$defs/none" }', 'refers to nothing'],
+    ].map(([schema, expected]) => [
+      'arnes.yaml',
+      `${COMMAND}    risk: green\n    run: [ls, "{p}"]\n    input: { p: ${schema} }`,
+      expected,
+    ]),
     ['.env', 'A=1\nmy key\n', '.env:2: expected NAME=value'],
     [
       'tools/search.js',
@@ -245,4 +271,25 @@ test('a key that has no effect yet, a pattern that matches nothing and a one-off
     'agents/good.md:3: memory: has no effect in this version',
     'agents/good.md: schedule: "at 2020-01-01 09:00" is in the past',
   ]);
+});
+
+test('an error does not print a value that came from a secret', async () => {
+  const { errors } = await check({ '.env': 'K=sk-verysecret', 'arnes.yaml': 'models:\n  deepseek: ${K}' });
+  expect(errors.map(describeProblem)).toEqual([
+    'arnes.yaml:2: models.deepseek: expected keys with values, not the value given',
+  ]);
+});
+
+test('whatever the settings take from the environment is a secret, but for the usual variables', async () => {
+  const files = { 'arnes.yaml': `${COMMAND}    risk: green\n    run: [ls, "${'${DB} ${HOME}'}"]` };
+  const { redact } = await load(files, { DB: 'postgres://u:p@db', HOME: '/home/owner' });
+  expect(redact('postgres://u:p@db in /home/owner')).toBe('[secret] in /home/owner');
+});
+
+test('a task that YAML cuts at a # is warned of', async () => {
+  const { warnings } = await check({
+    'agents/good.md': agentFile('task: Summarise #general'),
+    'agents/b.md': agentFile('task: Hi # a note'),
+  });
+  expect(warnings).toMatchObject([{ file: 'agents/good.md', line: 2, field: 'task' }]);
 });

@@ -31,7 +31,7 @@ test('a tool that throws makes the run partial and is named, whatever the model 
   expect(JSON.parse(told[0].result)).toEqual({ ok: false, kind: 'failed', error: 'disk on fire' });
   expect(run).toMatchObject({
     outcome: 'partial',
-    output: 'All went well.\n\n[arnes] This run is partial: t failed: disk on fire',
+    output: "All went well.\n\n[arnes] This run's outcome is partial: t failed: disk on fire",
   });
 });
 
@@ -178,5 +178,11 @@ test('a write whose result is not JSON still counts as made', async () => {
   const result = await runTool(`risk: 'yellow', run() { const loop = {}; loop.self = loop; return loop; }`);
   expect(result.calls).toMatchObject([
     { ok: true, result: expect.stringContaining('neither text nor JSON') },
+  ]);
+});
+
+test('a Map or a Set in a result is not lost', async () => {
+  expect((await runTool(`run: () => new Map([['tags', new Set([1, 2n])]])`)).calls).toMatchObject([
+    { result: '{"tags":[1,"2"]}' },
   ]);
 });

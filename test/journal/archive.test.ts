@@ -52,7 +52,7 @@ test('archiving a run twice is harmless', async () => {
 });
 
 test('wherever a power cut tears the day and its index, archiving again makes both whole', async () => {
-  const { archive, ids, lines, index } = emptyArchive();
+  const { archive, folder, ids, lines, index } = emptyArchive();
   const journals = ['a', 'b', 'c'].map((runId, place) => journalOf(runId, NOON + place));
   await archive.add(journals);
   const [wholeLines, wholeIndex] = [readFileSync(lines), readFileSync(index)];
@@ -68,7 +68,7 @@ test('wherever a power cut tears the day and its index, archiving again makes bo
         const survivors = wholeLines.subarray(0, keptLines).filter((byte) => byte === 10).length;
         expect(ids()).toEqual(['a', 'b', 'c'].slice(0, survivors).toReversed());
 
-        await archive.add(journals);
+        await new Archive(folder).add(journals);
         expect(readFileSync(lines)).toEqual(wholeLines);
         expect(readFileSync(index)).toEqual(wholeIndex);
       },
@@ -86,6 +86,17 @@ test('a lost index and a ruined line hide no other run', async () => {
 
   expect(ids()).toEqual(['b', 'a']);
   expect([...archive.startingWith('b')]).toHaveLength(1);
+});
+
+test('damage inside an indexed line hides no other run, and is named to whoever asks for that one', async () => {
+  const { archive, ids, lines } = emptyArchive();
+  await archive.add([journalOf('a'), journalOf('b')]);
+  writeFileSync(lines, readFileSync(lines).fill(0, 30, 50));
+
+  expect(ids()).toEqual(['b']);
+  expect(() => [...archive.startingWith('a')][0].read()).toThrow(
+    '2027-01-04.jsonl is damaged in the line at byte 0',
+  );
 });
 
 test('a day written by a newer version is refused, untouched', async () => {

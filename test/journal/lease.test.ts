@@ -83,6 +83,20 @@ test('an append is refused if Redis has lost the event before it', async () => {
   await expect(lease.append(warning('next'))).rejects.toThrow(LeaseLost);
 });
 
+test('an append waits for a Redis that is full, and one that cannot be written leaves no gap', async () => {
+  const store = await journal();
+  await store.admit('r');
+  const lease = await store.claim('r');
+  await expect(lease.append({ ...warning('unwritable'), detail: 1n })).rejects.toThrow(TypeError);
+
+  await store.redis.config('SET', 'maxmemory', 1);
+  const appended = lease.append(warning('patient'));
+  await expect.poll(() => store.redis.info('errorstats')).toMatch(/errorstat_(OOM|ERR)/);
+  await store.redis.config('SET', 'maxmemory', 0);
+  await appended;
+  expect(await store.types('r')).toEqual(['admitted', 'claimed', 'patient']);
+});
+
 test('an id runs once per agent, for 7 days', async () => {
   const store = await journal();
   const at = Date.now();

@@ -131,6 +131,13 @@ test("the model's profile says which field holds the output limit, and may add i
   expect(provider.requests[0].body).toMatchObject({ max_completion_tokens: 777, reasoning_effort: 'none' });
 });
 
+test("OpenAI's newer models get their reasoning turned off when Chat Completions carries tools", async () => {
+  const provider = await startProvider(['Hi.'], { dialect: 'openai' });
+  const fleet = await fleetOn({ m: provider.model({ provider: 'openai', model: 'gpt-5.6-luna' }) });
+  for (const agent of ['a', 'bare']) await fleet.run(agent);
+  expect(provider.requests.map(({ body }) => body.reasoning_effort)).toEqual(['none', undefined]);
+});
+
 test.each(['openai', 'anthropic'])('the %s SDK takes nothing from the environment', async (api) => {
   onTestFinished(() => void vi.unstubAllEnvs());
   for (const name of ['OPENAI_ORG_ID', 'OPENAI_API_KEY', 'ANTHROPIC_AUTH_TOKEN']) vi.stubEnv(name, 'leaked');

@@ -90,6 +90,35 @@ describe.each(['openai', 'openai-responses', 'anthropic'])('through %s', (api) =
     expect(run).toMatchObject({ outcome: 'partial', reason: 'tool_failed' });
   });
 
+  test('an id too large for a number is not rounded to another', async () => {
+    const { steps, ledger } = await runAgainst([calls(['send', '{"id":1234567890123456789}']), 'Sent!'], {
+      api,
+      stream: true,
+    });
+    expect(steps[0].calls).toMatchObject([
+      { fault: 'invalid', result: expect.stringContaining('send it as a string') },
+    ]);
+    expect(ledger).toEqual([]);
+  });
+
+  test('a whole reply counts even if its stream is left open', async () => {
+    const { run, failures } = await runAgainst([{ text: 'Whole.', afterwards: 'hang' }], {
+      api,
+      stream: true,
+      timeout: '1s',
+    });
+    expect([run.output, failures]).toEqual(['Whole.', []]);
+  });
+
+  test('spent credit is recognised in the middle of a stream too', async () => {
+    const spent = {
+      type: 'error',
+      error: { type: 'insufficient_quota', message: 'You exceeded your current quota' },
+    };
+    const { run, failures } = await runAgainst([{ only: 1, afterwards: spent }], { api, stream: true });
+    expect([run.costUsd, failures]).toEqual([0, ['m (credit): You exceeded your current quota; giving up']]);
+  });
+
   test('calls in a reply that hit the output limit are not run, and an answer that did is partial', async () => {
     const { run, ledger } = await runAgainst(
       [
@@ -150,6 +179,10 @@ test.each([
   ['overflow', 'anthropic', error(400, 'prompt is too long: 250000 tokens > 200000 maximum')],
   ['rejected', 'openai', error(404, 'The model `gpt-x` does not exist')],
   ['credit', 'openai', error(200, 'Out of funds', { code: 402 })],
+  ['credit', 'openai', error(429, 'Your project has exceeded its monthly spending cap.')],
+  ['overflow', 'openai', error(500, 'Context size has been exceeded.')],
+  ['rejected', 'openai', error(400, "Invalid schema for function 'mail_flagged'")],
+  ['refused', 'openai', { text: '', finish: 'content_filter: PROHIBITED_CONTENT' }],
   ['refused', 'anthropic', { text: 'No.', finish: 'refusal' }],
   ['refused', 'openai', { text: 'N', finish: 'content_filter' }],
 ])('%s is not retried (%s, case %#)', async (fault, api, reply) => {
@@ -168,6 +201,10 @@ test.each([
   '<tool_call>\n{"name": "send", "arguments": {}}\n</tool_call>',
   'Let me send it.<｜DSML｜function_calls><｜DSML｜invoke name="send">',
   '```json\n{"name": "send", "arguments": {"what": "x"}}\n```',
+  'I will do it.\n{"name": "send", "arguments": {}}',
+  'I will do it.\n```\n<tool_call>{"name": "send", "parameters": {}}</tool_call>\n```',
+  '<|channel|>commentary to=functions.send <|message|>{}',
+  '<think>I should send it.</think>',
   '',
 ])('the reply %j is asked for again within a limit, and never delivered', async (text) => {
   const { run, requests, ledger } = await runAgainst([{ text }]);
@@ -175,7 +212,7 @@ test.each([
   expect(run).toMatchObject({
     outcome: 'failed',
     steps: 0,
-    output: expect.stringMatching(/^\[arnes\] This run is failed/),
+    output: expect.stringMatching(/^\[arnes\] This run's outcome is failed/),
   });
   expect(run.output).not.toContain('send');
   expect(requests).toHaveLength(3);
@@ -183,8 +220,11 @@ test.each([
   expect(ledger).toEqual([]);
 });
 
-test('an answer may quote call markup as code', async () => {
-  const text = 'Qwen wraps its calls in `<tool_call>` tags.';
+test.each([
+  'Qwen wraps its calls in `<tool_call>` tags.',
+  'Usage: aws lambda invoke --function-name <function_name> out.json',
+  'Here is the spec:\n```json\n{"name": "get_weather", "parameters": {}}\n```',
+])('%j is an answer', async (text) => {
   expect((await runAgainst([text])).run).toMatchObject({ outcome: 'done', output: text });
 });
 
@@ -237,4 +277,29 @@ test('missing usage is estimated, never zero', async () => {
   expect(step).toMatchObject({ tokensEstimated: true, tokensOut: 4 });
   expect(step.tokensIn).toBeGreaterThan(1000);
   expect(step.costUsd).toBeGreaterThan(0.001);
+});
+
+test('chunks with nothing in them do not keep a stream alive', async () => {
+  const idle = { text: '', thinking: 'dropped', between: () => sleep(150) };
+  const { failures } = await runAgainst([idle, 'Done.'], { stream: true, timeout: '400ms' });
+  expect(failures[0]).toContain('silent for 400ms');
+});
+
+test('arguments nested thousands deep are refused, and their step is recorded and paid for once', async () => {
+  const { steps, requests } = await runAgainst([
+    calls(['send', `{"a":${'['.repeat(9000)}${']'.repeat(9000)}}`]),
+    'Sent!',
+  ]);
+  expect(steps[0].calls).toMatchObject([{ fault: 'invalid', result: expect.stringContaining('nested') }]);
+  expect(requests).toHaveLength(2);
+});
+
+test("Gemini's wait is read from the body of its 429", async () => {
+  const limited = {
+    status: 429,
+    body: [{ error: { message: 'Resource exhausted.', details: [{ retryDelay: '0.25s' }] } }],
+  };
+  expect((await runAgainst([limited, 'Done.'])).failures).toEqual([
+    expect.stringContaining('trying again in 250ms'),
+  ]);
 });

@@ -8,7 +8,7 @@ const short = (at) => new Date(at).toISOString().slice(0, 16);
 
 /** Looks at a schedule at each of the given moments, as a hub that is up only then would. */
 function timeline(text, { zone = 'UTC', lateMs } = {}) {
-  const schedule = parseSchedule(text, zone);
+  let schedule = parseSchedule(text, zone);
   let stored;
   const look = (moment) => {
     const dues = [];
@@ -28,7 +28,16 @@ function timeline(text, { zone = 'UTC', lateMs } = {}) {
       ({ kind, first, dueAt }) =>
         `${kind} ${first && first !== dueAt ? `${short(first)}..` : ''}${short(dueAt)}`,
     );
-  return { schedule, look, at, next: (moment) => short(nextDue(stored, schedule, Date.parse(`${moment}Z`))) };
+  const moveTo = (other) => {
+    schedule = parseSchedule(text, other);
+  };
+  return {
+    moveTo,
+    schedule,
+    look,
+    at,
+    next: (moment) => short(nextDue(stored, schedule, Date.parse(`${moment}Z`))),
+  };
 }
 
 test('due at 07:00 and down from 06:59 to 07:01, it runs once', () => {
@@ -63,9 +72,21 @@ test('a new schedule owes nothing for the past, but a one-off always gets one ou
   const old = timeline('at 2027-01-04 09:00', { zone: 'Europe/Madrid' });
   expect([
     ...old.at('2027-02-01T00:00'),
-    ...old.at('1970-01-01T00:00'),
+
     ...old.at('2027-02-02T00:00'),
   ]).toEqual(['missed 2027-01-04T08:00']);
+});
+
+test('a one-off gets one run, whichever way its zone is edited', () => {
+  const ran = timeline('at 2027-01-04 09:00', { zone: 'Europe/Madrid' });
+  expect(ran.at('2027-01-04T08:00')).toEqual(['run 2027-01-04T08:00']);
+  ran.moveTo('America/Santiago');
+  expect(ran.at('2027-01-04T12:00')).toEqual([]);
+
+  const waiting = timeline('at 2027-01-04 09:00', { zone: 'America/Santiago' });
+  expect(waiting.at('2027-01-04T08:30')).toEqual([]);
+  waiting.moveTo('Europe/Madrid');
+  expect(waiting.at('2027-01-04T08:31')).toEqual(['run 2027-01-04T08:00']);
 });
 
 describe('when the clocks change', () => {
@@ -93,6 +114,20 @@ describe('on a machine with no clock battery', () => {
     expect(['07:01', '08:15', '09:00'].flatMap((moment) => quarterly.at(`2027-01-04T${moment}`))).toEqual([]);
     expect(quarterly.next('2027-01-04T07:01')).toBe('2027-01-04T09:15');
     expect(quarterly.at('2027-01-04T09:15')).toEqual(['run 2027-01-04T09:15']);
+  });
+
+  test('nor does a clock that is set back four hours', () => {
+    const often = timeline('every 5m');
+    const from = (start) =>
+      Array.from({ length: 61 }, (_, step) => Date.parse(`2027-01-04T${start}Z`) + step * 300_000);
+    const dues = [...from('07:00'), ...from('08:00')].flatMap((moment) => often.at(moment));
+    expect([dues.length, new Set(dues).size, dues.at(-1)]).toEqual([72, 72, 'run 2027-01-04T13:00']);
+  });
+
+  test('a one-off that a wrong clock skipped still runs on its day', () => {
+    const reminder = timeline('at 2027-02-10 09:00');
+    for (const moment of ['2027-01-04T06:00', '2032-01-04T06:00', '2027-01-04T06:01']) reminder.at(moment);
+    expect(reminder.at('2027-02-10T09:00')).toEqual(['run 2027-02-10T09:00']);
   });
 
   test('a boot in 1970 neither repeats nor misses anything once the clock is set', () => {

@@ -1,7 +1,7 @@
 import { Queue } from 'bullmq';
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { admit } from '../../src/journal/admit.ts';
-import { gate, startFleet } from '../support/fleet.ts';
+import { calls, gate, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome } from '../support/home.ts';
 
 const firstLine = (text) => text.split('\n')[0];
@@ -68,4 +68,35 @@ test('a run whose job was never added, or was removed by hand, still gets its tu
 
   for (const runId of ['jobless', second])
     expect((await fleet.traceWhenEnded(runId)).run.outcome).toBe('done');
+});
+
+describe("when a job's lock", () => {
+  async function inTheMiddleOfAWrite() {
+    const home = makeHome({ 'tools/ledger.mjs': LEDGER_TOOLS, 'agents/a.md': agentFile('tools: [send]') });
+    const fleet = await startFleet(home, { script: [calls(['send', { until: 'go' }]), 'Done.'] });
+    const runId = await fleet.begin('a');
+    await expect.poll(() => home.lines('ledger')).toEqual(['send']);
+    return {
+      home,
+      redis: fleet.redis,
+      lock: `arnes:runs:run-${runId}:lock`,
+      ended: () => fleet.traceWhenEnded(runId),
+    };
+  }
+
+  test('runs out, as a step of the clock makes it, the worker takes it again and the write goes on', async () => {
+    const { home, redis, lock, ended } = await inTheMiddleOfAWrite();
+    const token = await redis.get(lock);
+    await redis.del(lock);
+    await expect.poll(() => redis.get(lock)).toBe(token);
+    home.write('go', '');
+    expect((await ended()).run.outcome).toBe('done');
+  });
+
+  test('has gone to another worker, the write is aborted and not repeated', async () => {
+    const { home, redis, lock, ended } = await inTheMiddleOfAWrite();
+    await redis.set(lock, 'another:1');
+    expect((await ended()).run.reason).toBe('unknown_effect');
+    expect(home.lines('ledger')).toEqual(['send']);
+  });
 });

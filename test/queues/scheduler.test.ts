@@ -1,7 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { keys } from '../../src/store/keys.ts';
 import { calls, gate, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome } from '../support/home.ts';
 import { NEVER, startProvider } from '../support/provider/server.ts';
@@ -168,5 +167,30 @@ test('a schedule that is added, edited or removed takes effect without a restart
   home.write('agents/a.md', agentFile('schedule: every 1s'));
   await expect.poll(() => outcomes(fleet)).toContain('done');
   rmSync(`${home.agents}/a.md`);
-  await expect.poll(async () => [await alarms(), await fleet.redis.hlen(keys.cursors)]).toEqual([0, 0]);
+  await expect.poll(alarms).toBe(0);
+});
+
+test('a one-off does not run again when its file, or its schedule, is gone for a moment', async () => {
+  const once = `schedule: at ${new Date().toISOString()}`;
+  const home = homeWith({ a: once });
+  const fleet = await startFleet(home, { script: ['Done.'] });
+  await expect.poll(() => outcomes(fleet)).toEqual(['done']);
+
+  const noticed = () => fleet.logged.filter(({ msg }) => /^was re(moved|loaded)$/.test(msg)).length;
+  for (const [before, frontMatter] of [undefined, once, '', once].entries()) {
+    if (frontMatter === undefined) rmSync(`${home.agents}/a.md`);
+    else home.write('agents/a.md', agentFile(frontMatter));
+    await expect.poll(noticed).toBe(before + 1);
+  }
+  expect(await outcomes(fleet)).toEqual(['done']);
+});
+
+test('a hub that boots five years ahead runs its schedules once the clock is set right', async () => {
+  const clock = settableClock('2032-01-04T07:00');
+  const fleet = await startFleet(homeWith({ a: 'schedule: every 1s' }), { script: ['Done.'], clock });
+  await expect.poll(() => outcomes(fleet)).toContain('done');
+
+  clock.set('2027-01-04T07:00');
+  const done = expect.objectContaining({ outcome: 'done', dueAt: expect.stringMatching(/^2027/) });
+  await expect.poll(() => fleet.history.newest(100)).toContainEqual(done);
 });

@@ -11,7 +11,7 @@ export async function startFleet(home, { script, env, clock } = {}) {
   const place = placeOf(home, { env, clock });
   const hurry = new AbortController();
   const hub = await startHub(
-    await loadSetup(place, script ? { scripted: scriptedModel(script) } : {}),
+    await loadSetup(place, { standIns: script && { scripted: scriptedModel(script) } }),
     hurry.signal,
   );
   const abort = () => {

@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { readdirSync, realpathSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { fillArgv } from '../../src/tools/argv.ts';
@@ -14,7 +14,7 @@ async function callCommand(command, args = {}) {
     'arnes.yaml': stringify({
       commands: { c: { description: 'Under test.', risk: 'green', timeout: '30s', ...command } },
     }),
-    '.env': 'PIN=1234\nOTHER=not-for-commands',
+    '.env': 'PIN=1234\nOTHER=not-for-commands\nTOKEN=tok-0123456789-abcdef',
     'agents/a.md': agentFile('tools: [c]'),
   });
   const fleet = await startFleet(home, { script: [calls(['c', args]), 'Done.'], env: { HUB_ONLY: 'yes' } });
@@ -36,6 +36,7 @@ test.each([
   ['{a}', { a: -5 }],
   ['{a}{b}', { a: '', b: '-rf' }],
   ['{a}-x', { a: '' }],
+  ['-{a}', { a: 'rf' }],
   ['--{a}', { a: 'delete' }],
 ])('%s with %j would be an option, and is refused', (argument, values) => {
   expect(() => fillArgv(['program', argument], values)).toThrow('would turn the argument into an option');
@@ -43,6 +44,7 @@ test.each([
 
 test('a value may begin with a dash where it cannot be an option, but may not hold a NUL', () => {
   expect(fillArgv(['p', '--offset={a}', './{a}'], { a: '-5' })).toEqual(['p', '--offset=-5', './-5']);
+  expect(fillArgv(['p', '-{n}', '--', '{a}'], { n: 5, a: '- milk' })).toEqual(['p', '-5', '--', '- milk']);
   expect(() => fillArgv(['p', '{a}'], { a: 'x\0y' })).toThrow('NUL');
 });
 
@@ -106,4 +108,33 @@ test('what a command leaves behind is ended with it', async () => {
   const { ok, result } = await callCommand({ run: ['sh', '-c', 'sleep 600 & echo $!'] });
   expect(ok).toBe(true);
   await expect.poll(() => isAlive(Number(result))).toBe(false);
+});
+
+test('a write that a signal kills may have happened, so its outcome is unknown', async () => {
+  const { fault, result } = await callCommand({ run: ['sh', '-c', 'echo paid; kill -9 $$'], risk: 'yellow' });
+  expect([fault, result]).toEqual(['unknown', expect.stringMatching(/SIGKILL.*paid/s)]);
+});
+
+test('no part of a secret survives where long output is cut', async () => {
+  const { result } = await callCommand({
+    run: node('process.stdout.write(process.env.T.repeat(9000))'),
+    env: { T: '${TOKEN}' },
+  });
+  expect(result).toContain('left out');
+  expect(result.replace(/\n.*left out.*\n/, '')).toMatch(/^[[\]secrt]+$/);
+});
+
+test("a secret in an input's default reaches the program but not the journal", async () => {
+  const input = { token: { type: 'string', default: '${TOKEN}' } };
+  const { result, home } = await callCommand({
+    run: node('console.log(process.argv[1].length)', '{token}'),
+    input,
+  });
+  expect(result).toBe('21\n');
+  await expect.poll(() => readdirSync(home.runs)).toHaveLength(2);
+  const archived = readdirSync(home.runs)
+    .map((file) => home.read(`data/runs/${file}`))
+    .join('');
+  expect(archived).toContain('"default":"[secret]"');
+  expect(archived).not.toContain('tok-0123');
 });

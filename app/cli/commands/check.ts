@@ -5,11 +5,12 @@ import { count } from '../../../src/system/text.ts';
 import { type CheckedAgent, type CheckReport, checkHome } from '../../operations/check.ts';
 import { invocation } from '../invocation.ts';
 import { type Colours, colours, printable, toned } from '../output/terminal.ts';
+import { loadContained } from '../owners-code.ts';
 
 export function define(command: Command): void {
   command.description('validate the home, and show what each agent may do on each route').action(async () => {
     const { place, print } = invocation(command);
-    const report = await checkHome(place);
+    const report = await checkHome(place, loadContained);
     print(report, () => reportText(report, colours(process.stdout)));
     process.exitCode = report.ok ? 0 : 2;
   });

@@ -5,7 +5,7 @@ import { count } from '../../../src/system/text.ts';
 import { type DemoResult, runDemo } from '../../demo/demo.ts';
 import { invocation } from '../invocation.ts';
 import { demoBoard } from '../output/demo-board.ts';
-import { type Colours, colours, toned, widthOf } from '../output/terminal.ts';
+import { type Colours, colours, toned, widthOf, writeOut } from '../output/terminal.ts';
 import { traceText } from '../output/trace-text.ts';
 import { stopSignals } from '../signals.ts';
 
@@ -28,7 +28,7 @@ export function define(command: Command): void {
           'The queue, the actors, the tools and the journal are real. The model is scripted: no key is used, nothing is spent.',
           c.dim(`Meanwhile, in another terminal: arnes status --home ${home}`),
         ];
-        if (!json) process.stdout.write(`${lines.join('\n')}\n\n`);
+        if (!json) writeOut(`${lines.join('\n')}\n\n`);
       };
       const onView = json ? undefined : demoBoard(process.stdout);
       const result = await runDemo(place, {

@@ -3,8 +3,8 @@ import { members } from '../../../src/store/presence.ts';
 import { UsageError } from '../../../src/system/errors.ts';
 import { submit } from '../../operations/submit.ts';
 import { joinFleet } from '../../runtime/join.ts';
-import { loadSetup } from '../../runtime/setup.ts';
 import { invocation, textOrStdin } from '../invocation.ts';
+import { loadContained } from '../owners-code.ts';
 
 export function define(command: Command): void {
   command
@@ -23,7 +23,7 @@ export function define(command: Command): void {
         data: options.data && (await textOrStdin(options.data)),
         id: options.id,
       };
-      const joined = await joinFleet(await loadSetup(place));
+      const joined = await joinFleet(await loadContained(place));
       try {
         const runId = await submit(joined.fleet.admissions, task, 'queued');
         print({ runId }, () => runId);

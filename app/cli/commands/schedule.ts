@@ -4,9 +4,9 @@ import { parseInstant } from '../../../src/config/schedule.ts';
 import { iso, localTime } from '../../../src/system/clock.ts';
 import { UsageError } from '../../../src/system/errors.ts';
 import { dueTimes, requireAgent } from '../../operations/agents.ts';
-import { loadSetup } from '../../runtime/setup.ts';
 import { invocation, wholeNumber } from '../invocation.ts';
 import { colours, table } from '../output/terminal.ts';
+import { loadContained } from '../owners-code.ts';
 
 export function define(command: Command): void {
   command
@@ -16,7 +16,7 @@ export function define(command: Command): void {
     .option('--count <n>', 'how many', wholeNumber(10_000), 5)
     .action(async (name: string, options: { from?: string; count: number }) => {
       const { place, print } = invocation(command);
-      const agent = requireAgent((await loadSetup(place)).roster, name);
+      const agent = requireAgent((await loadContained(place)).roster, name);
       const { timezone } = agent;
       const from = options.from === undefined ? place.clock() : parseInstant(options.from, timezone);
       if (from === undefined)

@@ -1,19 +1,19 @@
 import type { Command } from 'commander';
 import { fleetStatus } from '../../operations/status.ts';
 import { attach } from '../../runtime/attach.ts';
-import { adoptKeptAgents } from '../../runtime/reload.ts';
-import { loadSetup } from '../../runtime/setup.ts';
+import { alignWithHub } from '../../runtime/reload.ts';
 import { invocation } from '../invocation.ts';
 import { statusText } from '../output/status-text.ts';
 import { colours } from '../output/terminal.ts';
+import { loadContained } from '../owners-code.ts';
 
 export function define(command: Command): void {
   command.description('show the fleet at a glance').action(async () => {
     const { place, print } = invocation(command);
-    const setup = await loadSetup(place);
+    const setup = await loadContained(place);
     const attachment = await attach(setup);
     try {
-      await adoptKeptAgents(setup.roster, attachment.redis);
+      await alignWithHub(setup, attachment.redis);
       const now = place.clock();
       const status = await fleetStatus(attachment, setup.roster, { now, timezone: setup.settings.timezone });
       print(status, () => statusText(status, now, colours(process.stdout)));

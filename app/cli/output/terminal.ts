@@ -3,6 +3,9 @@ import pc from 'picocolors';
 import type { Mode, Outcome, Risk } from '../../../src/config/words.ts';
 import { oneLine } from '../../../src/system/text.ts';
 
+/** The real stdout. `process.stdout.write` is diverted once the owner's tools are loaded. */
+export const writeOut = process.stdout.write.bind(process.stdout);
+
 export type Colours = ReturnType<typeof pc.createColors>;
 
 export const colours = (stream: NodeJS.WriteStream): Colours =>

@@ -1,0 +1,77 @@
+/** Catches, at the start, the slips in a JSON Schema that would fail each call or quietly drop a restriction. */
+import { closest, unknown } from '../config/suggest.ts';
+import { messageOf, propertyOf } from '../system/errors.ts';
+import { isRecord } from '../system/text.ts';
+import type { JsonSchema } from './declaration.ts';
+
+const TYPES = ['string', 'number', 'integer', 'boolean', 'array', 'object', 'null'];
+
+/** The keywords whose value is a schema or a list of them, and those whose value has a schema under each name. */
+const NESTING =
+  'items prefixItems contains additionalProperties propertyNames anyOf oneOf allOf not if then else'.split(
+    ' ',
+  );
+const NAMING = ['properties', 'patternProperties', '$defs', 'definitions'];
+const KEYWORDS = [
+  ...NESTING,
+  ...NAMING,
+  ...'type enum const required pattern format default name title description example examples nullable $id $ref'.split(
+    ' ',
+  ),
+  ...'minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength'.split(' '),
+  ...'minItems maxItems uniqueItems minContains maxContains minProperties maxProperties'.split(' '),
+];
+
+export function slipsIn(root: JsonSchema): string[] {
+  const visit = (schema: unknown, path: string[]): string[] => {
+    if (typeof schema === 'boolean') return [];
+    if (!isRecord(schema)) return [`${path.join('.')}: expected a schema, such as { type: string }`];
+    return Object.entries(schema).flatMap(([keyword, value]) => {
+      const here = [...path, keyword];
+      if (NESTING.includes(keyword)) return [value].flat().flatMap((child) => visit(child, here));
+      if (NAMING.includes(keyword) && isRecord(value)) {
+        return Object.entries(value).flatMap(([name, child]) => visit(child, [...here, name]));
+      }
+      const slip = slipIn(keyword, value, root);
+      return slip === undefined ? [] : `${here.join('.')}: ${slip}`;
+    });
+  };
+  return visit(root, []);
+}
+
+function slipIn(keyword: string, value: unknown, root: JsonSchema): string | undefined {
+  switch (keyword) {
+    case 'type': {
+      const stranger = [value]
+        .flat()
+        .map(String)
+        .find((type) => !TYPES.includes(type));
+      return stranger === undefined ? undefined : unknown('type', stranger, TYPES);
+    }
+    case 'enum':
+    case 'required':
+      return Array.isArray(value) ? undefined : 'expected a list';
+    case 'pattern':
+      return patternSlip(String(value));
+    case '$ref': {
+      const [start, ...steps] = String(value).split('/');
+      return start === '#' && steps.reduce<unknown>(propertyOf, root) !== undefined
+        ? undefined
+        : 'refers to nothing in this schema';
+    }
+    default:
+      // JSON Schema ignores what it does not know, so only a near miss is taken for a mistake.
+      return KEYWORDS.includes(keyword) || !closest(keyword, KEYWORDS)
+        ? undefined
+        : unknown('keyword', keyword, KEYWORDS);
+  }
+}
+
+function patternSlip(pattern: string): string | undefined {
+  try {
+    RegExp(pattern, 'u');
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
