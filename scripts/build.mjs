@@ -50,8 +50,8 @@ function fingerprint() {
 }
 
 // For `npm install --global GIT_URL`, npm runs a second install inside its temporary clone and forgets to turn
-// --global off. That one fetches no dependencies, and puts a link to the clone where the package is about to go, so
-// the package would vanish with the clone. This undoes the link. npm then runs this script again to build.
+// --global off. That one replaces the half-installed package, dependencies and all, with a link to the clone, which is
+// about to vanish. This undoes the link, and has the clone pack its dependencies. npm then runs this script again.
 if (process.env._PACOTE_NO_PREPARE_ && process.env.npm_config_global === 'true') {
   const place = `${process.env.npm_config_global_prefix}/lib/node_modules/arnes`;
   if (
@@ -60,6 +60,10 @@ if (process.env._PACOTE_NO_PREPARE_ && process.env.npm_config_global === 'true')
   ) {
     unlinkSync(place);
     mkdirSync(place);
+    writeFileSync(
+      'package.json',
+      JSON.stringify({ ...readJson('package.json'), bundleDependencies: true }, null, 2),
+    );
   }
   process.exit(0);
 }
