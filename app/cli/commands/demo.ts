@@ -25,7 +25,8 @@ export function define(command: Command): void {
       const onStart = (home: string, agents: number): void => {
         const lines = [
           c.bold(`Arnés demo: ${agents} agents for ${formatDuration(options.for)}.`),
-          'The queue, the actors, the tools and the journal are real. The model is scripted: no key is used, nothing is spent.',
+          'The queue, the actors, the tools and the journal are real.',
+          'The model is scripted: no key is used, and nothing is spent.',
           c.dim(`Meanwhile, in another terminal: arnes status --home ${home}`),
         ];
         if (!json) writeOut(`${lines.join('\n')}\n\n`);
