@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Queue } from 'bullmq';
 import { SECOND } from '../src/config/duration.ts';
-import type { Redis } from '../src/store/connection.ts';
+import { type Redis, script } from '../src/store/connection.ts';
 import { members } from '../src/store/presence.ts';
 
 /** A dead worker is noticed by its lost connection, so a lock only has to run out for a frozen one. */
@@ -9,6 +9,13 @@ export const LOCK_MS = 15 * SECOND;
 
 /** The sweeps in a row on which a job must look abandoned. They give its worker time to reconnect, or to lock it again. */
 const SIGHTINGS = { workerGone: 2, lockGone: 3 };
+
+// The job may have ended since it was seen, and must not be given a lock then.
+const lockIfActive = script(
+  ['active', 'lock'],
+  ['jobId', 'token'],
+  `if redis.call('LPOS', key.active, arg.jobId) then redis.call('SET', key.lock, arg.token, 'PX', ${LOCK_MS}, 'NX') end`,
+);
 
 export interface HeldJob {
   token: string;
@@ -41,7 +48,7 @@ export class JobLocks {
     for (const [jobId, { token, control }] of ours) {
       // A lock also runs out when the clock steps forward or Redis is away. If nobody has taken the job, it is still ours.
       const lock = locks.get(jobId);
-      if (lock === null) await this.#redis.set(this.#lock(jobId), token, 'PX', LOCK_MS, 'NX');
+      if (lock === null) await this.#takeFreeLock(jobId, token);
       else if (lock !== token) control.abort(new Error('this worker has lost the run'));
     }
     await this.#putBackAbandoned([...locks].filter(([jobId]) => !this.#held.has(jobId)));
@@ -63,8 +70,16 @@ export class JobLocks {
   /** Moving a job needs its lock's token, so if another sweeper or a new worker got there first, this does nothing. */
   async #putBack(jobId: string, seenToken: string | null): Promise<void> {
     const token = seenToken ?? randomUUID();
-    if (seenToken === null) await this.#redis.set(this.#lock(jobId), token, 'PX', 2 * SECOND, 'NX');
+    if (seenToken === null) await this.#takeFreeLock(jobId, token);
     await (await this.#queue.getJob(jobId))?.moveToWait(token).catch(() => {});
+  }
+
+  #takeFreeLock(jobId: string, token: string): Promise<unknown> {
+    return lockIfActive(
+      this.#redis,
+      { active: this.#queue.toKey('active'), lock: this.#lock(jobId) },
+      { jobId, token },
+    );
   }
 
   #lock(jobId: string): string {

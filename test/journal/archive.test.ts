@@ -119,7 +119,7 @@ test('old days are pruned, but a clock five years ahead does not empty the archi
 test('the hub moves ended runs out of Redis, and readers see no difference', async () => {
   const fleet = await startFleet(makeHome({ 'agents/a.md': agentFile() }), { script: ['Hi.'] });
   const settled = async () => {
-    await expect.poll(() => fleet.redis.zcard(keys.held)).toBe(0);
+    await expect.poll(() => fleet.redis.exists(keys.held, 'arnes:runs:active')).toBe(0);
     return (await fleet.redis.keys('*')).filter((key) => !key.endsWith(':marker')).toSorted();
   };
   const first = await fleet.run('a');

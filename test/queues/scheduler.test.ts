@@ -92,8 +92,10 @@ test("last night's interrupted run does not go on at breakfast, nor cost the mor
 
 test('a scheduled run that was still in line when the fleet went down for the night is missed', async () => {
   const home = homeWith({ a: 'schedule: "0 23 * * *"\nlate: 1h' });
-  const night = await bootAt(home, '2027-01-04T22:59:58', ({ signal }) => gate().pass(signal));
+  const clock = settableClock('2027-01-04T22:00');
+  const night = await startFleet(home, { script: ({ signal }) => gate().pass(signal), clock });
   await night.begin('a');
+  clock.set('2027-01-04T23:00');
   await expect.poll(() => outcomes(night)).toEqual(['running', 'queued']);
   await night.abort();
 

@@ -1,5 +1,6 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
 import { cleanEnv } from './home.ts';
@@ -53,5 +54,11 @@ export function cliOf(home, env = {}) {
 }
 
 /** A zombie, which a container's first process may be slow to reap, is not alive. */
-export const isAlive = (pid) =>
-  /^[^Z]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout.trim());
+export function isAlive(pid) {
+  expect(Number(pid)).toBeGreaterThan(0);
+  try {
+    return !readFileSync(`/proc/${pid}/stat`, 'utf8').includes(') Z ');
+  } catch {
+    return false;
+  }
+}
