@@ -48,6 +48,9 @@ const model = fields({
   extraBody: z.record(z.string(), z.unknown()).default({}),
 });
 
+// An object lists its all-digit keys first, which would change which model is the first, and so the default.
+const modelName = z.string().regex(/\D/, "a model's name cannot be all digits; add a letter");
+
 const command = fields({
   ...toolFields,
   run: z
@@ -75,7 +78,7 @@ const settingsSchema = fields({
     runs: duration.refine((ms) => ms >= DAY, 'must be at least 1d').default(90 * DAY),
   }).prefault({}),
   defaults: agentFields.prefault({}),
-  models: z.record(z.string(), model).default({}),
+  models: z.record(modelName, model).default({}),
   commands: z.record(z.string(), command).default({}),
   http: fields({ host: text.optional(), port: numeric(z.int().min(0).max(65_535)).optional() }).optional(),
   language: z.enum(['en', 'es']).optional(),

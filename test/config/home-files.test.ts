@@ -82,6 +82,11 @@ describe('a mistake in the settings or in a tool stops the start', () => {
       `${MODELS}defaults: { model: dear }`,
       'arnes.yaml:3: defaults.model: unknown model "dear"',
     ],
+    [
+      'arnes.yaml',
+      `${MODELS}  4: { provider: ollama, model: qwen3 }`,
+      "arnes.yaml:3: models.4: a model's name cannot be all digits",
+    ],
     ['arnes.yaml', 'redis: localhost', 'arnes.yaml:1: redis: expected redis://HOST:PORT'],
     ['arnes.yaml', 'redis: ${WHERE}', 'arnes.yaml:1: redis: WHERE is not set'],
     [
