@@ -5,8 +5,8 @@ import { finished } from 'node:stream/promises';
 import { type Environment, expandTilde, type Home } from '../config/home.ts';
 import { failure, type Locate, type Parsed } from '../config/problems.ts';
 import type { CommandSettings } from '../config/settings.ts';
-import { codeOf } from '../system/errors.ts';
 import { spawnGroup } from '../system/process-group.ts';
+import { whyNotStarted } from '../system/programs.ts';
 import { within } from '../system/timing.ts';
 import { argvErrors, fillArgv } from './argv.ts';
 import { capture } from './capture.ts';
@@ -80,11 +80,8 @@ async function execute(
   for (const pipe of pipes) pipe.destroy();
 
   if ('error' in exit) {
-    const missing = codeOf(exit.error) === 'ENOENT';
-    throw toolError(
-      'failed',
-      `cannot run ${argv[0]}: ${missing ? 'there is no such program' : exit.error.message}`,
-    );
+    const [program = ''] = argv;
+    throw toolError('failed', `cannot run ${program}: ${whyNotStarted(program, place.env.PATH, exit.error)}`);
   }
   if (!signal.aborted && exit.code !== null && okExit.includes(exit.code)) return stdout();
   const how = exit.code === null ? `was ended by ${exit.signal}` : `exited with code ${exit.code}`;

@@ -1,10 +1,10 @@
-import { readdirSync, realpathSync } from 'node:fs';
+import { mkdirSync, readdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { fillArgv } from '../../src/tools/argv.ts';
 import { isAlive } from '../support/cli.ts';
 import { calls, startFleet } from '../support/fleet.ts';
-import { agentFile, makeHome } from '../support/home.ts';
+import { agentFile, makeHome, scratchFolder } from '../support/home.ts';
 
 const node = (code, ...args) => [process.execPath, '-e', code, '--', ...args];
 const PRINT_ARGS = 'console.log(JSON.stringify(process.argv.slice(1)))';
@@ -86,6 +86,18 @@ test('a program or a folder that is not there is named', async () => {
   expect((await callCommand({ run: ['ls'], cwd: 'nowhere' })).result).toMatch(
     /folder .*\/nowhere does not exist/,
   );
+});
+
+test.each([
+  ['is missing, with a closed folder on the PATH', undefined, 0, 'there is no such program'],
+  ['lacks the right to execute', '#!/bin/sh\n', 0o644, 'job is not executable by this user'],
+  ['was saved with CRLF', '#!/bin/sh\r\n', 0o755, 'job asks for is missing; check its #! line'],
+])('the failure of a program that %s names the cause', async (_, script, mode, cause) => {
+  const folder = scratchFolder();
+  if (script) writeFileSync(`${folder}/job`, script, { mode });
+  else mkdirSync(`${folder}/closed`, { mode });
+  const { result } = await callCommand({ run: ['job'], env: { PATH: `${folder}/closed:${folder}` } });
+  expect(result).toContain(cause);
 });
 
 test('of 50 MB of output, the start and the end are kept', async () => {

@@ -1,18 +1,10 @@
 import { spawnSync } from 'node:child_process';
-import {
-  accessSync,
-  constants,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-} from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import type { Environment } from '../../config/home.ts';
 import { ifExists, messageOf, Obstacle } from '../../system/errors.ts';
+import { findProgram } from '../../system/programs.ts';
 import { oneLine } from '../../system/text.ts';
 import { unpackFromApt } from './apt.ts';
 
@@ -80,20 +72,6 @@ function unpackedServer(root: string): ServerBinary | undefined {
   );
   const env = { LD_LIBRARY_PATH: libraries.join(delimiter) };
   return spawnSync(path, ['--version'], { env }).status === 0 ? { path, env } : undefined;
-}
-
-function findProgram(names: string[], searchPath = ''): string | undefined {
-  const folders = searchPath.split(delimiter).filter(Boolean);
-  return names.flatMap((name) => folders.map((folder) => resolve(folder, name))).find(isExecutable);
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 function cannotObtain(env: Environment, why: string): Obstacle {
