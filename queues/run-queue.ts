@@ -26,21 +26,17 @@ export const queueOptions = (connection: Redis) => ({
 
 export class RunQueue {
   readonly bull: Queue<unknown>;
+  readonly concurrencyOf: (agent: string) => number;
   readonly #redis: Redis;
-  readonly #concurrencyOf: (agent: string) => number;
 
   constructor(redis: Redis, concurrencyOf: (agent: string) => number, log: Logger) {
     this.bull = new Queue<unknown>(RUNS, queueOptions(redis)).on('error', logQuietly(log));
     this.#redis = redis;
-    this.#concurrencyOf = concurrencyOf;
+    this.concurrencyOf = concurrencyOf;
   }
 
   async add(runId: string, agent: string): Promise<void> {
     await this.bull.add(agent, { runId, agent }, { jobId: ownJobId(runId) });
-  }
-
-  concurrencyOf(agent: string): number {
-    return this.#concurrencyOf(agent);
   }
 
   /** Wakes the agent's parked runs whose turn has come. */

@@ -1,5 +1,5 @@
 /** What `run` and `trigger` share: start one run, show its progress, and exit by its outcome. */
-import { DAY, SECOND } from '../../src/config/duration.ts';
+import { MAX_TIMER_MS, SECOND } from '../../src/config/duration.ts';
 import type { Outcome } from '../../src/config/words.ts';
 import { members } from '../../src/store/presence.ts';
 import { repeat, Services } from '../../src/system/service.ts';
@@ -38,7 +38,7 @@ export async function awaitRun(
       if (busy || setup.unset.length > 0 || !(await nobodyWorks())) return;
       const started = await fleet.work();
       busy = () => started.busy();
-      worker.add(stopWithin(started, hurry, 24 * DAY));
+      worker.add(stopWithin(started, hurry, MAX_TIMER_MS));
     };
     services.add(repeat(SECOND / 2, workIfNeeded, logFailure(place.log, 'starting a worker')));
 

@@ -50,7 +50,6 @@ export interface DemoResult {
     runs: number;
     outcomes: Partial<Record<Outcome, number>>;
     steps: number;
-
     costUsd: number;
   };
   /** A run in which a tool failed. */

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Environment, Home } from '../../src/config/home.ts';
 import { PROVIDERS } from '../../src/models/providers.ts';
-import { starterFiles } from './starter-files.ts';
+import { type Found, starterFiles } from './starter-files.ts';
 
 export interface Initialised {
   home: string;
@@ -14,8 +14,7 @@ export interface Initialised {
 
 export const hasHome = (home: Home): boolean => existsSync(home.settings) || existsSync(home.agents);
 
-/** The hosted providers whose key is in the environment. */
-export const providersWithKeys = (env: Environment): { name: string; keyName: string; key: string }[] =>
+export const providersWithKeys = (env: Environment): Found =>
   Object.entries(PROVIDERS).flatMap(([name, { keyName }]) => {
     const key = keyName && env[keyName]?.trim();
     return key ? [{ name, keyName, key }] : [];

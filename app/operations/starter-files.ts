@@ -1,6 +1,7 @@
 import { PROVIDERS } from '../../src/models/providers.ts';
 
-type Found = { name: string; keyName: string; key: string }[];
+/** The hosted providers whose key is in the environment. */
+export type Found = { name: string; keyName: string; key: string }[];
 
 function hostedModel(name: string): string {
   const { keyName, prices = {} } = PROVIDERS[name] ?? {};

@@ -3,6 +3,9 @@ export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
+/** Node's timers fire at once when asked for more than 24.8 days. */
+export const MAX_TIMER_MS = 24 * DAY;
+
 export const DURATION_HINT = 'expected a duration such as 500ms, 30s, 10m, 2h or 7d';
 
 const UNITS: Record<string, number> = { d: DAY, h: HOUR, m: MINUTE, s: SECOND, ms: 1 };

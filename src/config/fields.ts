@@ -1,7 +1,7 @@
 /** The zod building blocks of every file in a home, with messages written for the person who made the mistake. */
 import { z } from 'zod';
 import { isRecord, shorten } from '../system/text.ts';
-import { DAY, DURATION_HINT, parseDuration } from './duration.ts';
+import { DURATION_HINT, MAX_TIMER_MS, parseDuration } from './duration.ts';
 import { failure, type Locate, type Parsed } from './problems.ts';
 import { closest, unknown } from './suggest.ts';
 import { REACHES, RISKS, ROUTES } from './words.ts';
@@ -40,9 +40,8 @@ export const duration = z.unknown().transform((value, context) => {
   return z.NEVER;
 });
 
-// Node's timers fire at once when asked for more than 24.8 days.
 export const timeout = duration.refine(
-  (ms) => ms > 0 && ms <= 24 * DAY,
+  (ms) => ms > 0 && ms <= MAX_TIMER_MS,
   'must be above zero and at most 24d',
 );
 

@@ -1,5 +1,6 @@
 import { Cron } from 'croner';
 import { messageOf } from '../system/errors.ts';
+import { count } from '../system/text.ts';
 import { DURATION_HINT, parseDuration, SECOND } from './duration.ts';
 
 /** A series of due times, in epoch milliseconds. */
@@ -64,7 +65,7 @@ function cron(text: string, timezone: string): Series | string {
   const parts = text.split(/\s+/).length;
   if (!text.startsWith('@') && parts !== 5 && parts !== 6) {
     return (
-      `"${text}" has ${parts} ${parts === 1 ? 'field' : 'fields'}, and a cron line has 5 (minute, hour, day, month, weekday), ` +
+      `"${text}" has ${count(parts, 'field')}, and a cron line has 5 (minute, hour, day, month, weekday), ` +
       'as in "30 7 * * 1-5"; the other forms are "every 15m" and "at 2027-01-04 09:00"'
     );
   }

@@ -1,7 +1,7 @@
 /** Runs the owner's code under a deadline, and says what became of it. */
 import { formatDuration } from '../config/duration.ts';
 import type { Fault } from '../journal/events.ts';
-import { codeOf, messageOf, propertyOf } from '../system/errors.ts';
+import { codeOf, messageOf, neverConnected, propertyOf } from '../system/errors.ts';
 import { within } from '../system/timing.ts';
 
 /** How long aborted code gets to end by itself, so that a command is gone, and its output kept, before the run goes on. */
@@ -45,7 +45,6 @@ export async function invoke<Value>(
   return { ending, lastWords: explained ? messageOf(late.error) : undefined };
 }
 
-const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$/;
 const CONNECTION_LOST =
   /^(ECONNRESET|ECONNABORTED|EPIPE|ETIMEDOUT|UND_ERR_(SOCKET|HEADERS_TIMEOUT|BODY_TIMEOUT))$/;
 
@@ -57,5 +56,5 @@ export const lostItsConnection = (error: unknown): boolean =>
 export function faultOf(error: unknown): Fault {
   const kind = propertyOf(error, 'kind');
   if (kind === 'transient' || kind === 'invalid' || kind === 'not_found' || kind === 'failed') return kind;
-  return lostItsConnection(error) || NEVER_CONNECTED.test(codeOf(error) ?? '') ? 'transient' : 'failed';
+  return lostItsConnection(error) || neverConnected(error) ? 'transient' : 'failed';
 }

@@ -1,28 +1,25 @@
-import { z } from 'zod';
-import { type Mode, OUTCOMES, type Outcome, ROUTES } from '../config/words.ts';
+import type { Mode, Outcome, Route } from '../config/words.ts';
 import { iso } from '../system/clock.ts';
-import { REASONS } from './events.ts';
+import type { Reason } from './events.ts';
 import type { RunState } from './fold.ts';
 
-export const runSchema = z.object({
-  runId: z.string(),
-  agent: z.string(),
-  route: z.enum(ROUTES),
-  state: z.enum(['queued', 'running', 'waiting', 'ended']),
-  outcome: z.enum(OUTCOMES).nullable(),
-  reason: z.enum(REASONS).nullable(),
-  detail: z.string().nullable(),
-  output: z.string().nullable(),
-  steps: z.number(),
-  costUsd: z.number(),
-  admittedAt: z.string(),
-  dueAt: z.string().nullable(),
-  startedAt: z.string().nullable(),
-  endedAt: z.string().nullable(),
-});
-
 /** A run as its owner and other programs see it. Times are ISO instants in UTC. */
-export type Run = z.infer<typeof runSchema>;
+export interface Run {
+  runId: string;
+  agent: string;
+  route: Route;
+  state: 'queued' | 'running' | 'waiting' | 'ended';
+  outcome: Outcome | null;
+  reason: Reason | null;
+  detail: string | null;
+  output: string | null;
+  steps: number;
+  costUsd: number;
+  admittedAt: string;
+  dueAt: string | null;
+  startedAt: string | null;
+  endedAt: string | null;
+}
 
 /** Sums of floats show their seams, and no price is finer than this. */
 export const roundUsd = (usd: number): number => Number(usd.toFixed(10));

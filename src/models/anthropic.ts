@@ -16,6 +16,7 @@ import {
   ownAttachment,
   sdkClient,
   tokenCount,
+  unfinished,
   unusable,
 } from './wire.ts';
 
@@ -168,11 +169,7 @@ function toReply(body: unknown, { origin }: Profile): Reply | Failure {
     return unusable('malformed', 'the reply had no valid tool call', usage);
   }
   if (!stop || !['end_turn', 'tool_use', 'stop_sequence', 'max_tokens'].includes(stop)) {
-    return unusable(
-      'transient',
-      stop ? `the reply ended with "${stop}"` : 'the reply ended before it was whole',
-      usage,
-    );
+    return unfinished(stop, usage);
   }
   return {
     ok: true,

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { assembleChatStream, type ChatAnswer, parseChatReply } from './chat-replies.ts';
 import type { Failure, ModelRequest, Reply, StepTurn } from './model.ts';
 import type { Profile } from './profile.ts';
-import { type Connect, ownAttachment, sdkClient, unusable } from './wire.ts';
+import { type Connect, ownAttachment, sdkClient, unfinished, unusable } from './wire.ts';
 
 const attached = z.object({
   reasoning_content: z.string().optional(),
@@ -77,13 +77,7 @@ function toReply({ message, finish, usage }: ChatAnswer, { origin }: Profile): R
   if (finish?.startsWith('content_filter') || message.refusal) {
     return unusable('refused', `the model refused: ${message.refusal ?? 'content filter'}`, usage);
   }
-  if (!['stop', 'eos', 'tool_calls', 'length'].includes(finish ?? '')) {
-    return unusable(
-      'transient',
-      finish ? `the reply ended with "${finish}"` : 'the reply ended before it was whole',
-      usage,
-    );
-  }
+  if (!['stop', 'eos', 'tool_calls', 'length'].includes(finish ?? '')) return unfinished(finish, usage);
   const calls = message.tool_calls ?? [];
   if (finish === 'tool_calls' && calls.length === 0)
     return unusable('malformed', 'the reply announced calls but had none', usage);

@@ -1,7 +1,7 @@
 /** Sorts whatever an SDK throws into the closed set of model faults. Status and body decide together. */
 import { z } from 'zod';
 import type { ModelFault } from '../journal/events.ts';
-import { codeOf, messageOf, propertyOf } from '../system/errors.ts';
+import { codeOf, messageOf, neverConnected, propertyOf } from '../system/errors.ts';
 import type { Failure } from './model.ts';
 
 const NO_CREDIT =
@@ -36,9 +36,7 @@ export function classify(error: unknown, now: number): Failure {
   }
   if (body !== undefined) return classifyBody(body);
   const cause = propertyOf(error, 'cause') ?? error;
-  const neverArrived = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH)$|CERT|TLS|SSL/.test(
-    codeOf(cause) ?? '',
-  );
+  const neverArrived = neverConnected(cause) || /CERT|TLS|SSL/.test(codeOf(cause) ?? '');
   return {
     ok: false,
     fault: 'transient',
@@ -48,7 +46,7 @@ export function classify(error: unknown, now: number): Failure {
 }
 
 /** An error that came with status 200, in a body or in the middle of a stream. */
-export function classifyBody(body: unknown): Failure {
+function classifyBody(body: unknown): Failure {
   const code = Number(propertyOf(body, 'code'));
   const text = JSON.stringify(body);
   const status = code >= 400 && code < 600 ? code : STATUS_OF_TYPE.find(([type]) => type.test(text))?.[1];

@@ -1,9 +1,9 @@
 import { formatDuration } from '../config/duration.ts';
 import type { Clock } from '../system/clock.ts';
-import { classify, classifyBody } from './classify.ts';
+import { classify } from './classify.ts';
 import type { Model } from './model.ts';
 import type { Profile } from './profile.ts';
-import { type Connect, ErrorInBody, type Send } from './wire.ts';
+import type { Connect, Send } from './wire.ts';
 
 /** Each SDK is loaded on first use, since it takes as much memory as many agents do. */
 const APIS: Record<Profile['api'], () => Promise<{ connect: Connect }>> = {
@@ -30,8 +30,7 @@ export function remoteModel(profile: Profile, clock: Clock): Model {
       const deadline = setTimeout(abort, profile.timeoutMs);
       signal.addEventListener('abort', abort);
       const result = await send(request, { signal: attempt.signal, onEvent: () => deadline.refresh() }).catch(
-        (error: unknown) =>
-          error instanceof ErrorInBody ? classifyBody(error.body) : classify(error, clock()),
+        (error: unknown) => classify(error, clock()),
       );
       clearTimeout(deadline);
       signal.removeEventListener('abort', abort);

@@ -12,6 +12,7 @@ import {
   ownAttachment,
   sdkClient,
   tokenCount,
+  unfinished,
   unusable,
 } from './wire.ts';
 
@@ -41,7 +42,7 @@ export const connect: Connect = (profile) => {
     if (!profile.stream)
       return toReply(await (await responses.create(body, { signal }).asResponse()).json(), profile);
     const final = await finalResponse(await responses.create({ ...body, stream: true }, { signal }), onEvent);
-    return final ? toReply(final, profile) : unusable('transient', 'the reply ended before it was whole');
+    return final ? toReply(final, profile) : unfinished();
   };
 };
 

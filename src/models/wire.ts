@@ -12,13 +12,13 @@ export type Send = (
 
 export type Connect = (profile: Profile) => Send;
 
-/** An error that a server reported with status 200. It joins those that the SDKs throw. */
+/** An error that a server reported with status 200. Like those that the SDKs throw, it has the body as `error`. */
 export class ErrorInBody extends Error {
-  readonly body: unknown;
+  readonly error: unknown;
 
   constructor(body: unknown) {
     super('the reply holds an error');
-    this.body = body;
+    this.error = body;
   }
 }
 
@@ -35,6 +35,14 @@ export const unusable = (fault: ModelFault, detail: string, usage?: Usage): Fail
   usage,
   billable: true,
 });
+
+/** The reply stopped for a reason that is no success, or for none. */
+export const unfinished = (reason?: string | null, usage?: Usage): Failure =>
+  unusable(
+    'transient',
+    reason ? `the reply ended with "${reason}"` : 'the reply ended before it was whole',
+    usage,
+  );
 
 /**
  * Builds an SDK's client with the harness in charge of retries, deadlines and logs. Left alone, the SDKs would also

@@ -28,6 +28,10 @@ export function codeOf(error: unknown, depth = 5): string | undefined {
   return depth > 0 && error !== undefined ? codeOf(propertyOf(error, 'cause'), depth - 1) : undefined;
 }
 
+const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$/;
+
+export const neverConnected = (error: unknown): boolean => NEVER_CONNECTED.test(codeOf(error) ?? '');
+
 /** Gives undefined for a file that is not there; any other error stays an error. */
 export function ifExists<T>(read: () => T): T | undefined {
   try {

@@ -70,11 +70,7 @@ test('a new schedule owes nothing for the past, but a one-off always gets one ou
   expect(timeline('0 9 * * *').at('2027-01-04T09:01')).toEqual([]);
   expect(timeline('at 2027-01-04 09:00').at('2027-01-04T09:01')).toEqual(['run 2027-01-04T09:00']);
   const old = timeline('at 2027-01-04 09:00', { zone: 'Europe/Madrid' });
-  expect([
-    ...old.at('2027-02-01T00:00'),
-
-    ...old.at('2027-02-02T00:00'),
-  ]).toEqual(['missed 2027-01-04T08:00']);
+  expect([...old.at('2027-02-01T00:00'), ...old.at('2027-02-02T00:00')]).toEqual(['missed 2027-01-04T08:00']);
 });
 
 test('a one-off gets one run, whichever way its zone is edited', () => {

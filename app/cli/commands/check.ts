@@ -4,7 +4,7 @@ import { ROUTES } from '../../../src/config/words.ts';
 import { count } from '../../../src/system/text.ts';
 import { type CheckedAgent, type CheckReport, checkHome } from '../../operations/check.ts';
 import { invocation } from '../invocation.ts';
-import { type Colours, colours, printable, toned } from '../output/terminal.ts';
+import { type Colours, colours, paragraphs, printable, toned } from '../output/terminal.ts';
 import { loadContained } from '../owners-code.ts';
 
 export function define(command: Command): void {
@@ -30,7 +30,7 @@ function reportText({ ok, errors, warnings, agents }: CheckReport, c: Colours): 
     ],
     [`${ok ? c.green('✓') : c.red('✗')} ${counts.join(', ')}`],
   ];
-  return sections.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n');
+  return paragraphs(sections);
 }
 
 function agentLines({ name, ok, models, schedule, routes }: CheckedAgent, c: Colours): string[] {

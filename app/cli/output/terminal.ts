@@ -80,3 +80,7 @@ export function table(
       .trimEnd();
   return [c.dim(line(header)), ...rows.map(line)].join('\n');
 }
+
+/** Groups of lines, with a blank line between them. An empty group is left out. */
+export const paragraphs = (groups: string[][]): string =>
+  groups.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n');

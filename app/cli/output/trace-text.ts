@@ -4,7 +4,7 @@ import type { Run } from '../../../src/journal/run.ts';
 import type { Trace, TracedCall, TracedEvent, TracedStep } from '../../../src/journal/trace.ts';
 import { localTime } from '../../../src/system/clock.ts';
 import { count } from '../../../src/system/text.ts';
-import { type Colours, cell, printable, shortId, toned, usd } from './terminal.ts';
+import { type Colours, cell, paragraphs, printable, shortId, toned, usd } from './terminal.ts';
 
 export interface Look {
   c: Colours;
@@ -96,5 +96,5 @@ export function traceText({ run, task, data, steps, events }: Trace, timezone: s
     [printable(run.output || run.detail || '')].filter(Boolean),
     [summaryLine(run, c)],
   ];
-  return sections.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n');
+  return paragraphs(sections);
 }
