@@ -8,6 +8,7 @@ const harness = [
   'tools',
   'security',
   'models',
+  'validators',
   'context',
   'governance',
   'executor',

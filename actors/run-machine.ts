@@ -2,21 +2,17 @@
  * One run, from its claim until it ends or lets go. The machine keeps no state of its own worth saving: each phase
  * appends to the journal, and `check` reads the journal to pick the next. That is why a resumed run needs no snapshot.
  */
-import { assign, fromPromise, sendParent, setup } from 'xstate';
-import { closeOpenCalls, executeNext } from '../src/executor/executor.ts';
-import { openCalls } from '../src/journal/fold.ts';
-import { LeaseLost } from '../src/journal/lease.ts';
+import { assign, enqueueActions, fromPromise, sendParent, setup } from 'xstate';
+import { executeNext } from '../src/executor/executor.ts';
+import { Braked, LeaseLost } from '../src/journal/lease.ts';
 import { messageOf } from '../src/system/errors.ts';
-import { endingOf, type Verdict, verdictOf } from './endings.ts';
+import type { Move } from './next-move.ts';
 import { prepare } from './prepare.ts';
+import { contextOf, decide, type RunContext } from './run-context.ts';
 import type { RunScope } from './scope.ts';
 import { think } from './think.ts';
-
-export interface RunContext {
-  scope: RunScope;
-  draining: boolean;
-  verdict?: Verdict;
-}
+import { timeLeftMs } from './waits.ts';
+import { end, wrapUp } from './wrap-up.ts';
 
 /** Sent to the agent's actor when the run's actor has nothing more to do. */
 export interface RunOver {
@@ -25,86 +21,98 @@ export interface RunOver {
   scope: RunScope;
 }
 
-const phase = <Output>(work: (context: RunContext) => Promise<Output>) =>
-  fromPromise<Output, RunContext>(({ input }) => work(input));
+/** A phase may call for the next move itself. One that meets the owner's brake leaves that to `check`. */
+const phase = (work: (context: RunContext) => Promise<Move | void>) =>
+  fromPromise<Move | undefined, RunContext>(async ({ input: context }) => {
+    try {
+      return (await work(context)) ?? undefined;
+    } catch (error) {
+      if (!(error instanceof Braked)) throw error;
+      context.scope.abort(error);
+      return undefined;
+    }
+  });
 
 const input = ({ context }: { context: RunContext }): RunContext => context;
+const errorOf = (event: object): unknown => ('error' in event ? event.error : undefined);
+const moveOf = (event: object): Move | undefined =>
+  'output' in event ? (event.output as Move | undefined) : undefined;
+
+const onDone = { actions: 'heed', target: 'check' } as const;
 
 /** Expected failures are in the journal by now. What is thrown is a lost lease, or a bug. */
 const onError = [
   { guard: 'leaseIsLost', target: 'over' },
-  { actions: 'blameTheHarness', target: 'wrapUp' },
+  { actions: 'blameTheHarness', target: 'end' },
 ] as const;
 
-const errorOf = (event: object): unknown => ('error' in event ? event.error : undefined);
+const towards = (...targets: Move['to'][]) =>
+  targets.map((target) => ({
+    guard: ({ event }: { event: object }) => moveOf(event)?.to === target,
+    actions: 'begin' as const,
+    target,
+  }));
 
 export const runMachine = setup({
-  types: { input: {} as RunScope, context: {} as RunContext, events: {} as { type: 'drain' } },
+  types: { input: {} as RunScope, context: {} as RunContext, events: {} as { type: 'drain' | 'time is up' } },
   actors: {
     prepare: phase(({ scope }) => prepare(scope)),
-    think: phase(({ scope }) => think(scope)),
-    act: phase(({ scope }) => executeNext(scope.toolbox, scope)),
-    suspend: phase(({ scope }) => scope.lease.append({ type: 'suspended' })),
-    wrapUp: phase(async ({ scope: { lease }, verdict }) => {
-      if (!verdict) throw new Error('a run needs a verdict to end');
-      await closeOpenCalls(lease);
-      await lease.end(endingOf(lease.run, verdict));
-    }),
+    check: phase(async (context) => context.calledFor ?? decide(context)),
+    think: phase(async ({ timed, funds }) => funds.after(await think(timed))),
+    act: phase(({ timed }) => executeNext(timed)),
+    record: phase(async ({ scope, move }) => (move?.event ? scope.lease.append(move.event) : undefined)),
+    wrapUp: phase(async ({ scope, move }) => (move?.verdict ? wrapUp(scope, move.verdict) : undefined)),
+    end: phase(async ({ scope, move }) => (move?.verdict ? end(scope.lease, move.verdict) : undefined)),
   },
   guards: {
-    hasVerdict: ({ context }) => context.verdict !== undefined,
-    mustLetGo: ({ context }) => context.draining || context.scope.signal.aborted,
-    hasOpenCalls: ({ context }) => openCalls(context.scope.lease.run).length > 0,
-    mustWait: ({ context }) => !context.verdict && waitMs(context) > 0,
+    isInterrupted: ({ context }) => context.draining || context.timed.signal.aborted,
     leaseIsLost: ({ event }) => errorOf(event) instanceof LeaseLost,
   },
   actions: {
-    judge: assign({ verdict: ({ context }) => context.verdict ?? verdictOf(context.scope.lease.run) }),
+    heed: assign({ calledFor: ({ event }) => moveOf(event) }),
+    begin: assign({ move: ({ event }) => moveOf(event), calledFor: undefined }),
+    startTheClock: enqueueActions(({ context, enqueue }) => {
+      const delay = timeLeftMs(context.scope.lease.run);
+      if (delay !== undefined) enqueue.raise({ type: 'time is up' }, { delay });
+    }),
     blameTheHarness: assign({
-      verdict: ({ context: { scope }, event }): Verdict => {
+      move: ({ context: { scope }, event }): Move => {
         scope.log.error({ err: errorOf(event) }, 'a run met an unexpected error');
-        return {
-          outcome: 'failed',
-          reason: 'internal_error',
-          detail: scope.toolbox.redact(messageOf(errorOf(event))),
-        };
+        const detail = scope.toolbox.redact(messageOf(errorOf(event)));
+        return { to: 'end', verdict: { outcome: 'failed', reason: 'internal_error', detail } };
       },
     }),
     logUnrecorded: ({ context, event }) =>
       context.scope.log.warn({ err: errorOf(event) }, 'the journal refused a record'),
   },
-  delays: { backoff: ({ context }) => waitMs(context) },
+  delays: { wait: ({ context }) => context.move?.waitMs ?? 0 },
 }).createMachine({
   id: 'run',
-  context: ({ input: scope }) => ({ scope, draining: false }),
-  on: { drain: { actions: assign({ draining: true }) } },
+  context: ({ input: scope }) => contextOf(scope),
+  on: {
+    drain: { actions: assign({ draining: true }) },
+    'time is up': { actions: ({ context }) => context.timeUp.abort(new Error("the run's time is up")) },
+  },
   initial: 'prepare',
   states: {
-    prepare: {
+    prepare: { invoke: { src: 'prepare', input, onDone, onError }, exit: 'startTheClock' },
+    check: {
       invoke: {
-        src: 'prepare',
+        src: 'check',
         input,
-        onDone: { actions: assign({ verdict: ({ event }) => event.output }), target: 'decide' },
+        onDone: towards('think', 'act', 'wait', 'correct', 'wrapUp', 'end', 'letGo'),
         onError,
       },
     },
-    check: {
-      entry: 'judge',
-      always: [
-        { guard: 'hasVerdict', target: 'wrapUp' },
-        { guard: 'mustLetGo', target: 'suspend' },
-        { guard: 'hasOpenCalls', target: 'act' },
-        { target: 'think' },
-      ],
+    think: { invoke: { src: 'think', input, onDone, onError } },
+    act: { invoke: { src: 'act', input, onDone, onError } },
+    wait: { after: { wait: 'check' }, always: { guard: 'isInterrupted', target: 'check' } },
+    correct: { invoke: { src: 'record', input, onDone, onError } },
+    wrapUp: { invoke: { src: 'wrapUp', input, onDone, onError } },
+    end: {
+      invoke: { src: 'end', input, onDone: 'over', onError: { actions: 'logUnrecorded', target: 'over' } },
     },
-    think: { invoke: { src: 'think', input, onDone: 'decide', onError } },
-    decide: { always: [{ guard: 'mustWait', target: 'backOff' }, { target: 'check' }] },
-    backOff: { after: { backoff: 'check' }, always: { guard: 'mustLetGo', target: 'check' } },
-    act: { invoke: { src: 'act', input, onDone: 'check', onError } },
-    wrapUp: {
-      invoke: { src: 'wrapUp', input, onDone: 'over', onError: { actions: 'logUnrecorded', target: 'over' } },
-    },
-    suspend: { invoke: { src: 'suspend', input, onDone: 'over', onError: 'over' } },
+    letGo: { invoke: { src: 'record', input, onDone: 'over', onError: 'over' } },
     // Not `final`: that would send an event named after this actor, and XState remembers each event's name for ever.
     over: {
       entry: sendParent(
@@ -113,9 +121,3 @@ export const runMachine = setup({
     },
   },
 });
-
-/** What is left of the wait that the last failure set. No clock can make it longer than it was. */
-function waitMs({ scope: { lease, clock } }: RunContext): number {
-  const { at = 0, waitMs: whole = 0 } = lease.run.failures.at(-1) ?? {};
-  return Math.max(0, Math.min(whole, at + whole - clock()));
-}

@@ -1,17 +1,18 @@
-import type { Execution, Toolbox } from '../src/executor/executor.ts';
+import type { Execution } from '../src/executor/execution.ts';
 import type { Model } from '../src/models/model.ts';
 import type { Clock } from '../src/system/clock.ts';
-import type { Logger } from '../src/telemetry/log.ts';
 
 /** What all the runs of a worker share. */
-export interface Means {
-  toolbox: Toolbox;
+export interface Means extends Pick<Execution, 'toolbox' | 'guard'> {
   models: ReadonlyMap<string, Model>;
+  /** The fleet's budget, and the zone in which its days are counted. */
+  budget: { dailyUsd: number; timezone: string };
   clock: Clock;
   random: () => number;
 }
 
 /** What one run's actor works with. */
 export interface RunScope extends Means, Execution {
-  log: Logger;
+  /** Aborts `signal`, and with it the calls in flight. */
+  abort(reason: unknown): void;
 }

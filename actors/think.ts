@@ -1,102 +1,124 @@
+/** One model call: through the model's breaker and the money gate, and into the journal. */
 import { buildRequest } from '../src/context/request.ts';
 import { toCall } from '../src/executor/arguments.ts';
-import type { EventOf, Usage } from '../src/journal/events.ts';
+import type { Health, Refusal } from '../src/executor/guard.ts';
+import { type Draft, MODEL_FAULTS } from '../src/journal/events.ts';
 import { callId } from '../src/journal/fold.ts';
-import { costUsd, estimateInput, seemsTruncated, usageOf } from '../src/models/cost.ts';
-import type { Failure, Model, ModelRequest, Reply } from '../src/models/model.ts';
-import { recover } from '../src/models/recovery.ts';
-import { flawOf } from '../src/models/soundness.ts';
-import { stopwatch } from '../src/system/clock.ts';
+import { estimateInput, seemsTruncated } from '../src/models/cost.ts';
+import type { Failure, Reply } from '../src/models/model.ts';
+import { quote } from '../src/models/quote.ts';
+import { LOCKOUTS, OUTAGES, recover } from '../src/models/recovery.ts';
 import { oneLine } from '../src/system/text.ts';
-import { endSpan, SpanKind, startSpan } from '../src/telemetry/spans.ts';
+import { ask, type Measured, unasked } from './ask.ts';
+import { reserve, type Short } from './money-gate.ts';
 import type { RunScope } from './scope.ts';
 
-type Measured = Pick<EventOf<'replied'>, 'model' | 'usage' | 'costUsd' | 'latencyMs'>;
-
-/** Asks the run's current model once, and records the reply or the failure. */
-export async function think(scope: RunScope): Promise<void> {
-  const { lease, signal } = scope;
-  const { prepared, modelIndex, steps, warnings } = lease.run;
+/** Asks the run's current model once, and records the reply or the failure; unless the money is short. */
+export async function think(scope: RunScope): Promise<Short | undefined> {
+  const { lease, guard } = scope;
+  const { admitted, prepared, modelIndex } = lease.run;
   if (!prepared) throw new Error('a run must be prepared before it thinks');
-  const name = prepared.models[modelIndex] ?? '';
+  const [name = '', ...fallbacks] = prepared.models.slice(modelIndex);
   const model = scope.models.get(name);
   if (!model) {
-    const gone: Failure = { ok: false, fault: 'rejected', detail: 'it is no longer in arnes.yaml' };
-    return recordFailure(scope, gone, { model: name, usage: usageOf(gone, 0), costUsd: 0, latencyMs: 0 });
+    await recordFailure(
+      scope,
+      { ok: false, fault: 'rejected', detail: 'it is no longer in arnes.yaml' },
+      unasked(name),
+    );
+    return undefined;
   }
 
-  const request = buildRequest(lease.run, prepared);
-  const estimate = estimateInput(request);
-  const elapsed = stopwatch();
-  const asked = await ask(scope, model, request, estimate).catch((error: unknown) => {
-    if (!signal.aborted) throw error;
+  const pass = await guard({
+    name: `model:${name}`,
+    run: lease.run,
+    timeoutMs: model.timeoutMs,
+    // The owner is waiting, and there is nothing else to try.
+    insists: admitted.route === 'interactive' && fallbacks.length === 0,
+    fallbacks: fallbacks.map((fallback) => `model:${fallback}`),
   });
-  if (!asked) return;
-  const { attempt, usage } = asked;
-  const measured = { model: name, usage, costUsd: costUsd(usage, model.price), latencyMs: elapsed() };
-  if (!attempt.ok) return recordFailure(scope, attempt, measured);
+  if ('waitMs' in pass) {
+    await lease.append(skipped(name, pass, fallbacks.length > 0));
+    return undefined;
+  }
 
-  const calls = attempt.calls.map((call, index) => toCall(callId(steps.length, index), call));
-  const { text, attachment } = attempt;
-  await lease.append({
-    type: 'replied',
-    ...measured,
-    text,
-    calls,
-    cut: attempt.cut || undefined,
-    attachment,
-  });
+  let health: Health | undefined;
+  try {
+    const request = buildRequest(lease.run, prepared);
+    const { usd, maxOutput } = quote(request, name, model, lease.run);
+    const short = await reserve(scope, { model: name, usd });
+    if (short) return short;
+    const estimate = estimateInput(request);
+    const asked = await ask(scope, { name, model, request: { ...request, maxOutput }, estimate });
+    if (!asked) return undefined;
+    const { attempt, measured } = asked;
+    if (attempt.ok) await recordReply(scope, attempt, measured, estimate);
+    health = attempt.ok ? 'sound' : healthAfter(await recordFailure(scope, attempt, measured));
+    return undefined;
+  } finally {
+    await pass.leave(health);
+  }
+}
 
-  if (seemsTruncated(usage, estimate) && !warnings.includes('truncated_input')) {
-    const detail = `about ${estimate} tokens were sent to "${name}" and it counted ${usage.input}: its server seems to truncate requests; raise the server's context length`;
-    scope.log.warn(detail);
+async function recordReply(
+  { lease, log }: RunScope,
+  reply: Reply,
+  measured: Measured,
+  estimate: number,
+): Promise<void> {
+  const { steps, warnings, wrappingUp } = lease.run;
+  const { text, attachment } = reply;
+  // Not every server heeds `tool_choice`, and the text beside a call is no summary.
+  if (wrappingUp)
+    return lease.append({ type: 'summed_up', ...measured, text: reply.calls.length > 0 ? '' : text });
+
+  const calls = reply.calls.map((call, index) => toCall(callId(steps.length, index), call));
+  await lease.append({ type: 'replied', ...measured, text, calls, cut: reply.cut || undefined, attachment });
+  if (seemsTruncated(measured.usage, estimate) && !warnings.includes('truncated_input')) {
+    const detail = `about ${estimate} tokens were sent to "${measured.model}" and it counted ${measured.usage.input}: its server seems to truncate requests; raise the server's context length`;
+    log.warn(detail);
     await lease.append({ type: 'warned', code: 'truncated_input', detail });
   }
 }
 
-async function ask(
-  { signal, span: parent }: RunScope,
-  model: Model,
-  request: ModelRequest,
-  estimate: number,
-): Promise<{ attempt: Reply | Failure; usage: Usage }> {
-  const attributes = {
-    'gen_ai.operation.name': 'chat',
-    'gen_ai.provider.name': model.provider,
-    'gen_ai.request.model': model.id,
-  };
-  const span = startSpan(`chat ${model.id}`, parent.spanContext(), attributes, SpanKind.CLIENT);
-  let failure: string | undefined = 'aborted';
-  try {
-    const given = await model.complete(request, signal);
-    const usage = usageOf(given, estimate);
-    const flaw = given.ok ? flawOf(given, request.tools) : undefined;
-    const attempt: Reply | Failure = flaw ? { ok: false, fault: 'malformed', detail: flaw } : given;
-    failure = attempt.ok ? undefined : attempt.fault;
-    span.setAttributes({
-      'gen_ai.usage.input_tokens': usage.input,
-      'gen_ai.usage.output_tokens': usage.output,
-      'gen_ai.usage.cache_read.input_tokens': usage.cacheRead,
-      'gen_ai.usage.cache_write.input_tokens': usage.cacheWrite,
-    });
-    return { attempt, usage };
-  } finally {
-    endSpan(span, failure);
-  }
-}
-
-function recordFailure(
+async function recordFailure(
   { lease, toolbox, random, log }: RunScope,
   failure: Failure,
   measured: Measured,
-): Promise<void> {
-  const { failures, modelIndex, prepared } = lease.run;
-  const response = recover(failure, {
-    earlier: failures.filter(({ model }) => model === measured.model).map(({ fault }) => fault),
-    hasFallback: modelIndex + 1 < (prepared?.models.length ?? 0),
-    jitter: random(),
-  });
+): Promise<Draft<'model_failed'>> {
+  const { attempts, modelIndex, prepared, wrappingUp } = lease.run;
+  const response = wrappingUp
+    ? { action: 'fail' as const, waitMs: 0 }
+    : recover(failure, {
+        earlier: attempts.filter(({ model }) => model === measured.model).map(({ fault }) => fault),
+        hasFallback: modelIndex + 1 < (prepared?.models.length ?? 0),
+        jitter: random(),
+      });
+  const { fault } = failure;
   const detail = oneLine(toolbox.redact(failure.detail), 500);
-  log.info({ model: measured.model, fault: failure.fault, ...response }, `model call failed: ${detail}`);
-  return lease.append({ type: 'model_failed', ...measured, fault: failure.fault, detail, ...response });
+  log.info({ model: measured.model, fault, ...response }, `model call failed: ${detail}`);
+  const failed: Draft<'model_failed'> = { type: 'model_failed', ...measured, fault, detail, ...response };
+  await lease.append(failed);
+  return failed;
+}
+
+const skipped = (
+  model: string,
+  { kind, detail, waitMs }: Refusal,
+  hasFallback: boolean,
+): Draft<'model_failed'> => ({
+  type: 'model_failed',
+  ...unasked(model),
+  fault: MODEL_FAULTS.find((fault) => fault === kind) ?? 'transient',
+  detail: `its breaker is open: ${detail}`,
+  action: hasFallback ? 'fall_back' : 'fail',
+  waitMs: 0,
+  openForMs: waitMs,
+});
+
+function healthAfter({ fault: kind, detail, action }: Draft<'model_failed'>): Health | undefined {
+  if (LOCKOUTS.includes(kind)) return { kind, detail, blame: 'certain' };
+  // A rate limit that is being waited out is the provider at work.
+  if (kind === 'rate_limit') return action === 'retry' ? undefined : { kind, detail, blame: 'certain' };
+  return OUTAGES.includes(kind) ? { kind, detail, blame: 'likely' } : 'sound';
 }

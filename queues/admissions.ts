@@ -103,7 +103,8 @@ export class Admissions {
         admitted: { type: 'admitted', ...admitted },
       });
       // If the process dies before this line, the next reconciliation makes the job.
-      if (result.status === 'admitted' && !draft.ending && !draft.jobId) await queue.add(runId, agent);
+      if (result.status === 'admitted' && !draft.ending && !draft.jobId)
+        await queue.add(runId, agent, draft.waitMs);
       return result;
     } finally {
       endSpan(span);

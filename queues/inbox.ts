@@ -1,16 +1,15 @@
 /** The `arnes:inbox` stream. An entry leaves it in the same step that admits or refuses it, so none is lost or taken twice. */
-import { SECOND } from '../src/config/duration.ts';
 import type { History } from '../src/journal/history.ts';
 import type { Redact } from '../src/security/redact.ts';
-import { duplicate, type Redis, script } from '../src/store/connection.ts';
+import { type Redis, script } from '../src/store/connection.ts';
 import { FORMAT } from '../src/store/format.ts';
 import { keys, PREFIX } from '../src/store/keys.ts';
 import { messageOf } from '../src/system/errors.ts';
-import type { Service } from '../src/system/service.ts';
+import { loopService, type Service } from '../src/system/service.ts';
 import { shorten } from '../src/system/text.ts';
-import { pause, within } from '../src/system/timing.ts';
 import type { Logger } from '../src/telemetry/log.ts';
 import type { Admissions } from './admissions.ts';
+import { batchesOf } from './batches.ts';
 
 const KEPT_REJECTIONS = 100;
 const KEPT_CHARS = 300_000;
@@ -34,35 +33,13 @@ const dismissScript = script(
   end`,
 );
 
-export function startInbox(options: InboxOptions): Service {
-  const reader = duplicate(options.redis);
-  const stopping = new AbortController();
-  let taking: Promise<void> | undefined;
-
-  void (async () => {
-    while (!stopping.signal.aborted) {
-      try {
-        const streams = await reader.xread('COUNT', 16, 'BLOCK', 0, 'STREAMS', keys.inbox, '0');
-        for (const [entry, fields] of streams?.[0]?.[1] ?? []) {
-          if (stopping.signal.aborted) return;
-          taking = take(entry, toRecord(fields), options);
-          await taking;
-        }
-      } catch (error) {
-        if (!stopping.signal.aborted) options.log.error({ err: error }, 'reading the inbox failed');
-        await pause(5 * SECOND, stopping.signal);
-      }
+export const startInbox = (options: InboxOptions): Service =>
+  loopService(async (signal) => {
+    for await (const entries of batchesOf(options.redis, keys.inbox, { signal, count: 16 })) {
+      for (const [entry, fields] of entries)
+        if (!signal.aborted) await take(entry, toRecord(fields), options);
     }
-  })();
-
-  return {
-    async stop() {
-      stopping.abort();
-      reader.disconnect();
-      if (taking) await within(2 * SECOND, taking);
-    },
-  };
-}
+  });
 
 async function take(entry: string, fields: Record<string, string>, options: InboxOptions): Promise<void> {
   const { redis, admissions, history, redact, log } = options;

@@ -3,9 +3,11 @@
  * says whose turn it is, so a job is safe to receive twice, and one that is lost can be made again.
  */
 import { Queue } from 'bullmq';
-import { agentsWithRuns, headOfLine, type InLine } from '../src/journal/standing.ts';
+import { agentsWithRuns } from '../src/journal/standing.ts';
+import { type Line, type Ready, readyRuns } from '../src/journal/turns.ts';
 import type { Redis } from '../src/store/connection.ts';
 import { PREFIX } from '../src/store/keys.ts';
+import type { Clock } from '../src/system/clock.ts';
 import type { Logger } from '../src/telemetry/log.ts';
 
 export const RUNS = 'runs';
@@ -24,48 +26,62 @@ export const queueOptions = (connection: Redis) => ({
   defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
 });
 
+export interface RunQueueOptions {
+  redis: Redis;
+  concurrencyOf(agent: string): number;
+  clock: Clock;
+  log: Logger;
+}
+
 export class RunQueue {
   readonly bull: Queue<unknown>;
-  readonly concurrencyOf: (agent: string) => number;
-  readonly #redis: Redis;
+  readonly #options: RunQueueOptions;
 
-  constructor(redis: Redis, concurrencyOf: (agent: string) => number, log: Logger) {
-    this.bull = new Queue<unknown>(RUNS, queueOptions(redis)).on('error', logQuietly(log));
-    this.#redis = redis;
-    this.concurrencyOf = concurrencyOf;
+  constructor(options: RunQueueOptions) {
+    this.bull = new Queue<unknown>(RUNS, queueOptions(options.redis)).on('error', logQuietly(options.log));
+    this.#options = options;
   }
 
-  async add(runId: string, agent: string): Promise<void> {
-    await this.bull.add(agent, { runId, agent }, { jobId: ownJobId(runId) });
+  async add(runId: string, agent: string, delay?: number): Promise<void> {
+    await this.bull.add(agent, { runId, agent }, { jobId: ownJobId(runId), delay });
   }
 
-  /** Wakes the agent's parked runs whose turn has come. */
+  lineOf(agent: string): Line {
+    return { agent, concurrency: this.#options.concurrencyOf(agent) };
+  }
+
+  /** Wakes the agent's runs whose turn has come. */
   async wakeNext(agent: string): Promise<void> {
-    for (const run of await this.#head(agent)) if (!run.everClaimed) await this.#wake(run, agent);
+    for (const run of await this.#ready(agent)) if (!run.working) await this.#wake(run, agent);
   }
 
-  /** Gives each run whose turn it is a job that will be worked, whatever crash or hand removed or parked its own. */
+  /** Gives each run whose turn it is a job that will be worked, whatever crash, clock or hand removed or delayed its own. */
   async reconcile(): Promise<void> {
-    for (const agent of await agentsWithRuns(this.#redis)) {
-      for (const run of await this.#head(agent)) await this.#wake(run, agent);
+    for (const agent of await agentsWithRuns(this.#options.redis)) {
+      for (const run of await this.#ready(agent)) await this.#wake(run, agent);
     }
+  }
+
+  /** Has the run's job looked at now, if it has one. */
+  async promote({ runId, outsideJobId }: Omit<Ready, 'working'>): Promise<boolean> {
+    for (const jobId of outsideJobId ? [outsideJobId, ownJobId(runId)] : [ownJobId(runId)]) {
+      const state = await this.bull.getJobState(jobId);
+      // Promoting fails only if someone else has just done it.
+      if (state === 'delayed') await (await this.bull.getJob(jobId))?.promote().catch(() => {});
+      if (state !== 'unknown' && state !== 'completed' && state !== 'failed') return true;
+    }
+    return false;
   }
 
   stop(): Promise<void> {
     return this.bull.close();
   }
 
-  #head(agent: string): Promise<InLine[]> {
-    return headOfLine(this.#redis, agent, this.concurrencyOf(agent));
+  #ready(agent: string): Promise<Ready[]> {
+    return readyRuns(this.#options.redis, this.lineOf(agent), this.#options.clock());
   }
 
-  async #wake({ runId, outsideJobId }: InLine, agent: string): Promise<void> {
-    for (const jobId of outsideJobId ? [outsideJobId, ownJobId(runId)] : [ownJobId(runId)]) {
-      const state = await this.bull.getJobState(jobId);
-      // Promoting fails only if someone else has just done it.
-      if (state === 'delayed') await (await this.bull.getJob(jobId))?.promote().catch(() => {});
-      if (state !== 'unknown' && state !== 'completed' && state !== 'failed') return;
-    }
-    await this.add(runId, agent);
+  async #wake(run: Ready, agent: string): Promise<void> {
+    if (!(await this.promote(run))) await this.add(run.runId, agent);
   }
 }

@@ -21,10 +21,21 @@ import { logQuietly, queueOptions } from './run-queue.ts';
 
 const SCHEDULES = 'schedules';
 
+/** The runs that a start catches up on begin this far apart, so that a small machine is not hit by all at once. */
+const STAGGER_MS = 500;
+
+/** The agents whose due times passed while no hub was up. */
+export interface CatchUp {
+  missed: string[];
+  caughtUp: string[];
+}
+
 export interface SchedulerOptions {
   redis: Redis;
   roster: Pick<Roster, 'all' | 'find'>;
   admissions: Admissions;
+  /** Why the agent's due times must not run now, if they must not. */
+  whyHeld(agent: string): Promise<Pick<Ending, 'reason' | 'detail'> | undefined>;
   clock: Clock;
   log: Logger;
 }
@@ -35,6 +46,8 @@ export class Scheduler {
   readonly #alarms = new Map<string, { at: number; jobId: string }>();
   readonly #turns = new Map<string, Promise<void>>();
   #worker?: Worker<{ agent: string }>;
+  /** Only while it starts. */
+  #catchingUp?: CatchUp;
 
   constructor(options: SchedulerOptions) {
     this.#options = options;
@@ -44,11 +57,14 @@ export class Scheduler {
     );
   }
 
-  async start(): Promise<void> {
+  async start(): Promise<CatchUp> {
     const { redis, log } = this.#options;
     await this.#queue.obliterate({ force: true });
     await redis.hset(this.#queue.toKey('meta'), this.#queue.metaValues);
+    const catchUp: CatchUp = { missed: [], caughtUp: [] };
+    this.#catchingUp = catchUp;
     await this.sync();
+    this.#catchingUp = undefined;
     this.#worker = new Worker<{ agent: string }>(
       SCHEDULES,
       ({ id, data: { agent } }) => {
@@ -58,6 +74,7 @@ export class Scheduler {
       { ...queueOptions(redis), concurrency: 64, skipStalledCheck: true, runRetryDelay: SECOND },
     ).on('error', logQuietly(log));
     await this.#worker.waitUntilReady();
+    return catchUp;
   }
 
   /** Looks at every schedule. It writes nothing unless a file, the clock or an alarm has changed. */
@@ -106,7 +123,7 @@ export class Scheduler {
   }
 
   async #record(agent: Agent, due: Due, cursor: { from: string; to: string }): Promise<void> {
-    const { admissions, log } = this.#options;
+    const { admissions, clock, log } = this.#options;
     const lateAt = due.kind === 'run' ? due.lateAt : undefined;
     const admitted = {
       agent: agent.name,
@@ -115,8 +132,11 @@ export class Scheduler {
       dueAt: due.dueAt,
       lateAt,
     };
-    let ending = due.kind === 'missed' ? missed(due) : await this.#overlap(agent);
-    if ((await admissions.admit({ admitted, cursor, ending })).status === 'line_full') {
+    let ending = due.kind === 'missed' ? missed(due) : await this.#whySkipped(agent);
+    if (due.kind === 'missed') this.#catchingUp?.missed.push(agent.name);
+    const place = ending ? 0 : (this.#catchingUp?.caughtUp.push(agent.name) ?? 0);
+    const waitMs = Math.max(0, Math.min((place - 1) * STAGGER_MS, Math.floor(((lateAt ?? 0) - clock()) / 2)));
+    if ((await admissions.admit({ admitted, cursor, ending, waitMs })).status === 'line_full') {
       ending = skipped(lineIsFull(agent.name));
       await admissions.admit({ admitted, cursor, ending });
     }
@@ -124,7 +144,9 @@ export class Scheduler {
       log.info({ agent: agent.name, outcome: ending.outcome }, `run ${ending.outcome}: ${ending.detail}`);
   }
 
-  async #overlap(agent: Agent): Promise<Ending | undefined> {
+  async #whySkipped(agent: Agent): Promise<Ending | undefined> {
+    const held = await this.#options.whyHeld(agent.name);
+    if (held) return { ...skipped(held.detail), ...held };
     if (agent.overlap === 'queue') return undefined;
     const earlier = await unendedScheduledRun(this.#options.redis, agent.name);
     return earlier === undefined

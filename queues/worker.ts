@@ -6,7 +6,7 @@ import type { Wanted } from '../src/journal/lease.ts';
 import { type Run, toRun } from '../src/journal/run.ts';
 import type { Redis } from '../src/store/connection.ts';
 import { announce } from '../src/store/presence.ts';
-import { repeat } from '../src/system/service.ts';
+import { repeat, type Service } from '../src/system/service.ts';
 import { within } from '../src/system/timing.ts';
 import { type Logger, logFailure } from '../src/telemetry/log.ts';
 import type { Admissions } from './admissions.ts';
@@ -15,7 +15,7 @@ import { runOfJob } from './outside-jobs.ts';
 import { logQuietly, ownJobId, queueOptions, RUNS, type RunQueue } from './run-queue.ts';
 
 /** What takes a run forward. It is the supervisor, which this layer does not know. */
-export interface Runner {
+export interface Runner extends Required<Service> {
   advance(wanted: Wanted, signal: AbortSignal): Promise<RunState | 'not_live' | 'not_its_turn'>;
   drain(): void;
 }
@@ -33,6 +33,8 @@ export interface WorkerOptions {
 export interface RunWorker {
   /** How many runs it holds. */
   busy(): number;
+  /** Rejects if it can take no more jobs. */
+  ended: Promise<unknown>;
   /** Takes no more jobs. The calls in flight get until `deadline` resolves, and are then aborted. */
   stop(deadline: Promise<unknown>): Promise<void>;
 }
@@ -69,14 +71,16 @@ export async function startWorker(options: WorkerOptions): Promise<RunWorker> {
 
   const presence = await announce(redis, 'worker', worker.id);
   await worker.waitUntilReady();
-  worker.run().catch(logFailure(log, 'the worker'));
+  const ended = Promise.race([worker.run(), runner.ended]);
+  ended.catch(logFailure(log, 'the worker'));
   const locks = new JobLocks(redis, queue.bull, held);
   const upkeep = [
     repeat(SECOND, () => locks.sweep(), logFailure(log, 'recovering jobs')),
-    repeat(5 * SECOND, () => queue.reconcile(), logFailure(log, 'reconciling the queue')),
+    repeat(2 * SECOND, () => queue.reconcile(), logFailure(log, 'reconciling the queue')),
   ];
 
   return {
+    ended,
     busy: () => held.size,
     async stop(deadline) {
       const closed = worker.close();
@@ -85,7 +89,7 @@ export async function startWorker(options: WorkerOptions): Promise<RunWorker> {
       for (const { control } of held.values()) control.abort(new Error('the worker is stopping'));
       // If Redis is gone nothing more can be recorded, and the journals say enough to resume.
       if (!(await within(5 * SECOND, closed))) await within(SECOND, worker.disconnect());
-      await presence.stop();
+      await Promise.all([runner.stop(), presence.stop()]);
     },
   };
 }
@@ -98,10 +102,13 @@ async function work(
   const { queue, admissions, history, runner, log } = options;
   try {
     const { runId, agent } = await runOfJob(job, admissions);
-    const run = await runner.advance({ runId, agent, concurrency: queue.concurrencyOf(agent) }, signal);
-    if (run === 'not_its_turn') {
-      await job.moveToDelayed(Date.now() + HOUR, job.token);
-      // The run ahead may have ended, and looked for this job, just before it was parked.
+    const run = await runner.advance({ runId, ...queue.lineOf(agent) }, signal);
+    if (run === 'not_its_turn' || (run !== 'not_live' && run.waiting)) {
+      await job.moveToDelayed(
+        Date.now() + (run === 'not_its_turn' ? HOUR : (run.parked?.waitMs ?? 0)),
+        job.token,
+      );
+      // The run ahead may have ended, and looked for this job, just before it was delayed. Or this one has made room.
       await queue.wakeNext(agent).catch(logFailure(log, 'waking a run'));
       throw new DelayedError();
     }

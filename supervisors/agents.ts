@@ -1,33 +1,39 @@
-/** Keeps one actor for each agent, and hands it the runs that this worker claims. */
-import { type Actor, createActor } from 'xstate';
-import { agentMachine } from '../actors/agent-machine.ts';
+/** Claims runs for this worker, and sees each through its agent's breaker to its agent's actor. */
 import type { Means, RunScope } from '../actors/scope.ts';
-import type { Mode } from '../src/config/words.ts';
-import type { RunState } from '../src/journal/fold.ts';
-import { type Claimer, claim, type Lease, type Wanted } from '../src/journal/lease.ts';
+import { HOUR, MINUTE } from '../src/config/duration.ts';
+import type { Health } from '../src/executor/guard.ts';
+import { isOwn, type RunState } from '../src/journal/fold.ts';
+import { Braked, type Claimer, claim, type Wanted } from '../src/journal/lease.ts';
 import { lastRun } from '../src/journal/standing.ts';
+import { unpark } from '../src/journal/turns.ts';
+import type { Service } from '../src/system/service.ts';
+import { oneLine } from '../src/system/text.ts';
 import type { Logger } from '../src/telemetry/log.ts';
 import { endSpan, fromTraceparent, startSpan } from '../src/telemetry/spans.ts';
+import { AgentActors } from './agent-actors.ts';
+import { BrakeWatch } from './brake-watch.ts';
+import { agentBreaker } from './holds.ts';
 
-export class AgentSupervisor {
-  readonly #actors = new Map<string, Actor<typeof agentMachine>>();
+export class AgentSupervisor implements Service {
+  readonly ended: Promise<never>;
+  readonly #actors: AgentActors;
+  readonly #brakes: BrakeWatch;
   readonly #claimer: Claimer;
   readonly #means: Means;
   readonly #log: Logger;
-  #draining = false;
 
   constructor(claimer: Claimer, means: Means, log: Logger) {
+    this.#actors = new AgentActors(log);
+    this.#brakes = new BrakeWatch(claimer);
     this.#claimer = claimer;
     this.#means = means;
     this.#log = log;
+    this.ended = this.#actors.ended;
   }
 
-  /** Takes a run as far as it goes here: to its end, or to the step at which this worker had to let it go. */
-  async advance(wanted: Wanted, signal: AbortSignal): Promise<RunState | 'not_live' | 'not_its_turn'> {
-    const [lease, last] = await Promise.all([
-      claim(this.#claimer, wanted),
-      lastRun(this.#claimer.redis, wanted.agent),
-    ]);
+  /** Takes a run as far as it goes here: to its end, to a wait, or to the step at which this worker had to let it go. */
+  async advance(wanted: Wanted, outer: AbortSignal): Promise<RunState | 'not_live' | 'not_its_turn'> {
+    const lease = await claim(this.#claimer, wanted);
     if (typeof lease === 'string') return lease;
 
     const { runId, agent } = wanted;
@@ -42,51 +48,79 @@ export class AgentSupervisor {
       'arnes.epoch': lease.run.epoch,
     });
     const log = this.#log.child({ agent, runId });
+    const control = new AbortController();
+    const abort = (reason: unknown): void => control.abort(reason);
+    if (lease.brake) abort(new Braked(lease.brake));
+    const unwatch = this.#brakes.watch({ runId, abort });
     try {
       if (lease.run.epoch > 1) log.info(`resuming at step ${lease.run.steps.length + 1}`);
-      await this.#hold({ ...this.#means, lease, signal, span, log }, last?.mode ?? 'normal');
+      await this.#supervise({
+        ...this.#means,
+        lease,
+        signal: AbortSignal.any([outer, control.signal]),
+        abort,
+        span,
+        log,
+      });
+      // The owner's run has shown that the agent and its model work, which is what its parked runs are waiting for.
+      if (isOwn(lease.run.admitted) && lease.run.ended?.outcome === 'done')
+        await unpark(this.#claimer.redis, wanted);
       return lease.run;
+    } catch (error) {
+      abort(error);
+      throw error;
     } finally {
-      const failure = report(lease, log);
+      unwatch();
+      const failure = report(lease.run, log);
       endSpan(span.setAttribute('arnes.outcome', lease.run.ended?.outcome ?? 'none'), failure);
       endSpan(agentSpan, failure);
     }
   }
 
-  /** Has every run let go once its current model call or tool call is recorded. */
   drain(): void {
-    this.#draining = true;
-    for (const actor of this.#actors.values()) actor.send({ type: 'drain' });
+    this.#actors.drain();
   }
 
-  #hold(scope: RunScope, mode: Mode): Promise<void> {
-    const actor = this.#actorOf(scope.lease.run.admitted.agent, mode);
-    const drain = (): void => actor.send({ type: 'drain', only: scope });
-    const cleanups = [() => scope.signal.removeEventListener('abort', drain)];
-    return new Promise<void>((resolve, reject) => {
-      const released = actor.on('released', (event) => event.scope === scope && resolve());
-      const crashed = actor.subscribe({ error: reject });
-      cleanups.push(released.unsubscribe.bind(released), crashed.unsubscribe.bind(crashed));
-      scope.signal.addEventListener('abort', drain);
-      actor.send({ type: 'run', scope, mode });
-      if (this.#draining) drain();
-    }).finally(() => cleanups.forEach((cleanup) => cleanup()));
+  stop(): Promise<void> {
+    return this.#actors.stop();
   }
 
-  /** An actor that has crashed is replaced. Its runs are in their journals, so nothing goes with it. */
-  #actorOf(agent: string, mode: Mode): Actor<typeof agentMachine> {
-    const known = this.#actors.get(agent);
-    if (known?.getSnapshot().status === 'active') return known;
-    const actor = createActor(agentMachine, { input: { mode, log: this.#log.child({ agent }) } }).start();
-    this.#actors.set(agent, actor);
-    return actor;
+  async #supervise(scope: RunScope): Promise<void> {
+    const { lease, guard, signal } = scope;
+    const { admitted, prepared } = lease.run;
+    // The breaker holds back new work alone. The owner's own runs always go ahead.
+    const insists = isOwn(admitted) || prepared !== undefined || lease.overdue || signal.aborted;
+    const [pass, last] = await Promise.all([
+      guard({ name: agentBreaker(admitted.agent), run: lease.run, timeoutMs: HOUR, insists }),
+      lastRun(this.#claimer.redis, admitted.agent),
+    ]);
+    if ('waitMs' in pass) {
+      const detail = `its agent's breaker is open: ${pass.detail}`;
+      return lease.append({ type: 'parked', waitMs: Math.min(pass.waitMs, 5 * MINUTE), detail });
+    }
+    try {
+      await this.#actors.hold(scope, last?.mode ?? 'normal');
+    } finally {
+      await pass.leave(healthOf(lease.run));
+    }
   }
 }
 
+/** An outage is the provider's fault, and has a breaker of its own. A run that got nowhere for want of money shows nothing. */
+function healthOf({ ended, steps }: RunState): Health | undefined {
+  if (ended?.outcome === 'failed')
+    return ended.cause === 'outage'
+      ? undefined
+      : { kind: ended.reason, detail: oneLine(ended.detail, 200), blame: 'likely' };
+  return (ended?.outcome === 'done' || ended?.outcome === 'partial') && steps.length > 0
+    ? 'sound'
+    : undefined;
+}
+
 /** Logs how the run left this worker, and gives the reason if it did not end well. */
-function report({ run: { ended, steps, costUsd } }: Lease, log: Logger): string | undefined {
+function report({ ended, waiting, parked, steps, costUsd }: RunState, log: Logger): string | undefined {
   if (!ended) {
-    log.info(`let go after step ${steps.length}`);
+    log.info(waiting ? `parked: ${parked?.detail}` : `let go after step ${steps.length}`);
     return undefined;
   }
   const { outcome, reason, detail } = ended;

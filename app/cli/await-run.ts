@@ -4,9 +4,12 @@ import type { Outcome } from '../../src/config/words.ts';
 import { members } from '../../src/store/presence.ts';
 import { repeat, Services } from '../../src/system/service.ts';
 import { logFailure } from '../../src/telemetry/log.ts';
+import { Supervisor } from '../../supervisors/supervisor.ts';
 import type { Fleet } from '../runtime/fleet.ts';
 import { joinFleet } from '../runtime/join.ts';
 import { reportOutages, stopWithin } from '../runtime/lifecycle.ts';
+import { messageServices } from '../runtime/messages.ts';
+import { SERVICES } from '../runtime/policies.ts';
 import { requireSecrets } from '../runtime/setup.ts';
 import type { Invocation } from './invocation.ts';
 import { Progress } from './output/progress.ts';
@@ -36,6 +39,9 @@ export async function awaitRun(
     let busy: (() => number) | undefined;
     const workIfNeeded = async (): Promise<void> => {
       if (busy || setup.unset.length > 0 || !(await nobodyWorks())) return;
+      worker.add(
+        await Supervisor.start({ name: 'messages', ...SERVICES, log: place.log }, messageServices(fleet)),
+      );
       const started = await fleet.work();
       busy = () => started.busy();
       worker.add(stopWithin(started, hurry, MAX_TIMER_MS));

@@ -18,6 +18,11 @@ const COMMANDS: Record<string, () => Promise<{ define(command: Command): void }>
   status: () => import('./commands/status.ts'),
   runs: () => import('./commands/runs.ts'),
   trace: () => import('./commands/trace.ts'),
+  halt: () => import('./commands/halt.ts'),
+  unhalt: () => import('./commands/unhalt.ts'),
+  pause: () => import('./commands/pause.ts'),
+  resume: () => import('./commands/resume.ts'),
+  cancel: () => import('./commands/cancel.ts'),
 };
 
 /** Runs one command line, and exits. */

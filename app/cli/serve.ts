@@ -6,7 +6,7 @@ import type { Place, Setup } from '../runtime/setup.ts';
 import { loadContained } from './owners-code.ts';
 import { stopSignals } from './signals.ts';
 
-/** Runs a service until a signal stops it. It is announced only once that signal would be heard. */
+/** Runs a service until a signal stops it, or its supervisor gives up. It is announced only once that signal would be heard. */
 export async function serve(
   place: Place,
   start: (setup: Setup, hurry: AbortSignal) => Promise<{ service: Service; announce(this: void): void }>,
@@ -19,7 +19,8 @@ export async function serve(
   const { service, announce } = await start(setup, hurry);
   up = true;
   announce();
-  if (!stop.aborted) await once(stop, 'abort');
+  const gaveUp = service.ended ?? new Promise(() => {});
+  if (!stop.aborted) await Promise.race([once(stop, 'abort'), gaveUp.finally(() => service.stop())]);
   place.log.info(`Stopping. Calls in flight get ${formatDuration(GRACE_MS)}; a second signal aborts them.`);
   await service.stop();
 }

@@ -97,14 +97,10 @@ function writeHome(home: Home): void {
 
 /** Returns when the time is up and every agent has had a run. */
 async function watch({ fleet, address }: Hub, { forMs, signal, onView }: DemoOptions): Promise<void> {
-  const { roster, clock, settings } = fleet.setup;
   const elapsed = stopwatch();
   const ended = new Set<string>();
   while (!signal.aborted) {
-    const { agents } = await fleetStatus({ redis: fleet.redis, address }, roster, {
-      now: clock(),
-      timezone: settings.timezone,
-    });
+    const { agents } = await fleetStatus({ redis: fleet.redis, address }, fleet.setup, fleet.setup.clock());
     for (const { lastRunId } of agents) if (lastRunId) ended.add(lastRunId);
     onView?.({ agents, elapsedMs: elapsed(), ended: ended.size });
     if (elapsed() >= forMs && agents.every(({ lastRunId }) => lastRunId)) return;

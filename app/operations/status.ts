@@ -1,17 +1,24 @@
 import { readCursor } from '../../queues/cursors.ts';
 import { nextDue } from '../../queues/due-times.ts';
+import { type OutboxStatus, outboxStatus } from '../../queues/outbox-status.ts';
 import { describeProblem } from '../../src/config/problems.ts';
-import type { Roster, RosterEntry } from '../../src/config/roster.ts';
+import type { RosterEntry } from '../../src/config/roster.ts';
 import type { Mode } from '../../src/config/words.ts';
-import { lastRun, lineLength, spentOn } from '../../src/journal/standing.ts';
+import { hasStopFile, isHalted, pausedAgents } from '../../src/governance/brakes.ts';
+import { spentToday } from '../../src/journal/spending.ts';
+import { lastRun, lineLength } from '../../src/journal/standing.ts';
 import { type Redis, withoutPassword } from '../../src/store/connection.ts';
 import { keys } from '../../src/store/keys.ts';
 import { type Member, members } from '../../src/store/presence.ts';
-import { iso, localDay } from '../../src/system/clock.ts';
+import { iso } from '../../src/system/clock.ts';
+import { stateOf, waitMs } from '../../supervisors/breaker-rules.ts';
+import { readBreakers } from '../../supervisors/breakers.ts';
+import type { Setup } from '../runtime/setup.ts';
 
 export interface AgentStatus {
   name: string;
   mode: Mode;
+  paused: boolean;
   nextRunAt: string | null;
   /** How many of its runs have not ended. */
   pending: number;
@@ -25,19 +32,26 @@ export interface Status {
   halted: boolean;
   redis: string;
   spentTodayUsd: number;
+  dailyBudgetUsd: number;
   agents: AgentStatus[];
-  breakers: { name: string; state: string }[];
+  /** Those that have seen a failure lately. `probeAt` is when an open one lets a probe through. */
+  breakers: { name: string; state: ReturnType<typeof stateOf>; detail: string; probeAt: string | null }[];
   processes: Omit<Member, 'id'>[];
   inbox: { waiting: number; rejected: number };
+  outbox: OutboxStatus;
 }
 
 export async function fleetStatus(
   { redis, address }: { redis: Redis; address: string },
-  roster: Roster,
-  { now, timezone }: { now: number; timezone: string },
+  { home, roster, settings, destinations }: Pick<Setup, 'home' | 'roster' | 'settings' | 'destinations'>,
+  now: number,
 ): Promise<Status> {
-  const [spentTodayUsd, alive, waiting, rejected, agents] = await Promise.all([
-    spentOn(redis, localDay(now, timezone)),
+  const [spent, halted, paused, breakers, outbox, alive, waiting, rejected, agents] = await Promise.all([
+    spentToday(redis, now, settings.timezone),
+    isHalted(redis),
+    pausedAgents(redis),
+    readBreakers(redis),
+    outboxStatus(redis, destinations),
     members(redis),
     redis.xlen(keys.inbox),
     redis.xlen(keys.rejected),
@@ -52,15 +66,21 @@ export async function fleetStatus(
     )
     .map(({ role, host, pid }) => ({ role, host, pid }))
     .toSorted((a, b) => a.role.localeCompare(b.role) || a.pid - b.pid);
-  // This version has no kill switch and no breakers, so nothing can be halted or open.
   return {
-    halted: false,
+    halted: halted || hasStopFile(home),
     redis: withoutPassword(address),
-    spentTodayUsd,
-    agents,
-    breakers: [],
+    spentTodayUsd: spent.usd,
+    dailyBudgetUsd: settings.budget.dailyUsd,
+    agents: agents.map((agent) => ({ ...agent, paused: paused.includes(agent.name) })),
+    breakers: breakers.map((breaker) => ({
+      name: breaker.name,
+      state: stateOf(breaker),
+      detail: breaker.detail,
+      probeAt: stateOf(breaker) === 'open' ? iso(now + waitMs(breaker, now)) : null,
+    })),
     processes,
     inbox: { waiting, rejected },
+    outbox,
   };
 }
 
@@ -68,7 +88,7 @@ async function agentStatus(
   redis: Redis,
   { name, agent, problems }: RosterEntry,
   now: number,
-): Promise<AgentStatus> {
+): Promise<Omit<AgentStatus, 'paused'>> {
   const [last, pending, { cursor }] = await Promise.all([
     lastRun(redis, name),
     lineLength(redis, name),

@@ -1,4 +1,4 @@
-/** What the holder of the home's lock looks after, be it the hub or a command: the Redis, and the archive. */
+/** What the holder of the home's lock looks after, be it the hub or a command: the Redis, the archive and the STOP file. */
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { startArchiver } from '../../queues/archiver.ts';
@@ -12,7 +12,10 @@ import { announce, type Member, members } from '../../src/store/presence.ts';
 import { privateSocket, startPrivateRedis } from '../../src/store/private-redis/server.ts';
 import { codeOf, Obstacle } from '../../src/system/errors.ts';
 import { type Service, Services } from '../../src/system/service.ts';
+import { Supervisor } from '../../supervisors/supervisor.ts';
+import { STORE } from './policies.ts';
 import type { Place } from './setup.ts';
+import { mirrorStopFile } from './stop-file.ts';
 
 export type StorePlace = Place & { settings: StoreSettings };
 
@@ -29,8 +32,12 @@ export const takeCustody = (place: StorePlace, lock: Lock, as: 'hub' | 'temporar
     const { home, env, settings, log } = place;
     services.add({ stop: async () => lock.release() });
     const id = homeId(home);
-    if (settings.redis === undefined)
-      services.add(await startPrivateRedis(home, env, (message) => log.warn(message)));
+    if (settings.redis === undefined) {
+      const start = () => startPrivateRedis(home, env, (message) => log.warn(message));
+      services.add(
+        await Supervisor.start({ name: 'the store', ...STORE, log }, [{ name: 'the private Redis', start }]),
+      );
+    }
 
     const address = redisAddress(place);
     const redis = await connect(address);
@@ -52,7 +59,8 @@ export const takeCustody = (place: StorePlace, lock: Lock, as: 'hub' | 'temporar
         );
       }
     }
-    services.add(startArchiver(redis, new Archive(home.runs), log));
+    services.add(startArchiver(redis, new Archive(home.runs), place));
+    services.add(await mirrorStopFile(place, redis));
     return { redis, address };
   });
 

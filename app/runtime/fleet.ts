@@ -3,13 +3,16 @@ import { hostname } from 'node:os';
 import { Admissions } from '../../queues/admissions.ts';
 import { RunQueue } from '../../queues/run-queue.ts';
 import { type RunWorker, startWorker } from '../../queues/worker.ts';
+import { hasStopFile } from '../../src/governance/brakes.ts';
 import { Archive } from '../../src/journal/archive.ts';
 import { History } from '../../src/journal/history.ts';
-import { markOverdueRuns } from '../../src/journal/standing.ts';
+import type { Claimer } from '../../src/journal/lease.ts';
+import { markOverdueRuns } from '../../src/journal/turns.ts';
 import type { Redis } from '../../src/store/connection.ts';
-import { members } from '../../src/store/presence.ts';
+import { members, nameOf } from '../../src/store/presence.ts';
 import type { Service } from '../../src/system/service.ts';
 import { AgentSupervisor } from '../../supervisors/agents.ts';
+import { createGuard } from '../../supervisors/breakers.ts';
 import { requireSecrets, type Setup } from './setup.ts';
 
 export interface Fleet extends Service {
@@ -17,6 +20,8 @@ export interface Fleet extends Service {
   redis: Redis;
   history: History;
   admissions: Admissions;
+  queue: RunQueue;
+  claimer: Claimer;
   /** Makes this process a worker. */
   work(): Promise<RunWorker>;
 }
@@ -28,27 +33,25 @@ export function openFleet(setup: Setup, redis: Redis): Fleet {
     const agent = findAgent(name);
     return typeof agent === 'string' ? 1 : agent.concurrency;
   };
-  const queue = new RunQueue(redis, concurrencyOf, log);
+  const queue = new RunQueue({ redis, concurrencyOf, clock, log });
   const history = new History(redis, new Archive(home.runs));
   const admissions = new Admissions({ redis, queue, clock, redact, findAgent });
+  const worker = nameOf({ pid: process.pid, host: hostname() });
+  const claimer = { redis, clock, worker, seesStopFile: () => hasStopFile(home) };
 
   const work = async (): Promise<RunWorker> => {
     requireSecrets(setup);
     if (!(await members(redis)).some(({ role }) => role === 'worker')) await markOverdueRuns(redis, clock());
-    const claimer = {
-      redis,
-      clock,
-      timezone: settings.timezone,
-      worker: `pid ${process.pid} on ${hostname()}`,
-    };
     const means = {
       toolbox: { tools, secrets, redact, findAgent },
+      guard: createGuard(redis, clock, log),
       models,
+      budget: { ...settings.budget, timezone: settings.timezone },
       clock,
       random: Math.random,
     };
     const runner = new AgentSupervisor(claimer, means, log);
     return startWorker({ redis, queue, admissions, history, runner, concurrency: settings.concurrency, log });
   };
-  return { setup, redis, history, admissions, work, stop: () => queue.stop() };
+  return { setup, redis, history, admissions, queue, claimer, work, stop: () => queue.stop() };
 }

@@ -1,56 +1,68 @@
-import { startInbox } from '../../queues/inbox.ts';
-import { Scheduler } from '../../queues/scheduler.ts';
-import { HOUR, SECOND } from '../../src/config/duration.ts';
+/**
+ * The hub's supervision tree:
+ *
+ *     hub ─┬─ store ──── the private Redis
+ *          └─ fleet ──── services ─┬─ outboxes, herald, schedules, inbox, heartbeat…
+ *                                  └─ worker ── agents ── each agent's actor ── its runs
+ */
 import type { Home } from '../../src/config/home.ts';
 import { describeProblem } from '../../src/config/problems.ts';
-import { Archive } from '../../src/journal/archive.ts';
 import { openDataFolder } from '../../src/store/data-folder.ts';
 import { type Lock, tryLock } from '../../src/store/lock.ts';
 import { stopwatch } from '../../src/system/clock.ts';
 import { Obstacle } from '../../src/system/errors.ts';
-import { repeat, type Service, Services } from '../../src/system/service.ts';
+import { type Service, Services } from '../../src/system/service.ts';
 import { pause } from '../../src/system/timing.ts';
-import { logFailure } from '../../src/telemetry/log.ts';
+import { Supervisor } from '../../supervisors/supervisor.ts';
 import { PATIENCE_MS } from './attach.ts';
-import { takeCustody } from './custody.ts';
+import { type Custody, takeCustody } from './custody.ts';
 import { type Fleet, openFleet } from './fleet.ts';
-import { reportOutages, stopWithin } from './lifecycle.ts';
-import { watchAgents, watchSettings } from './reload.ts';
+import { startHubServices } from './hub-services.ts';
+import { reportOutages } from './lifecycle.ts';
+import { ROOT } from './policies.ts';
 import { requireSecrets, type Setup } from './setup.ts';
 
-export interface Hub extends Service {
-  fleet: Fleet;
+export interface Hub extends Required<Service> {
+  /** A restart of the tree replaces it. */
+  readonly fleet: Fleet;
   /** A URL, or the path of the private Redis's socket. */
   address: string;
 }
 
 /** `hurry` cuts short the time that a stop gives to the calls in flight. */
-export const startHub = (setup: Setup, hurry?: AbortSignal): Promise<Hub> =>
-  Services.start(async (services) => {
-    const { home, settings, roster, redact, clock, log } = setup;
-    requireSecrets(setup);
-    openDataFolder(home);
-    const { redis, address } = services.add(await takeCustody(setup, await lockAsHub(home), 'hub'));
-    services.add(reportOutages(redis, log));
-    for (const warning of setup.warnings) log.warn(describeProblem(warning));
+export async function startHub(setup: Setup, hurry?: AbortSignal): Promise<Hub> {
+  const { home, log } = setup;
+  requireSecrets(setup);
+  openDataFolder(home);
 
-    const fleet = services.add(openFleet(setup, redis));
-    const { admissions, history } = fleet;
-    services.add(stopWithin(await fleet.work(), hurry));
-    const scheduler = services.add(new Scheduler({ redis, roster, admissions, clock, log }));
-    await scheduler.start();
-    services.add(await watchAgents(setup, redis, () => scheduler.sync()));
-    services.add(await watchSettings(setup, redis));
-    services.add(startInbox({ redis, admissions, history, redact, log }));
+  let custody!: Custody;
+  let fleet!: Fleet;
+  const startStore = async (): Promise<Service> => {
+    custody = await takeCustody(setup, await lockAsHub(home), 'hub');
+    return custody;
+  };
+  const startFleet = (): Promise<Service> =>
+    Services.start(async (services) => {
+      services.add(reportOutages(custody.redis, log));
+      for (const warning of setup.warnings) log.warn(describeProblem(warning));
+      fleet = services.add(openFleet(setup, custody.redis));
+      services.add(await startHubServices(fleet, hurry));
+      return {};
+    });
 
-    // An alarm that was set by a wrong clock never rings, so the schedules are also looked at on the monotonic one.
-    services.add(repeat(10 * SECOND, () => scheduler.sync(), logFailure(log, 'checking the schedules')));
-    const archive = new Archive(home.runs);
-    services.add(
-      repeat(HOUR, async () => archive.prune(clock(), settings.retention.runs), logFailure(log, 'pruning')),
-    );
-    return { fleet, address };
-  });
+  const root = await Supervisor.start({ name: 'The hub', ...ROOT, log }, [
+    { name: 'the store', start: startStore },
+    { name: 'the fleet', start: startFleet },
+  ]);
+  return {
+    get fleet() {
+      return fleet;
+    },
+    address: custody.address,
+    ended: root.ended,
+    stop: () => root.stop(),
+  };
+}
 
 async function lockAsHub(home: Home): Promise<Lock> {
   for (const waited = stopwatch(); ; await pause(10 + Math.random() * 40)) {

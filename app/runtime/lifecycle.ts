@@ -10,6 +10,7 @@ import type { Logger } from '../../src/telemetry/log.ts';
 export const GRACE_MS = 20 * SECOND;
 
 export const stopWithin = (worker: RunWorker, hurry?: AbortSignal, graceMs = GRACE_MS): Service => ({
+  ended: worker.ended,
   async stop() {
     const stopped = new AbortController();
     await worker.stop(pause(graceMs, AbortSignal.any([stopped.signal, ...(hurry ? [hurry] : [])])));

@@ -6,6 +6,7 @@ import type { Home } from '../../src/config/home.ts';
 import { describeProblem } from '../../src/config/problems.ts';
 import type { RosterEntry } from '../../src/config/roster.ts';
 import { stampOf } from '../../src/config/text-file.ts';
+import { type News, sendNews } from '../../src/journal/news.ts';
 import type { Redis } from '../../src/store/connection.ts';
 import { keys } from '../../src/store/keys.ts';
 import { runningHub } from '../../src/store/presence.ts';
@@ -24,6 +25,7 @@ export async function watchAgents(
   let known = new Set(roster.all());
   for (const entry of known) tell(entry, log);
   await redis.del(keys.keptAgents);
+  await sendNews(redis, newsOf([...known]));
 
   const look = async (): Promise<void> => {
     const entries = roster.all();
@@ -36,6 +38,7 @@ export async function watchAgents(
     for (const { name, agent, problems } of entries)
       if (agent && problems.length > 0) kept.hset(keys.keptAgents, name, agent.source);
     await kept.exec();
+    await sendNews(redis, newsOf(entries));
     await onChange();
     for (const { name } of removed) log.info({ agent: name }, 'was removed');
     for (const entry of changed) {
@@ -46,9 +49,24 @@ export async function watchAgents(
   return repeat(SECOND, look, logFailure(log, 'reloading the agents'));
 }
 
-function tell({ name, agent, problems }: RosterEntry, log: Logger): void {
-  const consequence = agent ? 'keeps its last good version' : 'is dead until its file is mended';
-  for (const problem of problems) log.error({ agent: name }, `${consequence}: ${describeProblem(problem)}`);
+const troublesOf = ({ agent, problems }: RosterEntry): string[] =>
+  problems.map(
+    (problem) =>
+      `${agent ? 'keeps its last good version' : 'is dead until its file is mended'}: ${describeProblem(problem)}`,
+  );
+
+const newsOf = (entries: RosterEntry[]): News => ({
+  type: 'files',
+  broken: entries.flatMap((entry) =>
+    troublesOf(entry)
+      .slice(0, 1)
+      .map((trouble) => ({ agent: entry.name, detail: `it ${trouble}` })),
+  ),
+});
+
+function tell(entry: RosterEntry, log: Logger): void {
+  const { name, agent, problems } = entry;
+  for (const trouble of troublesOf(entry)) log.error({ agent: name }, trouble);
   if (problems.length === 0)
     for (const warning of agent?.warnings ?? []) log.warn({ agent: name }, describeProblem(warning));
 }

@@ -31,6 +31,8 @@ export interface Setup extends Place {
   tools: Registry;
   models: ReadonlyMap<string, Model>;
   roster: Roster;
+  /** The names of the destinations that are set up. */
+  destinations: string[];
   warnings: Problem[];
   /** The secrets that the settings need and that have no value. */
   unset: Problem[];
@@ -67,7 +69,14 @@ export async function loadSetup(
   if (registry.errors.length + errors.length > 0) throw new ConfigError([...errors, ...registry.errors]);
 
   const { timezone, defaults } = settings;
-  const around = { models: [...models.keys()], tools: [...registry.tools.keys()], timezone, defaults };
+  const destinations = ['log', ...(settings.notify.webhook ? ['webhook'] : [])];
+  const around = {
+    destinations,
+    models: [...models.keys()],
+    tools: [...registry.tools.keys()],
+    timezone,
+    defaults,
+  };
   const badDefaults = defaultsProblems(around, (path, message) =>
     file.locate(['defaults', ...path], message),
   );
@@ -80,6 +89,7 @@ export async function loadSetup(
     redact,
     tools: registry.tools,
     models,
+    destinations,
     roster: new Roster(home.agents, around),
     warnings: [...file.warnings, ...registry.warnings],
     unset,

@@ -21,7 +21,9 @@ export interface Agent {
   lateMs?: number;
   overlap: 'skip' | 'queue';
   concurrency: number;
-  limits: { usd: number; steps: number };
+  limits: { usd: number; steps: number; timeoutMs?: number; dailyUsd?: number };
+  /** Where its scheduled runs report. Undefined means every destination that is set up. */
+  deliver?: string[];
   /** The file that this was read from. */
   source: string;
   warnings: Problem[];
@@ -31,6 +33,7 @@ export interface Agent {
 export interface Surroundings {
   models: readonly string[];
   tools: readonly string[];
+  destinations: readonly string[];
   timezone: string;
   defaults: AgentFields;
 }
@@ -72,6 +75,16 @@ export function parseAgent(name: string, source: string, around: Surroundings): 
   const idlePatterns = patterns.flatMap((pattern, index) =>
     around.tools.some(matcher(pattern)) ? [] : [locate(['tools', index], `"${pattern}" matches no tool`)],
   );
+  const deadEnds = (given.deliver ?? []).flatMap((name, index) =>
+    around.destinations.some((known) => known === name)
+      ? []
+      : [
+          locate(
+            ['deliver', index],
+            `is not set up, so nothing is sent there; the destinations are: ${around.destinations.join(', ')}`,
+          ),
+        ],
+  );
   const cutTask = /^task: +[^"'|>\s][^#\n]* #\S/m.test(parts.frontMatter)
     ? [locate(['task'], 'YAML reads from the # on as a comment; put the task in quotes to keep it')]
     : [];
@@ -87,9 +100,20 @@ export function parseAgent(name: string, source: string, around: Surroundings): 
     lateMs: given.late,
     overlap: given.overlap ?? 'skip',
     concurrency: given.concurrency ?? 1,
-    limits: { usd: limits.usd ?? 0.5, steps: limits.steps ?? 200 },
+    limits: {
+      usd: limits.usd ?? 0.5,
+      steps: limits.steps ?? 200,
+      timeoutMs: limits.timeout,
+      dailyUsd: limits.dailyUsd,
+    },
+    deliver: given.deliver?.filter((name) => typeof name === 'string'),
     source,
-    warnings: [...idlePatterns, ...cutTask, ...reservedKeysIn(own.value, RESERVED_AGENT_KEYS, locate)],
+    warnings: [
+      ...idlePatterns,
+      ...deadEnds,
+      ...cutTask,
+      ...reservedKeysIn(own.value, RESERVED_AGENT_KEYS, locate),
+    ],
   };
   return { ok: true, value: agent };
 }

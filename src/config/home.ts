@@ -13,6 +13,8 @@ export interface Home {
   workspace: string;
   data: string;
   runs: string;
+  /** While this file exists, the fleet is halted. */
+  stop: string;
 }
 
 export function findHome(flag: string | undefined, env: Environment): Home {
@@ -26,6 +28,7 @@ export function findHome(flag: string | undefined, env: Environment): Home {
     workspace: join(root, 'workspace'),
     data: join(root, 'data'),
     runs: join(root, 'data', 'runs'),
+    stop: join(root, 'STOP'),
   };
 }
 

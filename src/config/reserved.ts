@@ -2,21 +2,11 @@ import { propertyOf } from '../system/errors.ts';
 import type { Locate, Path, Problem } from './problems.ts';
 
 /** Keys that are accepted and validated, but that nothing reads yet. Saying so keeps an owner from relying on them. */
-export const RESERVED_AGENT_KEYS = [
-  'limits.dailyUsd',
-  'limits.timeout',
-  'deliver',
-  'after',
-  'hosts',
-  'memory',
-];
+export const RESERVED_AGENT_KEYS = ['after', 'hosts', 'memory'];
 
 export const RESERVED_SETTINGS = [
   'http',
-  'language',
-  'budget',
   'approvals',
-  'heartbeatUrl',
   'mcpServers',
   'web',
   'telegram',

@@ -20,6 +20,7 @@ import { ConfigError, type Locate, orThrow, type Problem } from './problems.ts';
 import { RESERVED_SETTINGS, reservedKeysIn } from './reserved.ts';
 import { fillSecrets, notSet, readSecrets, Secrets } from './secrets.ts';
 import { readTextFile } from './text-file.ts';
+import { LANGUAGES } from './words.ts';
 import { parseYaml } from './yaml.ts';
 
 const FILE = 'arnes.yaml';
@@ -68,6 +69,20 @@ const redis = text.regex(
   /^(rediss?:\/\/|\/)/,
   'expected redis://HOST:PORT, rediss://HOST:PORT or the path of a socket',
 );
+const notify = fields({
+  webhook: httpUrl.optional(),
+  headers: z
+    .record(
+      z.string().regex(/^[\w-]+$/, "a header's name has only letters, digits, - and _"),
+      z.string().regex(/^[\x20-\x7e]*$/, 'holds a line break or a character that is not ASCII'),
+    )
+    .default({}),
+  digest: z
+    .string()
+    .regex(/^(([01]?\d|2[0-3]):[0-5]\d|off)$/, 'expected a time of day such as "08:00", or off')
+    .default('08:00'),
+});
+
 const unread = z.record(z.string(), z.unknown()).optional();
 
 const settingsSchema = fields({
@@ -81,8 +96,9 @@ const settingsSchema = fields({
   models: z.record(modelName, model).default({}),
   commands: z.record(z.string(), command).default({}),
   http: fields({ host: text.optional(), port: numeric(z.int().min(0).max(65_535)).optional() }).optional(),
-  language: z.enum(['en', 'es']).optional(),
-  budget: fields({ dailyUsd: usd.optional() }).optional(),
+  language: z.enum(LANGUAGES).optional(),
+  budget: fields({ dailyUsd: usd.default(5) }).prefault({}),
+  notify: notify.prefault({}),
   approvals: fields({ timeout: duration.optional() }).optional(),
   heartbeatUrl: httpUrl.optional(),
   mcpServers: unread,

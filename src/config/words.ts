@@ -15,3 +15,7 @@ export type Outcome = (typeof OUTCOMES)[number];
 
 export const MODES = ['normal', 'degraded', 'dead'] as const;
 export type Mode = (typeof MODES)[number];
+
+/** Of the messages that the harness writes to the owner. */
+export const LANGUAGES = ['en', 'es'] as const;
+export type Language = (typeof LANGUAGES)[number];

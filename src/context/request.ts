@@ -1,10 +1,12 @@
-/** Builds each request from the journal alone, out of whole steps. Within a run, each extends the one before. */
+/** Builds each request from the journal alone, out of whole steps. Within a run, each extends the one before, until a compaction. */
 import type { EventOf } from '../journal/events.ts';
 import type { CallState, RunState } from '../journal/fold.ts';
-import type { Exchange, ModelRequest, Turn } from '../models/model.ts';
+import type { Exchange, ModelRequest, StepTurn, Turn } from '../models/model.ts';
 import { markedBlock } from '../security/marked-block.ts';
 import { localTime } from '../system/clock.ts';
 import { isRecord } from '../system/text.ts';
+import { digestOf } from './digest.ts';
+import { correctionNote, malformedNote, wrapUpNote } from './notes.ts';
 
 type Failures = readonly EventOf<'model_failed'>[];
 
@@ -15,14 +17,31 @@ export function buildRequest(run: RunState, prepared: EventOf<'prepared'>): Mode
   const refusedAt = [...run.steps, run].findLastIndex(({ failures }) =>
     failures.some(({ fault }) => fault === 'stale_reasoning'),
   );
+  const compactedSteps = run.corrections.findLast(({ compacts }) => compacts)?.step ?? 0;
+  const compacted: StepTurn[] = [];
   const turns: Turn[] = [{ role: 'user', text: taskText(run, prepared) }];
+  const addNotes = (afterSteps: number, failures: Failures): void => {
+    const corrections = run.corrections.filter(({ step }) => step === afterSteps);
+    for (const note of [...corrections.map(correctionNote), ...failures.flatMap(malformedNote)])
+      say(turns, note);
+  };
+
+  if (compactedSteps > 0) say(turns, digestOf(run.steps.slice(0, compactedSteps)));
   for (const [index, { failures, reply, calls }] of run.steps.entries()) {
-    addCorrections(turns, failures);
     const attachment = index < refusedAt ? undefined : reply.attachment;
-    turns.push({ role: 'step', text: reply.text.toWellFormed(), calls: calls.map(exchange), attachment });
+    if (index >= compactedSteps) addNotes(index, failures);
+    const turn: StepTurn = {
+      role: 'step',
+      text: reply.text.toWellFormed(),
+      calls: calls.map(exchange),
+      attachment,
+    };
+    (index < compactedSteps ? compacted : turns).push(turn);
   }
-  addCorrections(turns, run.failures);
-  return { system: prepared.system.toWellFormed(), tools: prepared.tools, turns };
+  addNotes(run.steps.length, run.failures);
+  if (run.wrappingUp) say(turns, wrapUpNote(run.wrappingUp));
+  const noCalls = run.wrappingUp !== undefined;
+  return { system: prepared.system.toWellFormed(), tools: prepared.tools, turns, compacted, noCalls };
 }
 
 function taskText({ admitted: { task, data } }: RunState, { at, timezone }: EventOf<'prepared'>): string {
@@ -38,15 +57,11 @@ function taskText({ admitted: { task, data } }: RunState, { at, timezone }: Even
 
 const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
 
-/** A malformed reply stays out of the history; the model is only told why. Some servers refuse two user turns in a row. */
-function addCorrections(turns: Turn[], failures: Failures): void {
-  for (const { detail } of failures.filter(({ fault }) => fault === 'malformed')) {
-    const text =
-      `Your last reply was discarded: ${detail}. Make a real tool call, or give your answer.`.toWellFormed();
-    const last = turns.at(-1);
-    if (last?.role === 'user') last.text += `\n\n${text}`;
-    else turns.push({ role: 'user', text });
-  }
+/** Some servers refuse two user turns in a row. */
+function say(turns: Turn[], note: string): void {
+  const [last, text] = [turns.at(-1), note.toWellFormed()];
+  if (last?.role === 'user') last.text += `\n\n${text}`;
+  else turns.push({ role: 'user', text });
 }
 
 function exchange({ id, tool, args, result }: CallState): Exchange {

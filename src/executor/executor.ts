@@ -1,51 +1,35 @@
-/** The one path from a model's call to a tool: find, check, ask the policy, record the intent, run, record the result. */
-import { z } from 'zod';
-import type { Agent } from '../config/agent.ts';
-import { notSet, type Secrets } from '../config/secrets.ts';
-import { unknown } from '../config/suggest.ts';
-import { REACHES, RISKS } from '../config/words.ts';
-import { type Findings, grade, whyDenied, whyLacking } from '../governance/policy.ts';
-import { allCalls, type CallState, openCalls, type RunState } from '../journal/fold.ts';
-import type { Lease } from '../journal/lease.ts';
-import type { Redact } from '../security/redact.ts';
+/** The one path from a model's call to a tool: clear it, ask the tool's breaker, record the intent, run, record the result. */
+import { formatDuration } from '../config/duration.ts';
+import { type CallState, openCalls } from '../journal/fold.ts';
+import { type Lease, LeaseLost } from '../journal/lease.ts';
 import { stopwatch } from '../system/clock.ts';
-import { messageOf } from '../system/errors.ts';
-import { endSpan, type Span, startSpan } from '../telemetry/spans.ts';
-import type { ToolContext } from '../tools/declaration.ts';
-import type { Registry, Tool } from '../tools/tool.ts';
-import { readArguments } from './arguments.ts';
-import { invoke } from './invoke.ts';
-import { bounded, interruptedResult, isInDoubt, type Result, resultOf } from './results.ts';
+import { pause } from '../system/timing.ts';
+import { logFailure } from '../telemetry/log.ts';
+import { endSpan, startSpan } from '../telemetry/spans.ts';
+import { type Cleared, clear } from './clearance.ts';
+import { contextOf, type Execution, type Toolbox } from './execution.ts';
+import type { Health } from './guard.ts';
+import { type Invoked, invoke } from './invoke.ts';
+import { bounded, interruptedResult, isInDoubt, lateResultOf, type Result, resultOf } from './results.ts';
+import { healthAfter } from './tool-health.ts';
 
-export interface Toolbox {
-  tools: Registry;
-  secrets: Secrets;
-  redact: Redact;
-  /** The agent as its file stands now, or why it cannot run. */
-  findAgent(name: string): Agent | string;
-}
-
-export interface Execution {
-  lease: Lease;
-  signal: AbortSignal;
-  span: Span;
-}
-
-const assessment = z.object({ risk: z.enum(RISKS).optional(), reach: z.enum(REACHES).optional() }).nullish();
+/** The waits before each further attempt at a retryable call that met a transient fault. */
+const RETRY_WAITS_MS = [250, 1000];
 
 /** Makes the next open calls: a stretch of reads side by side, or else one write, so that writes keep their order. */
-export async function executeNext(toolbox: Toolbox, execution: Execution): Promise<void> {
+export async function executeNext(execution: Execution): Promise<void> {
+  const { lease, toolbox } = execution;
   // The calls after a write may depend on it. When its outcome is unknown, the model decides about them afresh.
-  if (execution.lease.run.steps.at(-1)?.calls.some(isInDoubt)) return closeOpenCalls(execution.lease);
+  if (lease.run.steps.at(-1)?.calls.some(isInDoubt)) return closeOpenCalls(lease);
 
-  const open = openCalls(execution.lease.run);
+  const open = openCalls(lease.run);
   const mayWrite = ({ tool }: CallState): boolean => {
     const declared = toolbox.tools.get(tool);
     return declared !== undefined && (declared.risk !== 'green' || declared.assess !== undefined);
   };
   const firstWrite = open.findIndex(mayWrite);
   const batch = firstWrite < 0 ? open : open.slice(0, Math.max(1, firstWrite));
-  const outcomes = await Promise.allSettled(batch.map((call) => execute(call, toolbox, execution)));
+  const outcomes = await Promise.allSettled(batch.map((call) => execute(call, execution)));
   for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
 }
 
@@ -56,7 +40,14 @@ export async function closeOpenCalls(lease: Lease): Promise<void> {
   }
 }
 
-async function execute(call: CallState, toolbox: Toolbox, execution: Execution): Promise<void> {
+/** With no result the call stays open, to be made when the run resumes. */
+interface Made {
+  result?: Result;
+  invoked?: Invoked;
+}
+
+async function execute(call: CallState, execution: Execution): Promise<void> {
+  const { lease, toolbox, log } = execution;
   const span = startSpan(
     `execute_tool ${toolbox.tools.has(call.tool) ? call.tool : 'unknown'}`,
     execution.span.spanContext(),
@@ -67,89 +58,83 @@ async function execute(call: CallState, toolbox: Toolbox, execution: Execution):
     },
   );
   const elapsed = stopwatch();
-  let result: Result | undefined;
+  const recorded = (result: Result) => ({ ...safe(result, toolbox), callId: call.id, latencyMs: elapsed() });
+  const recordLate = async (invoked: Invoked | undefined): Promise<void> => {
+    const late = await lateResultOf(invoked);
+    if (late) await lease.recordLate(call.tool, { type: 'late_result', ...recorded(late) });
+  };
+
+  let made: Made = {};
+  let isLate = false;
   try {
-    result = await attempt(call, toolbox, { ...execution, span });
-    if (!result) return;
-    const text = bounded(toolbox.redact(result.text));
-    await execution.lease.append({ type: 'result', callId: call.id, ...result, text, latencyMs: elapsed() });
+    made = await clearAndMake(call, { ...execution, span });
+    isLate = made.result?.fault === 'unknown';
+    if (made.result) await lease.append({ type: 'result', ...recorded(made.result) });
+  } catch (error) {
+    // The worker that has the run now will call this write unknown, and this one knows better.
+    isLate ||=
+      error instanceof LeaseLost &&
+      openCalls(lease.run).some((open) => open.id === call.id && isInDoubt(open));
+    throw error;
   } finally {
-    endSpan(span, result ? result.fault : 'interrupted');
+    endSpan(span, made.result ? made.result.fault : 'interrupted');
+    if (isLate) recordLate(made.invoked).catch(logFailure(log, 'recording a late result'));
   }
 }
 
-async function attempt(
+const safe = (result: Result, { redact }: Toolbox): Result => ({
+  ...result,
+  text: bounded(redact(result.text)),
+});
+
+async function clearAndMake(call: CallState, execution: Execution): Promise<Made> {
+  const cleared = await clear(call, execution);
+  if (!cleared || 'text' in cleared) return { result: cleared };
+
+  const { lease, guard, toolbox } = execution;
+  const { tool, risk, retryable } = cleared;
+  const pass = await guard({ name: `tool:${tool.name}`, run: lease.run, timeoutMs: tool.timeoutMs });
+  if ('waitMs' in pass) {
+    const text = `${tool.name} keeps failing (${pass.detail}), so it is left alone for ${formatDuration(pass.waitMs)} more.`;
+    return { result: { risk, fault: 'unavailable', text } };
+  }
+  let health: Health | undefined;
+  try {
+    if (risk !== 'green' || !retryable)
+      await lease.append({ type: 'intent', callId: call.id, risk, retryable });
+    const made = await make(call, cleared, execution);
+    // A call that the owner or a shutdown cut short says nothing about the tool.
+    if (made.result && !execution.signal.aborted)
+      health = healthAfter(lease.run, call, safe(made.result, toolbox));
+    return made;
+  } finally {
+    await pass.leave(health);
+  }
+}
+
+async function make(
   call: CallState,
-  toolbox: Toolbox,
-  { lease, signal, span }: Execution,
-): Promise<Result | undefined> {
-  const { admitted, prepared, runId } = lease.run;
-  const tool = toolbox.tools.get(call.tool);
-  if (!tool)
-    return {
-      fault: 'no_such_tool',
-      text: unknown('tool', call.tool, prepared?.tools.map(({ name }) => name) ?? []),
-    };
-
-  const agent = toolbox.findAgent(admitted.agent);
-  const lacking = typeof agent === 'string' ? agent : whyLacking(agent, tool, admitted.route);
-  if (lacking) return { risk: tool.risk, fault: 'denied', text: `Denied: ${lacking}.` };
-
-  const invalid = (why: string): Result => ({
-    risk: tool.risk,
-    fault: 'invalid',
-    text: `Invalid arguments: ${why}`,
-  });
-  const given = call.unparsed === undefined ? call.args : readArguments(call.unparsed);
-  if (typeof given === 'string') return invalid(given);
-  const checking = await invoke(() => tool.input.check(given), tool.timeoutMs, signal);
-  if (checking.ending === 'aborted') return undefined;
-  if (checking.ending === 'threw') return invalid(`checking them threw: ${messageOf(checking.error)}`);
-  if (checking.ending !== 'returned') return invalid('checking them timed out');
-  if (!checking.value.ok) return invalid(checking.value.why);
-  const { args } = checking.value;
-
-  const context = (own: AbortSignal): ToolContext => ({
-    signal: own,
-    agent: admitted.agent,
-    runId,
-    callId: `${runId}-${call.id}`,
-    secret: (name) => revealSecret(toolbox.secrets, name),
-    progress: (figure) => void span.addEvent('progress', { 'arnes.progress': figure }),
-  });
-  const assessed = await assess(tool, (own) => tool.assess?.(args, context(own)), signal);
-  if (signal.aborted) return undefined;
-  const graded = grade(tool, { assessment: assessed, afterUnknown: hasUnknownOutcome(lease.run, tool) });
-  const { risk } = graded;
-  const denial = whyDenied(graded, admitted.route);
-  if (denial) return { risk, fault: 'denied', text: `Denied: ${denial}.` };
-
-  // A tool that was retryable by default, as a read, is not so once its arguments have made it a write.
-  const retryable = tool.retryable && (risk === 'green' || tool.risk !== 'green');
-  if (risk !== 'green' || !retryable)
-    await lease.append({ type: 'intent', callId: call.id, risk, retryable });
-  const invoked = await invoke((own) => tool.run(args, context(own)), tool.timeoutMs, signal);
-  const result = resultOf(invoked, { timeoutMs: tool.timeoutMs, retryable });
-  return result && { ...result, risk };
-}
-
-async function assess(
-  tool: Tool,
-  code: (own: AbortSignal) => unknown,
-  signal: AbortSignal,
-): Promise<Findings['assessment']> {
-  if (!tool.assess) return {};
-  const invoked = await invoke(code, tool.timeoutMs, signal);
-  const parsed = invoked.ending === 'returned' ? assessment.safeParse(invoked.value) : undefined;
-  return parsed?.success ? (parsed.data ?? {}) : 'failed';
-}
-
-const hasUnknownOutcome = (run: RunState, { name }: Tool): boolean =>
-  allCalls(run).some(({ tool, result }) => tool === name && result?.fault === 'unknown');
-
-function revealSecret(secrets: Secrets, name: string): string {
-  const value = secrets.get(name);
-  if (value === undefined) throw new Error(notSet(name));
-  secrets.values.add(value);
-  return value;
+  { tool, args, risk, retryable }: Cleared,
+  execution: Execution,
+): Promise<Made> {
+  const { signal } = execution;
+  let progress: Result['progress'];
+  const report = (figure: number): void => {
+    progress = [progress?.[0] ?? figure, figure];
+  };
+  for (let retries = 0; ; retries++) {
+    const invoked = await invoke(
+      (own) => tool.run(args, contextOf(call, { ...execution, signal: own }, report)),
+      tool.timeoutMs,
+      signal,
+    );
+    const result = resultOf(invoked, { timeoutMs: tool.timeoutMs, retryable });
+    const waitMs = retryable && result?.fault === 'transient' ? RETRY_WAITS_MS[retries] : undefined;
+    if (waitMs === undefined)
+      return {
+        invoked,
+        result: result && { ...result, risk, progress, attempts: retries > 0 ? retries + 1 : undefined },
+      };
+    await pause(waitMs, signal);
+  }
 }

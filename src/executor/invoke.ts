@@ -10,7 +10,8 @@ const SETTLE_MS = 2500;
 export type Invoked<Value = unknown> =
   | { ending: 'returned'; value: Value }
   | { ending: 'threw'; error: unknown }
-  | { ending: 'timed_out' | 'aborted'; lastWords?: string };
+  /** `late` is how the code ends after all, if it was started and ever does. */
+  | { ending: 'timed_out' | 'aborted'; lastWords?: string; late?: Promise<Invoked<Value>> };
 
 export async function invoke<Value>(
   code: (signal: AbortSignal) => Value | Promise<Value>,
@@ -40,10 +41,12 @@ export async function invoke<Value>(
 
   const ending = outer.aborted ? 'aborted' : 'timed_out';
   const late = (await within(SETTLE_MS, running)) ? await running : undefined;
-  // Only an error with a kind is the tool's own account. Any other is just the abort coming back.
-  const explained = late?.ending === 'threw' && propertyOf(late.error, 'kind') !== undefined;
-  return { ending, lastWords: explained ? messageOf(late.error) : undefined };
+  const explained = late?.ending === 'threw' && isOwnAccount(late.error);
+  return { ending, lastWords: explained ? messageOf(late.error) : undefined, late: running };
 }
+
+/** After an abort, only an error with a kind is the tool's own account. Any other is just the abort coming back. */
+export const isOwnAccount = (error: unknown): boolean => propertyOf(error, 'kind') !== undefined;
 
 const CONNECTION_LOST =
   /^(ECONNRESET|ECONNABORTED|EPIPE|ETIMEDOUT|UND_ERR_(SOCKET|HEADERS_TIMEOUT|BODY_TIMEOUT))$/;

@@ -4,7 +4,7 @@ import type { Draft } from '../journal/events.ts';
 import type { CallState } from '../journal/fold.ts';
 import { messageOf, propertyOf } from '../system/errors.ts';
 import { CutOff, type Tool } from '../tools/tool.ts';
-import { faultOf, type Invoked, lostItsConnection } from './invoke.ts';
+import { faultOf, type Invoked, isOwnAccount, lostItsConnection } from './invoke.ts';
 
 export const MAX_RESULT_CHARS = 100_000;
 
@@ -20,8 +20,7 @@ export function resultOf(invoked: Invoked, tool: Pick<Tool, 'retryable' | 'timeo
   if (invoked.ending === 'returned') return { text: asText(invoked.value) };
   if (invoked.ending === 'threw') {
     const text = describeError(invoked.error);
-    const cutOff = invoked.error instanceof CutOff || lostItsConnection(invoked.error);
-    return cutOff && !tool.retryable
+    return isCutOff(invoked.error) && !tool.retryable
       ? unknownOutcome(`was cut off (${text})`)
       : { fault: faultOf(invoked.error), text };
   }
@@ -33,6 +32,17 @@ export function resultOf(invoked: Invoked, tool: Pick<Tool, 'retryable' | 'timeo
     : unknownOutcome(what);
   return invoked.lastWords ? { ...result, text: `${result.text}\n${invoked.lastWords}` } : result;
 }
+
+/** How a call ended that is on record as unknown, once it has, and if that tells anything. */
+export async function lateResultOf(invoked: Invoked | undefined): Promise<Result | undefined> {
+  const late = invoked && 'late' in invoked ? await invoked.late : invoked;
+  if (late?.ending === 'returned') return { text: asText(late.value) };
+  return late?.ending === 'threw' && isOwnAccount(late.error) && !isCutOff(late.error)
+    ? { fault: faultOf(late.error), text: describeError(late.error) }
+    : undefined;
+}
+
+const isCutOff = (error: unknown): boolean => error instanceof CutOff || lostItsConnection(error);
 
 /** The call began, is not safe to repeat, and nobody knows how it ended. */
 export const isInDoubt = ({ intent, result }: CallState): boolean =>

@@ -5,6 +5,9 @@ import { DAY } from '../config/duration.ts';
 import { type Redis, script } from '../store/connection.ts';
 import { keys } from '../store/keys.ts';
 import { type Draft, type Ending, stamp } from './events.ts';
+import { fold, isOwn } from './fold.ts';
+import { newsOfEnd, storedNews } from './news.ts';
+import { keysOf } from './run-keys.ts';
 
 export const MAX_LINE = 10_000;
 export const MAX_REMEMBERED_IDS = 100_000;
@@ -16,6 +19,8 @@ export interface Admission {
   admitted: Draft<'admitted'>;
   /** For a due time that will not run: the run is recorded as ended at once. */
   ending?: Ending;
+  /** It may not start before this much time has passed. */
+  waitMs?: number;
   /** A producer's key. A second admission with it gives the first run. */
   id?: string;
   /** The BullMQ job that an outside producer made for this run. */
@@ -37,13 +42,30 @@ export type Admitted =
 export const newRunId = (): string => randomBytes(8).toString('hex');
 
 const admitScript = script(
-  ['journal', 'live', 'held', 'ended', 'line', 'lines', 'scheduled', 'ids', 'idAges', 'cursors', 'inbox'],
+  [
+    'journal',
+    'live',
+    'held',
+    'ended',
+    'news',
+    'line',
+    'ownLine',
+    'lines',
+    'scheduled',
+    'ids',
+    'idAges',
+    'cursors',
+    'inbox',
+  ],
   [
     'runId',
     'at',
     'agent',
     'admitted',
     'ending',
+    'news',
+    'own',
+    'waitMs',
     'lateAt',
     'id',
     'jobId',
@@ -77,11 +99,14 @@ const admitScript = script(
   if arg.ending ~= '' then
     redis.call('XADD', key.journal, '2-0', 'e', arg.ending)
     redis.call('RPUSH', key.ended, arg.runId)
+    if arg.news ~= '' then redis.call('XADD', key.news, '*', 'e', arg.news) end
   else
     local last = redis.call('ZRANGE', key.line, -1, -1, 'WITHSCORES')[2] or 0
     redis.call('ZADD', key.line, last + 1, arg.runId)
+    if arg.own == '1' then redis.call('ZADD', key.ownLine, last + 1, arg.runId) end
     redis.call('SADD', key.lines, arg.agent)
     redis.call('HSET', key.live, 'epoch', 0, 'job', arg.jobId)
+    if arg.waitMs ~= '0' then redis.call('HSET', key.live, 'parkedAt', arg.at, 'parkMs', arg.waitMs) end
     if arg.lateAt ~= '' then redis.call('ZADD', key.scheduled, arg.lateAt, arg.runId) end
   end
   if arg.cursorTo ~= '' then redis.call('HSET', key.cursors, arg.agent, arg.cursorTo) end
@@ -105,30 +130,25 @@ const answer = z.tuple([
 export async function admit(redis: Redis, admission: Admission): Promise<Admitted> {
   const { runId, at, admitted, ending, cursor } = admission;
   const { agent } = admitted;
-  const reply = await admitScript(
-    redis,
-    {
-      ...keys,
-      journal: keys.journal(runId),
-      live: keys.live(runId),
-      line: keys.line(agent),
-      scheduled: keys.scheduled(agent),
-    },
-    {
-      runId,
-      at,
-      agent,
-      admitted: JSON.stringify(stamp(admitted, at)),
-      ending: ending ? JSON.stringify(stamp({ type: 'ended', ...ending }, at)) : '',
-      lateAt: admitted.lateAt ?? '',
-      id: admission.id === undefined ? '' : `${agent}/${admission.id}`,
-      jobId: admission.jobId ?? '',
-      replyTo: admission.replyTo ?? '',
-      entry: admission.inboxEntry ?? '',
-      cursorFrom: cursor?.from ?? '',
-      cursorTo: cursor?.to ?? '',
-    },
-  );
+  const first = stamp(admitted, at);
+  const last = ending && stamp({ type: 'ended', ...ending }, at);
+  const reply = await admitScript(redis, keysOf(agent, runId), {
+    runId,
+    at,
+    agent,
+    admitted: JSON.stringify(first),
+    ending: last ? JSON.stringify(last) : '',
+    news: last && ending.outcome === 'missed' ? storedNews(newsOfEnd(fold(runId, [first, last]))) : '',
+    own: Number(isOwn(admitted)),
+    waitMs: admission.waitMs ?? 0,
+    lateAt: admitted.lateAt ?? '',
+    id: admission.id === undefined ? '' : `${agent}/${admission.id}`,
+    jobId: admission.jobId ?? '',
+    replyTo: admission.replyTo ?? '',
+    entry: admission.inboxEntry ?? '',
+    cursorFrom: cursor?.from ?? '',
+    cursorTo: cursor?.to ?? '',
+  });
   const [status, admittedId, live] = answer.parse(reply);
   if (status === 'admitted') return { status, runId: admittedId };
   return status === 'repeated' ? { status, runId: admittedId, live: live === 1 } : { status };

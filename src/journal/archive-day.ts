@@ -26,7 +26,8 @@ export interface Entry {
   length: number;
 }
 
-const INDEX_HEADER = `v${FORMAT}\n`;
+/** The index has a version of its own: it says only where lines are, whatever their format. */
+const INDEX_HEADER = 'v1\n';
 const INDEX_LINE = /^([^\t\0]*)\t([^\t\0]*)\t(\d+)\t(\d+)\t(\d+)$/;
 const CHUNK_BYTES = 1 << 20;
 

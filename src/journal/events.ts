@@ -11,10 +11,17 @@ export const REASONS = [
   'denied',
   'unknown_effect',
   'answer_cut',
+  'loop',
+  'stalled',
   'step_limit',
   'budget',
+  'timeout',
   'late',
   'overlap',
+  'cancelled',
+  'halted',
+  'paused',
+  'breaker',
   'model_failed',
   'agent_unavailable',
   'resume_limit',
@@ -30,6 +37,9 @@ export const FAULTS = [
   'timeout',
   'no_such_tool',
   'denied',
+  'closed',
+  'unavailable',
+  'repeated',
   'interrupted',
   'unknown',
 ] as const;
@@ -69,6 +79,22 @@ const attachment = z.object({ origin: z.string(), data: z.unknown() });
 
 const modelCall = { model: z.string(), usage, costUsd: z.number(), latencyMs: z.number() };
 
+const verdict = {
+  outcome: z.enum(OUTCOMES),
+  reason: z.enum(REASONS),
+  detail: z.string(),
+  /** What the run shares with others that go wrong in the same way, such as `tool:backup`. */
+  cause: z.string().optional(),
+};
+
+const result = {
+  callId: z.string(),
+  /** Absent when the call succeeded. */
+  fault: z.enum(FAULTS).optional(),
+  text: z.string(),
+  latencyMs: z.number(),
+};
+
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ v: z.number(), at: z.number(), type: z.literal(type), ...shape });
 
@@ -89,9 +115,18 @@ const journalEvent = z.discriminatedUnion('type', [
     system: z.string(),
     tools: z.array(toolSpec),
     models: z.array(z.string()),
-    limits: z.object({ usd: z.number(), steps: z.number() }),
+    limits: z.object({
+      usd: z.number(),
+      steps: z.number(),
+      timeoutMs: z.number().optional(),
+      dailyUsd: z.number().optional(),
+    }),
     timezone: z.string(),
+    /** The `poll` tools, each with how long it may keep giving one answer. */
+    polls: z.array(z.object({ tool: z.string(), forMs: z.number() })).optional(),
   }),
+  /** The most that the next model call can cost. Unless that call's event follows, all of it is spent. */
+  event('reserved', { model: z.string(), usd: z.number() }),
   event('replied', {
     ...modelCall,
     text: z.string(),
@@ -106,26 +141,39 @@ const journalEvent = z.discriminatedUnion('type', [
     detail: z.string(),
     action: z.enum(['retry', 'fall_back', 'fail']),
     waitMs: z.number(),
+    /** The model was not asked: its breaker is open, for this much longer, because of this fault. */
+    openForMs: z.number().optional(),
   }),
   event('intent', { callId: z.string(), risk: z.enum(RISKS), retryable: z.boolean() }),
   event('result', {
-    callId: z.string(),
+    ...result,
     /** Absent when no tool was found or asked. */
     risk: z.enum(RISKS).optional(),
-    /** Absent when the call succeeded. */
-    fault: z.enum(FAULTS).optional(),
-    text: z.string(),
-    latencyMs: z.number(),
+    /** Absent for one. */
+    attempts: z.number().optional(),
+    /** The first and the last figure that the tool reported. */
+    progress: z.tuple([z.number(), z.number()]).optional(),
   }),
+  /** How a call ended after it had been given up as unknown. These come last, and change nothing in the run. */
+  event('late_result', result),
   event('warned', { code: z.string(), detail: z.string() }),
-  /** The worker let go in good order, as opposed to dying. */
-  event('suspended', {}),
-  event('ended', {
-    outcome: z.enum(OUTCOMES),
-    reason: z.enum(REASONS),
+  /** A validator's response, after `step` steps. `calls` are the ids of those that were being repeated. */
+  event('corrected', {
+    verdict: z.enum(['loop', 'confused', 'stalled']),
+    step: z.number(),
     detail: z.string(),
-    output: z.string(),
+    calls: z.array(z.string()),
+    /** From here on a digest stands for those steps. */
+    compacts: z.boolean(),
   }),
+  /** The worker let go in good order, as opposed to dying. */
+  event('suspended', { halted: z.boolean().optional() }),
+  /** The same, and the run has nothing to do for a while. With `giveUpAt`, it is waiting for a model. */
+  event('parked', { waitMs: z.number(), detail: z.string(), giveUpAt: z.number().optional() }),
+  /** The run is being stopped, and the model gets one last call; then what it said in that call. */
+  event('wrapping_up', verdict),
+  event('summed_up', { ...modelCall, text: z.string() }),
+  event('ended', { ...verdict, output: z.string() }),
 ]);
 
 export type JournalEvent = z.infer<typeof journalEvent>;
@@ -136,6 +184,7 @@ type Unstamped<Event> = Event extends JournalEvent ? Omit<Event, 'v' | 'at'> : n
 export type Draft<Type extends JournalEvent['type'] = JournalEvent['type']> = Unstamped<EventOf<Type>>;
 
 export type Ending = Omit<Draft<'ended'>, 'type'>;
+export type Verdict = Omit<Ending, 'output'>;
 export type Reason = (typeof REASONS)[number];
 export type Fault = (typeof FAULTS)[number];
 export type ModelFault = (typeof MODEL_FAULTS)[number];

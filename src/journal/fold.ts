@@ -28,9 +28,20 @@ export interface RunState {
   steps: Step[];
   /** The model calls that have failed since the last reply. */
   failures: EventOf<'model_failed'>[];
+  /** Those of them since the run was last parked, after which it begins its chain afresh. */
+  attempts: EventOf<'model_failed'>[];
   /** The place in the fallback chain. */
   modelIndex: number;
+  /** Its latest wait since the last reply. */
+  parked?: EventOf<'parked'>;
+  /** It was let go to wait, and has not been claimed since. */
+  waiting: boolean;
   warnings: string[];
+  corrections: EventOf<'corrected'>[];
+  wrappingUp?: EventOf<'wrapping_up'>;
+  summary?: EventOf<'summed_up'>;
+  /** What the model call in flight has reserved. */
+  reservedUsd: number;
   costUsd: number;
 }
 
@@ -42,8 +53,12 @@ export function fold(runId: string, [admitted, ...rest]: readonly JournalEvent[]
     fruitlessResumes: 0,
     steps: [],
     failures: [],
+    attempts: [],
     modelIndex: 0,
+    waiting: false,
     warnings: [],
+    corrections: [],
+    reservedUsd: 0,
     costUsd: 0,
   };
   return rest.reduce<RunState>(apply, { runId, admitted, ...start });
@@ -55,7 +70,8 @@ export function apply(run: RunState, event: JournalEvent): RunState {
       throw new Error(`run ${run.runId} was admitted twice`);
     case 'claimed':
       return {
-        ...run,
+        ...settled(run),
+        waiting: false,
         startedAt: run.startedAt ?? event.at,
         epoch: run.epoch + 1,
         heldBy: event.worker,
@@ -63,20 +79,23 @@ export function apply(run: RunState, event: JournalEvent): RunState {
       };
     case 'prepared':
       return { ...run, prepared: event };
+    case 'reserved':
+      return { ...run, reservedUsd: event.usd };
     case 'replied':
       return {
-        ...run,
+        ...settled(run, event.costUsd),
         steps: [...run.steps, { failures: run.failures, reply: event, calls: event.calls }],
         failures: [],
+        attempts: [],
+        parked: undefined,
         fruitlessResumes: 0,
-        costUsd: run.costUsd + event.costUsd,
       };
     case 'model_failed':
       return {
-        ...run,
+        ...settled(run, event.costUsd),
         failures: [...run.failures, event],
+        attempts: [...run.attempts, event],
         modelIndex: run.modelIndex + (event.action === 'fall_back' ? 1 : 0),
-        costUsd: run.costUsd + event.costUsd,
       };
     case 'intent':
       return withCall(run, event.callId, { intent: event });
@@ -84,12 +103,36 @@ export function apply(run: RunState, event: JournalEvent): RunState {
       return { ...withCall(run, event.callId, { result: event }), fruitlessResumes: 0 };
     case 'warned':
       return { ...run, warnings: [...run.warnings, event.code] };
+    case 'corrected':
+      return { ...run, corrections: [...run.corrections, event] };
     case 'suspended':
-      return { ...run, heldBy: undefined };
+      return { ...settled(run), heldBy: undefined };
+    case 'parked':
+      return {
+        ...settled(run),
+        heldBy: undefined,
+        waiting: true,
+        parked: event,
+        attempts: [],
+        modelIndex: 0,
+      };
+    case 'wrapping_up':
+      return { ...settled(run), wrappingUp: event };
+    case 'summed_up':
+      return { ...settled(run, event.costUsd), summary: event };
     case 'ended':
-      return { ...run, ended: event };
+      return { ...settled(run), ended: event };
+    case 'late_result':
+      return run;
   }
 }
+
+/** A call that was cut off has no known cost, so it costs all that it reserved. */
+const settled = (run: RunState, usd = run.reservedUsd): RunState => ({
+  ...run,
+  reservedUsd: 0,
+  costUsd: run.costUsd + usd,
+});
 
 /** Calls belong to the last step: the next reply is not asked for until each of them has its result. */
 function withCall(run: RunState, callId: string, change: Partial<CallState>): RunState {
@@ -104,6 +147,14 @@ export const openCalls = (run: RunState): CallState[] =>
   run.steps.at(-1)?.calls.filter(({ result }) => !result) ?? [];
 
 export const allCalls = (run: RunState): CallState[] => run.steps.flatMap(({ calls }) => calls);
+
+/** A call that changed something, as far as anyone knows. */
+export const isWriteMade = ({ result }: CallState): boolean =>
+  result !== undefined && result.fault === undefined && result.risk !== 'green';
+
+/** The owner began it by hand, with `run` or `trigger`. */
+export const isOwn = ({ route, dueAt }: Pick<EventOf<'admitted'>, 'route' | 'dueAt'>): boolean =>
+  route === 'interactive' || (route === 'scheduled' && dueAt === undefined);
 
 /** The model's final reply: one that calls nothing. */
 export function answerOf(run: RunState): EventOf<'replied'> | undefined {

@@ -5,7 +5,7 @@ import type { Archive } from './archive.ts';
 import type { JournalEvent } from './events.ts';
 import { fold } from './fold.ts';
 import { type Run, toRun } from './run.ts';
-import { awaitEvents, readJournal } from './stream.ts';
+import { awaitEvents, readJournal, readWholeJournal } from './stream.ts';
 
 const FOLLOW_WAIT_MS = 1000;
 
@@ -24,7 +24,7 @@ export class History {
 
   /** Empty if there is no such run. */
   async journal(runId: string): Promise<JournalEvent[]> {
-    const held = await readJournal(this.#redis, runId);
+    const held = await readWholeJournal(this.#redis, runId);
     if (held.length > 0) return held;
     for (const found of this.#archive.startingWith(runId))
       if (found.runId === runId) return found.read().events;
@@ -66,7 +66,7 @@ export class History {
     signal: AbortSignal,
     onGrowth?: (journal: JournalEvent[]) => void,
   ): Promise<Run> {
-    let journal = await this.journal(runId);
+    let journal = await this.#numbered(runId);
     const waiter = duplicate(this.#redis);
     const aborted = new Promise<void>((resolve) => waiter.once('end', resolve));
     const hangUp = (): void => waiter.disconnect();
@@ -89,7 +89,12 @@ export class History {
   async #longer(waiter: Redis, runId: string, journal: JournalEvent[]): Promise<JournalEvent[]> {
     const more = await awaitEvents(waiter, runId, journal.length, FOLLOW_WAIT_MS);
     const archived = more.length === 0 && (await waiter.exists(keys.journal(runId))) === 0;
-    return archived ? this.journal(runId) : [...journal, ...more];
+    return archived ? this.#numbered(runId) : [...journal, ...more];
+  }
+
+  /** The events whose place in the list is their number in the stream. */
+  async #numbered(runId: string): Promise<JournalEvent[]> {
+    return (await this.journal(runId)).filter(({ type }) => type !== 'late_result');
   }
 
   #heldNewestFirst(): Promise<string[]> {

@@ -3,178 +3,198 @@
  * worker that was given up for dead can record nothing, and therefore start nothing.
  */
 import { z } from 'zod';
-import { type Redis, script } from '../store/connection.ts';
+import { insisting, type Redis } from '../store/connection.ts';
 import { FORMAT } from '../store/format.ts';
-import { keys } from '../store/keys.ts';
-import { type Clock, localDay } from '../system/clock.ts';
+import type { Clock } from '../system/clock.ts';
 import { messageOf } from '../system/errors.ts';
-import { pause } from '../system/timing.ts';
 import { type Draft, type Ending, type JournalEvent, stamp } from './events.ts';
-import { apply, fold, type RunState } from './fold.ts';
+import { allCalls, apply, fold, type RunState } from './fold.ts';
+import * as scripts from './lease-scripts.ts';
+import { newsOfEnd, newsOfLateResult, storedNews } from './news.ts';
 import { MODE_AFTER, toRun } from './run.ts';
+import { keysOf } from './run-keys.ts';
+import { type Budgets, reserveArgs, type Shortage } from './spending.ts';
 import type { LastRun } from './standing.ts';
 import { readJournal } from './stream.ts';
+import type { Line } from './turns.ts';
 
-export interface Lease {
-  /** The fold of all that Redis has acknowledged. */
-  readonly run: RunState;
-  /** It became too late while no worker was up. */
-  readonly overdue: boolean;
-  /** Resolves once the event is durable. @throws LeaseLost */
-  append(draft: Exclude<Draft, Draft<'admitted' | 'claimed' | 'ended'>>): Promise<void>;
-  /** Commits the outcome, frees the run's place in its line, and answers its `replyTo` lists. @throws LeaseLost */
-  end(ending: Ending): Promise<void>;
-}
+export type Brake = 'halted' | 'cancelled';
 
 export class LeaseLost extends Error {
   override name = 'LeaseLost';
 }
 
+/** The owner has stopped the run. It is thrown in place of starting a call, and is the reason when one is aborted. */
+export class Braked extends Error {
+  override name = 'Braked';
+  readonly brake: Brake;
+
+  constructor(brake: Brake) {
+    super(brake === 'halted' ? 'the fleet was halted' : 'the run was cancelled');
+    this.brake = brake;
+  }
+}
+
 export interface Claimer {
   redis: Redis;
   clock: Clock;
-  /** The fleet's zone, in which spending is counted by day. */
-  timezone: string;
   worker: string;
+  /** Whether this process can see the STOP file, of which Redis hears a moment later. */
+  seesStopFile?: () => boolean;
 }
 
-export interface Wanted {
+export interface Wanted extends Line {
   runId: string;
-  agent: string;
-  /** How many of the runs at the head of the agent's line may go at once. */
-  concurrency: number;
 }
 
-type Fence = Record<'epoch' | 'number' | 'event', string | number>;
-
-const claimScript = script(
-  ['live', 'journal', 'line'],
-  ['runId', 'concurrency', 'event'],
-  `
-  if redis.call('EXISTS', key.live) == 0 then return 'not_live' end
-  local place = redis.call('ZRANK', key.line, arg.runId)
-  if not place or place >= tonumber(arg.concurrency) then return 'not_its_turn' end
-  local length = redis.call('XLEN', key.journal) + 1
-  redis.call('XADD', key.journal, length .. '-0', 'e', arg.event)
-  return {redis.call('HINCRBY', key.live, 'epoch', 1), length, redis.call('HEXISTS', key.live, 'overdue')}`,
-);
-
-// Events are numbered by their writer. So one that is sent again after a reconnection is recognised, and a gap,
-// which means that Redis has lost something, is refused.
-const FENCED_APPEND = `
-  if redis.call('HGET', key.live, 'epoch') ~= arg.epoch then return 0 end
-  local length = redis.call('XLEN', key.journal)
-  if length >= tonumber(arg.number) then return 1 end
-  if length + 1 ~= tonumber(arg.number) then return 0 end
-  redis.call('XADD', key.journal, arg.number .. '-0', 'e', arg.event)`;
-
-const appendScript = script(
-  ['live', 'journal', 'spent'],
-  ['epoch', 'number', 'event', 'usd'],
-  `${FENCED_APPEND}
-  if tonumber(arg.usd) > 0 then
-    redis.call('INCRBYFLOAT', key.spent, arg.usd)
-    if redis.call('TTL', key.spent) < 0 then redis.call('EXPIRE', key.spent, 3 * 86400) end
-  end
-  return 1`,
-);
-
-const endScript = script(
-  ['live', 'journal', 'line', 'lines', 'scheduled', 'ended', 'lastRuns', 'replyTo'],
-  ['epoch', 'number', 'event', 'runId', 'agent', 'run', 'lastRun'],
-  `${FENCED_APPEND}
-  redis.call('ZREM', key.line, arg.runId)
-  if redis.call('EXISTS', key.line) == 0 then redis.call('SREM', key.lines, arg.agent) end
-  redis.call('ZREM', key.scheduled, arg.runId)
-  redis.call('RPUSH', key.ended, arg.runId)
-  if arg.lastRun ~= '' then redis.call('HSET', key.lastRuns, arg.agent, arg.lastRun) end
-  -- A producer may have put something that is not a list under that name, and the run must end all the same.
-  for _, list in ipairs(redis.call('SMEMBERS', key.replyTo)) do redis.pcall('RPUSH', list, arg.run) end
-  redis.call('DEL', key.live, key.replyTo)
-  return 1`,
-);
+type Appended = Exclude<Draft, Draft<'admitted' | 'claimed' | 'reserved' | 'ended' | 'late_result'>>;
+type Fence = Record<'runId' | 'agent' | 'epoch' | 'number' | 'event', string | number>;
 
 const claimAnswer = z.union([
   z.enum(['not_live', 'not_its_turn']),
-  z.tuple([z.number(), z.number(), z.number()]),
+  z.tuple([z.number(), z.number(), z.number(), z.enum(['', 'halted', 'cancelled'])]),
 ]);
 
-export async function claim(claimer: Claimer, wanted: Wanted): Promise<Lease | 'not_live' | 'not_its_turn'> {
-  const { redis, clock, timezone, worker } = claimer;
-  const { runId, agent } = wanted;
-  const own = { live: keys.live(runId), journal: keys.journal(runId), line: keys.line(agent) };
+const commitAnswer = z.literal([0, 1, 'halted', 'cancelled', 'fleet', 'agent', 'for_now']);
 
-  const claimed = JSON.stringify(stamp({ type: 'claimed', worker }, clock()));
-  const answer = claimAnswer.parse(await claimScript(redis, own, { ...wanted, event: claimed }));
+export async function claim(claimer: Claimer, wanted: Wanted): Promise<Lease | 'not_live' | 'not_its_turn'> {
+  const { redis, clock, worker } = claimer;
+  const { runId, agent } = wanted;
+  const now = clock();
+  const event = JSON.stringify(stamp({ type: 'claimed', worker }, now));
+  const answer = claimAnswer.parse(
+    await scripts.claimScript(redis, keysOf(agent, runId), { ...wanted, now, event }),
+  );
   if (typeof answer === 'string') return answer;
-  let [epoch, length, overdue] = answer;
+
+  const [epoch, length, overdue, brake] = answer;
   const journal = await readJournal(redis, runId, length);
   if (journal.length === 0) return 'not_live';
-  let run = fold(runId, journal);
-
-  // Events go one at a time, so that one which fails leaves no gap in the numbers of the others.
-  let previous: Promise<unknown> = Promise.resolve();
-  const commit = (
-    draft: Draft,
-    send: (event: JournalEvent, fence: Fence) => Promise<unknown>,
-  ): Promise<void> => {
-    const committed = previous.then(async () => {
-      const event = stamp(draft, clock());
-      const fence = { epoch, number: length + 1, event: JSON.stringify(event) };
-      if ((await insisting(() => send(event, fence))) !== 1)
-        throw new LeaseLost(`run ${runId} has moved on from epoch ${epoch}`);
-      length++;
-      run = apply(run, event);
-    });
-    previous = committed.catch(() => {});
-    return committed;
-  };
-
-  return {
-    get run() {
-      return run;
-    },
+  return new Lease(claimer, fold(runId, journal), {
+    epoch,
+    length,
     overdue: overdue === 1,
-    append: (draft) =>
-      commit(draft, (event, fence) => {
-        const usd = 'costUsd' in event ? event.costUsd : 0;
-        const spent = keys.spent(usd > 0 ? localDay(event.at, timezone) : '');
-        return appendScript(redis, { ...own, spent }, { ...fence, usd });
-      }),
-    end: (ending) =>
-      commit({ type: 'ended', ...ending }, (event, fence) => {
-        const mode = MODE_AFTER[ending.outcome];
-        const lastRun: LastRun | undefined = mode && {
-          v: FORMAT,
-          runId,
-          mode,
-          detail: ending.detail,
-          at: event.at,
-        };
-        return endScript(
-          redis,
-          { ...keys, ...own, scheduled: keys.scheduled(agent), replyTo: keys.replyTo(runId) },
-          {
-            ...fence,
-            runId,
-            agent,
-            run: JSON.stringify(toRun(apply(run, event))),
-            lastRun: lastRun ? JSON.stringify(lastRun) : '',
-          },
-        );
-      }),
-  };
+    brake: brake || undefined,
+  });
 }
 
-/** A Redis that is full or busy refuses writes for a while. The event may be the only record of an effect, so it waits. */
-async function insisting(send: () => Promise<unknown>): Promise<unknown> {
-  for (; ; await pause(250)) {
-    try {
-      return await send();
-    } catch (error) {
-      if (/Connection is closed/.test(messageOf(error)))
-        throw new LeaseLost('this process has let go of Redis');
-      if (!/\b(OOM|MISCONF|READONLY|LOADING|BUSY)\b/.test(messageOf(error))) throw error;
-    }
+/** Each method resolves once its event is durable, and may throw `LeaseLost`. */
+export class Lease {
+  /** It became too late while it could not start. */
+  readonly overdue: boolean;
+  /** How the owner had stopped it by the time of the claim. */
+  readonly brake?: Brake;
+  readonly #claimer: Claimer;
+  readonly #keys: ReturnType<typeof keysOf>;
+  readonly #epoch: number;
+  #run: RunState;
+  #length: number;
+  #previous: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    claimer: Claimer,
+    run: RunState,
+    claimed: { epoch: number; length: number; overdue: boolean; brake?: Brake },
+  ) {
+    this.overdue = claimed.overdue;
+    this.brake = claimed.brake;
+    this.#claimer = claimer;
+    this.#keys = keysOf(run.admitted.agent, run.runId);
+    this.#epoch = claimed.epoch;
+    this.#run = run;
+    this.#length = claimed.length;
   }
+
+  /** The fold of all that Redis has acknowledged. */
+  get run(): RunState {
+    return this.#run;
+  }
+
+  /** An intent is refused, with `Braked`, once the owner has stopped the run. */
+  async append(draft: Appended): Promise<void> {
+    const { redis, seesStopFile } = this.#claimer;
+    if (draft.type === 'intent' && seesStopFile?.()) throw new Braked('halted');
+    await this.#commit(draft, (fence, { at }) => {
+      if (draft.type === 'intent') return scripts.intendScript(redis, this.#keys, fence);
+      if (draft.type === 'suspended' || draft.type === 'parked') {
+        const parkMs = draft.type === 'parked' ? draft.waitMs : '';
+        return scripts.letGoScript(redis, this.#keys, { ...fence, now: at, parkMs });
+      }
+      const settles = 'costUsd' in draft ? draft.costUsd : draft.type === 'wrapping_up' ? 'all' : '';
+      return scripts.appendScript(redis, this.#keys, { ...fence, settles });
+    });
+  }
+
+  /** Sets money aside for one model call, unless a daily budget is short. @throws Braked */
+  reserve(call: { model: string; usd: number }, budgets: Budgets): Promise<Shortage | undefined> {
+    return this.#commit({ type: 'reserved', ...call }, (fence, { at }) =>
+      scripts.reserveScript(this.#claimer.redis, this.#keys, {
+        ...fence,
+        ...reserveArgs(call.usd, budgets, at),
+      }),
+    );
+  }
+
+  /** Commits the outcome with the news of it, frees the run's place in its line, and answers its `replyTo` lists. */
+  async end(ending: Ending): Promise<void> {
+    await this.#commit({ type: 'ended', ...ending }, (fence, event) => {
+      const run = apply(this.#run, event);
+      const mode = MODE_AFTER[ending.outcome];
+      const lastRun: LastRun | undefined = mode && {
+        v: FORMAT,
+        runId: run.runId,
+        mode,
+        detail: ending.detail,
+        at: event.at,
+      };
+      return scripts.endScript(this.#claimer.redis, this.#keys, {
+        ...fence,
+        run: JSON.stringify(toRun(run)),
+        lastRun: lastRun ? JSON.stringify(lastRun) : '',
+        news: storedNews(newsOfEnd(run)),
+        lingersFrom: allCalls(run).some(({ result }) => result?.fault === 'unknown') ? event.at : '',
+      });
+    });
+  }
+
+  /** Records how a call ended after all, and tells the owner. This works even when the lease or the run is over. */
+  async recordLate(tool: string, draft: Draft<'late_result'>): Promise<void> {
+    const { redis, clock } = this.#claimer;
+    const event = JSON.stringify(stamp(draft, clock()));
+    const news = storedNews(newsOfLateResult(this.#run, tool, draft));
+    await insisting(() => scripts.lateResultScript(redis, this.#keys, { event, news }));
+  }
+
+  /** Events go one at a time, so that one which fails leaves no gap in the numbers of the others. */
+  #commit(
+    draft: Draft,
+    send: (fence: Fence, event: JournalEvent) => Promise<unknown>,
+  ): Promise<Shortage | undefined> {
+    const committed = this.#previous.then(async () => {
+      const { runId, admitted } = this.#run;
+      const event = stamp(draft, this.#claimer.clock());
+      const fence = {
+        runId,
+        agent: admitted.agent,
+        epoch: this.#epoch,
+        number: this.#length + 1,
+        event: JSON.stringify(event),
+      };
+      const answer = commitAnswer.parse(await insisting(() => send(fence, event)).catch(whenDisconnected));
+      if (answer === 0) throw new LeaseLost(`run ${runId} has moved on from epoch ${this.#epoch}`);
+      if (answer === 'halted' || answer === 'cancelled') throw new Braked(answer);
+      if (answer !== 1) return answer;
+      this.#length++;
+      this.#run = apply(this.#run, event);
+      return undefined;
+    });
+    this.#previous = committed.catch(() => {});
+    return committed;
+  }
+}
+
+function whenDisconnected(error: unknown): never {
+  throw /Connection is closed/.test(messageOf(error))
+    ? new LeaseLost('this process has let go of Redis')
+    : error;
 }

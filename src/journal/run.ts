@@ -32,7 +32,7 @@ export function toRun(run: RunState): Run {
     runId: run.runId,
     agent: admitted.agent,
     route: admitted.route,
-    state: ended ? 'ended' : run.heldBy === undefined ? 'queued' : 'running',
+    state: ended ? 'ended' : run.waiting ? 'waiting' : run.heldBy === undefined ? 'queued' : 'running',
     outcome: ended?.outcome ?? null,
     reason: ended?.reason ?? null,
     detail: ended?.detail ?? null,

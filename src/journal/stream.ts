@@ -12,6 +12,16 @@ export async function readJournal(redis: Redis, runId: string, length?: number):
   return (await redis.xrange(keys.journal(runId), '-', length ?? '+')).map(toEvent);
 }
 
+/** The journal with the results that came late. This is what a trace shows, and what the archive keeps. */
+export async function readWholeJournal(redis: Redis, runId: string): Promise<JournalEvent[]> {
+  // In this order, a run that the archiver takes in between is seen as gone, and never as incomplete.
+  const [late, events] = await Promise.all([
+    redis.lrange(keys.lateResults(runId), 0, -1),
+    readJournal(redis, runId),
+  ]);
+  return events.length > 0 ? [...events, ...late.map((json) => parseEvent(JSON.parse(json)))] : [];
+}
+
 /** The events after the first `seen`. It blocks its connection for up to `waitMs` while there are none. */
 export async function awaitEvents(
   redis: Redis,

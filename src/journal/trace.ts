@@ -1,9 +1,9 @@
 import { formatDuration } from '../config/duration.ts';
 import type { Risk } from '../config/words.ts';
 import { iso } from '../system/clock.ts';
-import { oneLine } from '../system/text.ts';
+import { count, oneLine } from '../system/text.ts';
 import type { EventOf, Fault, JournalEvent } from './events.ts';
-import { type CallState, fold, type Step } from './fold.ts';
+import { allCalls, type CallState, fold, type RunState, type Step } from './fold.ts';
 import { type Run, roundUsd, toRun } from './run.ts';
 
 export interface TracedCall {
@@ -15,6 +15,8 @@ export interface TracedCall {
   fault: Fault | null;
   result: string | null;
   latencyMs: number | null;
+  /** More than one if a transient fault was retried. */
+  attempts: number | null;
 }
 
 export interface TracedStep {
@@ -58,6 +60,7 @@ export function toTrace(runId: string, journal: readonly JournalEvent[]): Trace 
     if (event.type === 'replied') step++;
     const noted = note(
       event,
+      run,
       events.some(({ type }) => type === 'started'),
     );
     if (noted) events.push({ at: iso(event.at), step, ...noted });
@@ -99,9 +102,14 @@ const traceCall = ({ tool, args, unparsed, intent, result }: CallState): TracedC
   fault: result?.fault ?? null,
   result: result?.text ?? null,
   latencyMs: result?.latencyMs ?? null,
+  attempts: result ? (result.attempts ?? 1) : null,
 });
 
-function note(event: JournalEvent, started: boolean): Pick<TracedEvent, 'type' | 'detail'> | undefined {
+function note(
+  event: JournalEvent,
+  run: RunState,
+  started: boolean,
+): Pick<TracedEvent, 'type' | 'detail'> | undefined {
   switch (event.type) {
     case 'admitted':
       return { type: event.type, detail: `on the ${event.route} route` };
@@ -109,13 +117,28 @@ function note(event: JournalEvent, started: boolean): Pick<TracedEvent, 'type' |
       return { type: started ? 'resumed' : 'started', detail: `by ${event.worker}` };
     case 'model_failed':
       return {
-        type: event.type,
+        type: event.openForMs === undefined ? event.type : 'model_skipped',
         detail: `${event.model} (${event.fault}): ${event.detail}; ${response(event)}`,
       };
     case 'warned':
+    case 'wrapping_up':
       return { type: event.type, detail: event.detail };
+    case 'corrected': {
+      const compacted = event.compacts ? `; ${count(event.step, 'step')} compacted` : '';
+      return { type: event.verdict, detail: event.detail + compacted };
+    }
     case 'suspended':
-      return { type: event.type, detail: 'its worker was asked to stop' };
+      return {
+        type: event.type,
+        detail: event.halted ? 'the fleet was halted' : 'its worker was asked to stop',
+      };
+    case 'parked':
+      return { type: event.type, detail: `for ${formatDuration(event.waitMs)}: ${event.detail}` };
+    case 'late_result': {
+      const tool = allCalls(run).find(({ id }) => id === event.callId)?.tool;
+      const how = `${event.fault ? 'failed' : 'succeeded'} after ${formatDuration(event.latencyMs)}`;
+      return { type: event.type, detail: `${tool} ${how}: ${event.text}` };
+    }
     case 'ended':
       return { type: event.type, detail: `${event.outcome}: ${event.detail}` };
     default:

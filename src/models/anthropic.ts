@@ -58,7 +58,7 @@ export const connect: Connect = (profile) => {
   };
 };
 
-export function messagesBody({ system, tools, turns }: ModelRequest, profile: Profile) {
+export function messagesBody({ system, tools, turns, noCalls, maxOutput }: ModelRequest, profile: Profile) {
   const messages: (MessageParam & { content: ContentBlockParam[] })[] = [];
   const say = (role: 'user' | 'assistant', content: ContentBlockParam[]): void => {
     const last = messages.at(-1);
@@ -89,9 +89,10 @@ export function messagesBody({ system, tools, turns }: ModelRequest, profile: Pr
   return {
     ...profile.extraBody,
     model: profile.model,
-    max_tokens: profile.maxOutput,
+    max_tokens: maxOutput ?? profile.maxOutput,
     system,
     ...(tools.length > 0 && { tools: specs }),
+    ...(tools.length > 0 && noCalls && { tool_choice: { type: 'none' as const } }),
     messages,
   };
 }

@@ -27,7 +27,7 @@ export const connect: Connect = (profile) => {
   };
 };
 
-export function chatBody({ system, tools, turns }: ModelRequest, profile: Profile) {
+export function chatBody({ system, tools, turns, noCalls, maxOutput }: ModelRequest, profile: Profile) {
   const messages: ChatCompletionMessageParam[] = [
     { role: 'system', content: system },
     ...turns.flatMap((turn) =>
@@ -43,8 +43,9 @@ export function chatBody({ system, tools, turns }: ModelRequest, profile: Profil
       profile.quirks.toolsNeedNoReasoning?.test(profile.model) && { reasoning_effort: 'none' as const }),
     ...profile.extraBody,
     model: profile.model,
-    [profile.maxTokensField]: profile.maxOutput,
+    [profile.maxTokensField]: maxOutput ?? profile.maxOutput,
     ...(tools.length > 0 && { tools: functions }),
+    ...(tools.length > 0 && noCalls && { tool_choice: 'none' as const }),
     messages,
   };
 }

@@ -88,7 +88,7 @@ function faultOf(status: number | undefined, text: string): ModelFault {
   return status === 400 && STALE_REASONING.test(text) ? 'stale_reasoning' : 'rejected';
 }
 
-function retryAfter(headers: unknown, now: number): number | undefined {
+export function retryAfter(headers: unknown, now: number): number | undefined {
   if (!(headers instanceof Headers)) return undefined;
   const read = (name: string): string => headers.get(name) ?? 'absent';
   const waits = [

@@ -1,20 +1,22 @@
 import type { Usage } from '../journal/events.ts';
-import type { Failure, ModelRequest, Price, Reply } from './model.ts';
+import type { Failure, ModelRequest, Price, Reply, Turn } from './model.ts';
 
 const CHARS_PER_TOKEN = 4;
 
 const tokensIn = (texts: string[]): number =>
   Math.ceil(texts.reduce((sum, { length }) => sum + length, 0) / CHARS_PER_TOKEN);
 
-export function estimateInput({ system, tools, turns }: ModelRequest): number {
-  const calls = turns.flatMap((turn) => (turn.role === 'step' ? turn.calls : []));
-  return tokensIn([
-    system,
-    JSON.stringify(tools),
-    ...turns.map(({ text }) => text),
-    ...calls.flatMap(({ tool, args, result }) => [tool, JSON.stringify(args), result]),
-  ]);
-}
+export const textsOfTurn = (turn: Turn): string[] => [
+  turn.text,
+  ...(turn.role === 'step' ? turn.calls : []).flatMap(({ tool, args, result }) => [
+    tool,
+    JSON.stringify(args),
+    result,
+  ]),
+];
+
+export const estimateInput = ({ system, tools, turns }: ModelRequest): number =>
+  tokensIn([system, JSON.stringify(tools), ...turns.flatMap(textsOfTurn)]);
 
 /** What an attempt used. Usage that a provider leaves out is estimated, never taken as zero. */
 export function usageOf(attempt: Reply | Failure, estimatedInput: number): Usage {

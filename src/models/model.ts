@@ -23,6 +23,12 @@ export interface ModelRequest {
   system: string;
   tools: ToolSpec[];
   turns: Turn[];
+  /** The steps that a digest in `turns` stands for. They are not sent. */
+  compacted?: StepTurn[];
+  /** The tools stay listed, so that the prefix is unchanged, but none may be called. */
+  noCalls?: boolean;
+  /** In place of the model's own, and never above it. */
+  maxOutput?: number;
 }
 
 export interface Reply {
@@ -59,6 +65,9 @@ export interface Model {
   /** The provider's name for it. */
   readonly id: string;
   readonly price: Price;
+  readonly maxOutput: number;
+  /** How long one attempt may stay silent. */
+  readonly timeoutMs: number;
   /** One attempt. A failure is a value; it rejects only when the signal aborts. */
   complete(request: ModelRequest, signal: AbortSignal): Promise<Reply | Failure>;
 }

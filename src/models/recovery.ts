@@ -16,6 +16,12 @@ const RETRIES: Record<ModelFault, number> = {
   refused: 0,
 };
 
+/** These say that the provider is down, and pass by themselves. */
+export const OUTAGES: readonly string[] = ['transient', 'timeout', 'rate_limit'] satisfies ModelFault[];
+
+/** These say that it is shut to the owner, who must act. Any other fault belongs to one request. */
+export const LOCKOUTS: readonly string[] = ['key', 'credit'] satisfies ModelFault[];
+
 const FIRST_WAIT_MS: Partial<Record<ModelFault, number>> = { transient: 500, rate_limit: 2 * SECOND };
 
 export interface Circumstances {

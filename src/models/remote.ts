@@ -19,6 +19,8 @@ export function remoteModel(profile: Profile, clock: Clock): Model {
     provider: profile.provider,
     id: profile.model,
     price: profile.price,
+    maxOutput: profile.maxOutput,
+    timeoutMs: profile.timeoutMs,
     async complete(request, signal) {
       connected ??= APIS[profile.api]().then(({ connect }) => connect(profile));
       const send = await connected;

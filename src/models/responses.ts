@@ -46,7 +46,7 @@ export const connect: Connect = (profile) => {
   };
 };
 
-export function responsesBody({ system, tools, turns }: ModelRequest, profile: Profile) {
+export function responsesBody({ system, tools, turns, noCalls, maxOutput }: ModelRequest, profile: Profile) {
   const functions = tools.map(({ name, description, input }) => ({
     type: 'function' as const,
     name,
@@ -58,10 +58,11 @@ export function responsesBody({ system, tools, turns }: ModelRequest, profile: P
     include: ['reasoning.encrypted_content' as const],
     ...profile.extraBody,
     model: profile.model,
-    max_output_tokens: profile.maxOutput,
+    max_output_tokens: maxOutput ?? profile.maxOutput,
     store: false,
     instructions: system,
     ...(tools.length > 0 && { tools: functions }),
+    ...(tools.length > 0 && noCalls && { tool_choice: 'none' as const }),
     input: turns.flatMap((turn) =>
       turn.role === 'step' ? stepItems(turn, profile) : { role: turn.role, content: turn.text },
     ),

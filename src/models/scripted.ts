@@ -1,3 +1,4 @@
+import { MINUTE } from '../config/duration.ts';
 import { messageOf } from '../system/errors.ts';
 import type { Model } from './model.ts';
 
@@ -15,6 +16,8 @@ export interface ScriptedTurn {
   tools: string[];
   /** The results of all the run's calls so far, in order. */
   results: { tool: string; ok: boolean; result: string }[];
+  /** The run is being stopped, and this reply can only sum it up. */
+  wrappingUp: boolean;
   signal: AbortSignal;
 }
 
@@ -30,14 +33,17 @@ export const scriptedModel = (script: Script): Model => ({
   provider: 'scripted',
   id: 'scripted',
   price: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 },
-  async complete({ system, tools, turns }, signal) {
-    const steps = turns.filter((turn) => turn.role === 'step');
+  maxOutput: 4096,
+  timeoutMs: MINUTE,
+  async complete({ system, tools, turns, compacted = [], noCalls = false }, signal) {
+    const steps = [...compacted, ...turns.filter((turn) => turn.role === 'step')];
     const turn: ScriptedTurn = {
       step: steps.length,
       system,
       task: turns[0]?.text ?? '',
       tools: tools.map(({ name }) => name),
       results: steps.flatMap(({ calls }) => calls.map(({ tool, ok, result }) => ({ tool, ok, result }))),
+      wrappingUp: noCalls,
       signal,
     };
     try {

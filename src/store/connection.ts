@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Redis } from 'ioredis';
 import { messageOf, Obstacle } from '../system/errors.ts';
-import { within } from '../system/timing.ts';
+import { pause, within } from '../system/timing.ts';
 
 export type { Redis };
 
@@ -42,6 +42,17 @@ export async function connect(address: string): Promise<Redis> {
 /** A second connection, for commands that block. The first one reports trouble for both. */
 export const duplicate = (redis: Redis): Redis =>
   redis.duplicate({ lazyConnect: false }).on('error', () => {});
+
+/** A Redis that is full or busy refuses writes for a while. This waits until it takes them again. */
+export async function insisting<Reply>(send: () => Promise<Reply>): Promise<Reply> {
+  for (; ; await pause(250)) {
+    try {
+      return await send();
+    } catch (error) {
+      if (!/\b(OOM|MISCONF|READONLY|LOADING|BUSY)\b/.test(messageOf(error))) throw error;
+    }
+  }
+}
 
 /** A Lua script. It takes its keys and arguments by name, and reads them as `key.NAME` and `arg.NAME`. */
 export function script<Key extends string, Arg extends string>(

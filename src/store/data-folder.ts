@@ -33,9 +33,9 @@ export function openDataFolder(home: Home): void {
 
 /** The id that ties this home to its Redis. Only the holder of the lock may call this, since it creates the id. */
 export function homeId(home: Home): string {
-  const known = z.object({ id: z.string() }).safeParse(readIdentity(home));
-  if (known.success) return known.data.id;
-  const id = randomUUID();
+  const known = z.object({ v: z.unknown(), id: z.string() }).safeParse(readIdentity(home)).data;
+  if (known?.v === FORMAT) return known.id;
+  const id = known?.id ?? randomUUID();
   writeFileSync(`${identityFile(home)}.new`, `${JSON.stringify({ v: FORMAT, id })}\n`, { flush: true });
   renameSync(`${identityFile(home)}.new`, identityFile(home));
   return id;

@@ -2,11 +2,11 @@ export const PREFIX = 'arnes';
 
 /** Every key that Arnés keeps in Redis, apart from BullMQ's own under `arnes:runs:` and `arnes:schedules:`. */
 export const keys = {
-  /** Hash: the format version, and the home that this Redis belongs to. */
+  /** Hash: the format version, the home that this Redis belongs to, and whether its hub has yet to stop in good order. */
   meta: `${PREFIX}:meta`,
   /** Stream: a run's events, numbered from 1. */
   journal: (runId: string) => `${PREFIX}:journal:${runId}`,
-  /** Hash: a run that has not ended, with its epoch, its outside job if any, and whether it is overdue. */
+  /** Hash: a run that has not ended, with its epoch, its outside job, its reservation, its wait, and whether it is overdue. */
   live: (runId: string) => `${PREFIX}:live:${runId}`,
   /** Set: the lists that want a run when it ends. */
   replyTo: (runId: string) => `${PREFIX}:reply-to:${runId}`,
@@ -14,8 +14,15 @@ export const keys = {
   held: `${PREFIX}:held`,
   /** List: ended runs that wait for the archive. */
   ended: `${PREFIX}:ended`,
-  /** Sorted set: an agent's unended runs, in order of admission. */
+  /** Sorted set: ended runs with a call whose result may yet come, by their end. They go to the archive later. */
+  lingering: `${PREFIX}:lingering`,
+  /** List: the results that came after their call had been given up. */
+  lateResults: (runId: string) => `${PREFIX}:late-results:${runId}`,
+  /** Sorted sets: an agent's unended runs, in order of admission; and the owner's own among them. */
   line: (agent: string) => `${PREFIX}:line:${agent}`,
+  ownLine: (agent: string) => `${PREFIX}:own-line:${agent}`,
+  /** Set: an agent's runs that a worker holds, or held when it died. */
+  working: (agent: string) => `${PREFIX}:working:${agent}`,
   /** Set: the agents whose line is not empty. */
   lines: `${PREFIX}:lines`,
   /** Sorted set: an agent's unended scheduled runs, by the time when they become too late. */
@@ -25,8 +32,30 @@ export const keys = {
   idAges: `${PREFIX}:id-ages`,
   /** Hash: each agent's last run, which gives its mode. */
   lastRuns: `${PREFIX}:last-runs`,
-  /** String: the USD spent on a local day. */
+  /** List: the latest days on which money was reserved. The first is the budget's day. */
+  days: `${PREFIX}:days`,
+  /** String and hash: the USD spent on a local day, by the fleet and by each agent. */
   spent: (day: string) => `${PREFIX}:spent:${day}`,
+  spentBy: (day: string) => `${PREFIX}:spent-by:${day}`,
+  /** Hash: the billionths of a dollar that calls in flight have reserved, for each agent and, as `*`, for the fleet. */
+  reserved: `${PREFIX}:reserved`,
+  /** Hash: what has halted the fleet, `command` or `file`, and when. */
+  halt: `${PREFIX}:halt`,
+  /** Sets: the agents that are paused; the unended runs that the owner has cancelled. */
+  paused: `${PREFIX}:paused`,
+  cancelling: `${PREFIX}:cancelling`,
+  /** Hash: each breaker that has seen a failure. */
+  breakers: `${PREFIX}:breakers`,
+  /** Stream: what has happened that the owner may have to hear of. */
+  news: `${PREFIX}:news`,
+  /** Hash: what the owner has been told, and what waits for the digest. */
+  told: `${PREFIX}:told`,
+  /** List: the messages that wait for a destination. */
+  outbox: (destination: string) => `${PREFIX}:outbox:${destination}`,
+  /** Hash: why each destination that is failing does so. */
+  outboxErrors: `${PREFIX}:outbox-errors`,
+  /** Stream: the messages that a destination refused for good. */
+  undelivered: `${PREFIX}:undelivered`,
   /** Hash: how far each agent's due times have been settled. */
   cursors: `${PREFIX}:cursors`,
   /** Hash: the last good file of each agent whose file is now broken. */

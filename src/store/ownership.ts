@@ -21,8 +21,9 @@ export async function inspectServer(redis: Redis, address: string): Promise<stri
   return `${server} has no append-only file, so a restart of it can lose runs or repeat writes. Set appendonly to yes.`;
 }
 
+/** Older records are read as they are. The mark keeps an older Arnés away from those that this one will write. */
 export async function markFormat(redis: Redis): Promise<void> {
-  await redis.hsetnx(keys.meta, 'v', FORMAT);
+  if (Number(await redis.hget(keys.meta, 'v')) < FORMAT) await redis.hset(keys.meta, 'v', FORMAT);
 }
 
 /** Marks an outside Redis as this home's, unless it is another's. */

@@ -18,6 +18,9 @@ const memberSchema = z.object({
 
 export type Member = z.infer<typeof memberSchema>;
 
+/** How a journal names the process that holds its run. */
+export const nameOf = ({ pid, host }: Pick<Member, 'pid' | 'host'>): string => `pid ${pid} on ${host}`;
+
 // Channels, unlike keys, are shared by all the databases of a server.
 const channelPrefix = (redis: Redis): string => `${PREFIX}:${redis.options.db ?? 0}:member:`;
 

@@ -7,6 +7,13 @@ export function stopwatch(): () => number {
   return () => Math.round(performance.now() - start);
 }
 
+/**
+ * What is left of a wait that began at `since`, for waits that outlast a process. A clock that jumps, either way, ends
+ * the wait or at most doubles it.
+ */
+export const remainingMs = (since: number, waitMs: number, now: number): number =>
+  Math.max(0, waitMs - Math.abs(now - since));
+
 const formats = new Map<string, Intl.DateTimeFormat>();
 
 /** An instant as `2027-01-04 09:00:00` in a time zone. */

@@ -3,30 +3,40 @@ import { pause, within } from './timing.ts';
 /** Anything that runs until it is told to stop. */
 export interface Service {
   stop(): Promise<void>;
+  /** Resolves if it finishes by itself, and rejects if it crashes. Its supervisor decides what follows. */
+  ended?: Promise<unknown>;
 }
 
-/** Runs a task now, and again `everyMs` after each time it ends. Rounds never overlap. */
-export function repeat(
-  everyMs: number,
-  task: () => Promise<unknown>,
-  onError: (error: unknown) => void,
+/** Runs a loop that goes on until its signal aborts. If the loop throws, the service has crashed. */
+export function loopService(
+  loop: (signal: AbortSignal) => Promise<void>,
   patienceMs = 2000,
-): Service {
+): Required<Service> {
   const stopping = new AbortController();
-  const loop = (async () => {
-    while (!stopping.signal.aborted) {
-      await task().catch(onError);
-      await pause(everyMs, stopping.signal);
-    }
-  })();
+  const ended = loop(stopping.signal);
   return {
+    ended,
     async stop() {
       stopping.abort();
       // A round may be waiting for a Redis that is gone, and that must not hold up a shutdown.
-      await within(patienceMs, loop);
+      await within(patienceMs, ended);
     },
   };
 }
+
+/** Runs a task now, and again `everyMs` after each time it ends. Rounds never overlap. */
+export const repeat = (
+  everyMs: number,
+  task: () => Promise<unknown>,
+  onError: (error: unknown) => void,
+  patienceMs?: number,
+): Service =>
+  loopService(async (signal) => {
+    while (!signal.aborted) {
+      await task().catch(onError);
+      await pause(everyMs, signal);
+    }
+  }, patienceMs);
 
 /** Services that stop in the reverse of the order in which they started, each one whatever became of the others. */
 export class Services implements Service {
@@ -38,11 +48,15 @@ export class Services implements Service {
     return service;
   }
 
-  /** If `start` fails, what it had started is stopped. */
-  static async start<T>(start: (services: Services) => Promise<T>): Promise<T & Service> {
+  /** If `start` fails, what it had started is stopped. Afterwards, they end when any one of them does. */
+  static async start<T>(start: (services: Services) => Promise<T>): Promise<T & Required<Service>> {
     const services = new Services();
     try {
-      return { ...(await start(services)), stop: () => services.stop() };
+      const started = await start(services);
+      const ended = Promise.race(services.#started.flatMap((service) => service.ended ?? []));
+      // Not every caller supervises what it starts.
+      ended.catch(() => {});
+      return { ...started, ended, stop: () => services.stop() };
     } catch (error) {
       await services.stop();
       throw error;

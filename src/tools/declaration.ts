@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import type { Reach, Risk, Route } from '../config/words.ts';
 
 export interface ToolContext {
-  /** Aborts when the call's time is up or its worker is stopping. */
+  /** Aborts when the call's time or its run's is up, when the owner halts or cancels, or when its worker is stopping. */
   signal: AbortSignal;
   agent: string;
   runId: string;
@@ -10,7 +10,7 @@ export interface ToolContext {
   callId: string;
   /** A value from the home's `.env`, or else the environment. Throws if there is none. */
   secret: (name: string) => string;
-  /** Reports how far the work has come, as a figure that grows. */
+  /** Reports how far the work has come, as a figure that grows. One that stands still from call to call means a stall. */
   progress: (figure: number) => void;
 }
 

@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import { members } from '../../../src/store/presence.ts';
 import { UsageError } from '../../../src/system/errors.ts';
+import { whyHeld } from '../../../supervisors/holds.ts';
 import { submit } from '../../operations/submit.ts';
-import { joinFleet } from '../../runtime/join.ts';
 import { invocation, textOrStdin } from '../invocation.ts';
-import { loadContained } from '../owners-code.ts';
+import { printable } from '../output/terminal.ts';
+import { withFleet } from '../with-fleet.ts';
 
 export function define(command: Command): void {
   command
@@ -23,15 +24,14 @@ export function define(command: Command): void {
         data: options.data && (await textOrStdin(options.data)),
         id: options.id,
       };
-      const joined = await joinFleet(await loadContained(place));
-      try {
-        const runId = await submit(joined.fleet.admissions, task, 'queued');
+      await withFleet(place, async ({ admissions, redis }) => {
+        const runId = await submit(admissions, task, 'queued');
         print({ runId }, () => runId);
-        if (!json && (await members(joined.fleet.redis)).length === 0) {
+        if (json) return;
+        const held = await whyHeld(redis, agent.normalize(), place.clock());
+        if (held) process.stderr.write(`The run waits, as ${printable(held.detail)}.\n`);
+        if ((await members(redis)).length === 0)
           process.stderr.write('No hub is running, so the run waits for `arnes start`.\n');
-        }
-      } finally {
-        await joined.stop();
-      }
+      });
     });
 }

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import type { Run } from '../../../src/journal/run.ts';
 import { localTime } from '../../../src/system/clock.ts';
+import { usd } from '../../../src/system/text.ts';
 import { invocation, wholeNumber } from '../invocation.ts';
-import { type Colours, colours, printable, shortId, table, toned, usd } from '../output/terminal.ts';
-import { withHistory } from '../with-history.ts';
+import { type Colours, colours, printable, shortId, table, toned } from '../output/terminal.ts';
+import { withStore } from '../with-store.ts';
 
 export function define(command: Command): void {
   command
@@ -12,7 +13,7 @@ export function define(command: Command): void {
     .option('--limit <n>', 'how many', wholeNumber(1_000_000), 20)
     .action(({ agent, limit }: { agent?: string; limit: number }) => {
       const { place, print } = invocation(command);
-      return withHistory(place, async (history, timezone) => {
+      return withStore(place, async ({ history, timezone }) => {
         const runs = await history.newest(limit, agent?.normalize());
         const none = agent === undefined ? 'No runs yet.' : `No runs of "${printable(agent)}".`;
         print(runs, () => (runs.length > 0 ? runsTable(runs, timezone, colours(process.stdout)) : none));

@@ -15,7 +15,7 @@ export function define(command: Command): void {
     try {
       await alignWithHub(setup, attachment.redis);
       const now = place.clock();
-      const status = await fleetStatus(attachment, setup.roster, { now, timezone: setup.settings.timezone });
+      const status = await fleetStatus(attachment, setup, now);
       print(status, () => statusText(status, now, colours(process.stdout)));
     } finally {
       await attachment.stop();

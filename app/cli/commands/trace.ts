@@ -3,7 +3,7 @@ import { traceRun } from '../../operations/trace.ts';
 import { invocation } from '../invocation.ts';
 import { colours, widthOf } from '../output/terminal.ts';
 import { traceText } from '../output/trace-text.ts';
-import { withHistory } from '../with-history.ts';
+import { withStore } from '../with-store.ts';
 
 export function define(command: Command): void {
   command
@@ -12,7 +12,7 @@ export function define(command: Command): void {
     .option('--full', 'show arguments and results whole')
     .action((prefix: string, { full }: { full?: boolean }) => {
       const { place, print } = invocation(command);
-      return withHistory(place, async (history, timezone) => {
+      return withStore(place, async ({ history, timezone }) => {
         const trace = await traceRun(history, prefix);
         print(trace, () =>
           traceText(trace, timezone, { c: colours(process.stdout), width: widthOf(process.stdout), full }),

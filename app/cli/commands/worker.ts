@@ -1,8 +1,10 @@
 import type { Command } from 'commander';
 import { withoutPassword } from '../../../src/store/connection.ts';
 import { Services } from '../../../src/system/service.ts';
+import { Supervisor } from '../../../supervisors/supervisor.ts';
 import { joinFleet } from '../../runtime/join.ts';
 import { reportOutages, stopWithin } from '../../runtime/lifecycle.ts';
+import { SERVICES } from '../../runtime/policies.ts';
 import { requireSecrets } from '../../runtime/setup.ts';
 import { invocation } from '../invocation.ts';
 import { serve } from '../serve.ts';
@@ -15,7 +17,12 @@ export function define(command: Command): void {
       const service = await Services.start(async (services) => {
         const { fleet, address } = services.add(await joinFleet(setup));
         services.add(reportOutages(fleet.redis, place.log));
-        services.add(stopWithin(await fleet.work(), hurry));
+        const start = async () => stopWithin(await fleet.work(), hurry);
+        services.add(
+          await Supervisor.start({ name: 'The worker', ...SERVICES, log: place.log }, [
+            { name: 'worker', start },
+          ]),
+        );
         return { redis: withoutPassword(address) };
       });
       const { redis } = service;

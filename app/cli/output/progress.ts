@@ -76,7 +76,8 @@ export class Progress {
   }
 }
 
-function doing({ run, steps }: Trace): string {
+function doing({ run, steps, events }: Trace): string {
+  if (run.state === 'waiting') return `parked ${events.at(-1)?.detail}`;
   if (run.state === 'queued') return 'waiting for its turn';
   const open = steps.at(-1)?.calls.filter(({ ok }) => ok === null) ?? [];
   return open.length > 0 ? `calling ${open.map(({ tool }) => tool).join(', ')}` : 'thinking';

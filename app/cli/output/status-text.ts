@@ -1,12 +1,12 @@
 import { formatDuration } from '../../../src/config/duration.ts';
 import { MODES } from '../../../src/config/words.ts';
 import { keys } from '../../../src/store/keys.ts';
-import { count } from '../../../src/system/text.ts';
+import { count, usd } from '../../../src/system/text.ts';
 import type { Status } from '../../operations/status.ts';
-import { type Colours, cell, shortId, table, toned, usd } from './terminal.ts';
+import { type Colours, cell, shortId, table, toned } from './terminal.ts';
 
 export function statusText(
-  { agents, processes, inbox, redis, spentTodayUsd }: Status,
+  { halted, agents, breakers, processes, inbox, outbox, redis, spentTodayUsd, dailyBudgetUsd }: Status,
   now: number,
   c: Colours,
 ): string {
@@ -20,15 +20,22 @@ export function statusText(
     inbox.waiting > 0 && `${inbox.waiting} waiting`,
     inbox.rejected > 0 && `${inbox.rejected} refused (kept in ${keys.rejected})`,
   ];
+  const outboxNotes = [
+    outbox.waiting > 0 && `${outbox.waiting} waiting`,
+    ...Object.entries(outbox.errors).map(([name, why]) => c.red(`the ${name} is failing: ${cell(why, 100)}`)),
+    outbox.undelivered > 0 && `${outbox.undelivered} refused (kept in ${keys.undelivered})`,
+  ];
   const facts = {
+    fleet: halted && `${c.red('halted')}; \`arnes unhalt\` lifts that`,
     hub: hub
       ? `${c.green('running')} (pid ${hub.pid} on ${hub.host})`
       : `${c.yellow('not running')}, so no schedule fires; \`arnes start\` starts it`,
     workers: workers > 0 && count(workers, 'more worker'),
     redis,
     agents: modes.join(', ') || 'none',
-    today: usd(spentTodayUsd),
+    today: `${usd(spentTodayUsd)} of ${usd(dailyBudgetUsd)}`,
     inbox: inboxNotes.filter(Boolean).join(', '),
+    outbox: outboxNotes.filter(Boolean).join(', '),
   };
   const heading = Object.entries(facts).flatMap(([name, value]) =>
     value ? `${c.dim(name.padEnd(8))}${value}` : [],
@@ -36,15 +43,24 @@ export function statusText(
 
   const away = (instant: string): string =>
     formatDuration(Math.ceil(Math.abs(Date.parse(instant) - now) / 1000) * 1000);
-  const rows = agents.map(({ name, mode, nextRunAt, pending, lastRunId, lastRunAt, detail }) => [
+  const rows = agents.map(({ name, mode, paused, nextRunAt, pending, lastRunId, lastRunAt, detail }) => [
     cell(name, 64),
     toned(c, mode),
-    nextRunAt ? `in ${away(nextRunAt)}` : c.dim('-'),
+    paused ? c.yellow('paused') : nextRunAt ? `in ${away(nextRunAt)}` : c.dim('-'),
     lastRunAt && lastRunId ? `${c.dim(shortId(lastRunId))} ${away(lastRunAt)} ago` : c.dim('-'),
     [pending > 0 && `${count(pending, 'run')} pending`, detail].filter(Boolean).join('; '),
   ]);
+  const tripped = breakers
+    .filter(({ state }) => state !== 'closed')
+    .map(({ name, state, probeAt, detail }) => [
+      cell(name, 72),
+      c.red(state),
+      probeAt === null ? 'under way' : Date.parse(probeAt) > now ? `in ${away(probeAt)}` : 'its next call',
+      detail,
+    ]);
   return [
     ...heading,
+    ...(tripped.length > 0 ? ['', table(c, ['BREAKER', 'STATE', 'PROBE', 'CAUSE'], tripped)] : []),
     ...(rows.length > 0 ? ['', table(c, ['AGENT', 'MODE', 'NEXT RUN', 'LAST RUN', 'NOTE'], rows)] : []),
   ].join('\n');
 }

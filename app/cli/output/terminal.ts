@@ -48,9 +48,6 @@ const TONES = {
 export const toned = (c: Colours, word: keyof typeof TONES, text: string = word): string =>
   c[TONES[word]](text);
 
-export const usd = (amount: number): string =>
-  `$${amount.toFixed(amount > 0 && amount < 0.0001 ? 6 : amount < 1 ? 4 : 2)}`;
-
 export const shortId = (runId: string): string => runId.slice(0, 8);
 
 const visibleLength = (text: string): number => stripVTControlCharacters(text).length;

@@ -3,8 +3,8 @@ import { formatDuration } from '../../../src/config/duration.ts';
 import type { Run } from '../../../src/journal/run.ts';
 import type { Trace, TracedCall, TracedEvent, TracedStep } from '../../../src/journal/trace.ts';
 import { localTime } from '../../../src/system/clock.ts';
-import { count } from '../../../src/system/text.ts';
-import { type Colours, cell, paragraphs, printable, shortId, toned, usd } from './terminal.ts';
+import { count, usd } from '../../../src/system/text.ts';
+import { type Colours, cell, paragraphs, printable, shortId, toned } from './terminal.ts';
 
 export interface Look {
   c: Colours;
@@ -33,7 +33,7 @@ export function stepLines(step: TracedStep, index: number, look: Look): string[]
 }
 
 export function callLines(
-  { tool, args, risk, ok, fault, result, latencyMs }: TracedCall,
+  { tool, args, risk, ok, fault, result, latencyMs, attempts }: TracedCall,
   look: Look,
 ): string[] {
   const { c } = look;
@@ -42,6 +42,7 @@ export function callLines(
   const notes = [
     risk && risk !== 'green' && toned(c, risk),
     fault && c.red(fault),
+    attempts !== null && attempts > 1 && c.yellow(`${attempts} attempts`),
     latencyMs !== null && c.dim(formatDuration(latencyMs)),
   ];
   const given = typeof args === 'string' ? args : JSON.stringify(args);

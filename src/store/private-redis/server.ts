@@ -3,7 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { createConnection } from 'node:net';
 import { join } from 'node:path';
 import type { Environment, Home } from '../../config/home.ts';
-import { messageOf, Obstacle } from '../../system/errors.ts';
+import { Obstacle } from '../../system/errors.ts';
 import { type ProcessGroup, spawnGroup } from '../../system/process-group.ts';
 import type { Service } from '../../system/service.ts';
 import { pause } from '../../system/timing.ts';
@@ -31,40 +31,15 @@ export const privateSocket = (home: Home): string => join(socketFolder(home), 'r
 
 export const isServing = async (socket: string): Promise<boolean> => (await send(socket, 'PING')) === '+PONG';
 
-/** Starts the server, and starts it again if it dies. */
+/** Starts the server. If it dies, that is a crash for its supervisor to deal with. */
 export async function startPrivateRedis(
   home: Home,
   env: Environment,
   warn: (message: string) => void,
 ): Promise<Service> {
-  const binary = await obtainServer(env, warn);
-  let group = await boot(home, binary, warn);
-  const stopping = new AbortController();
-
-  const keepingAlive = (async () => {
-    for (let waitMs = 100; ; ) {
-      await group.exited;
-      await pause(waitMs, stopping.signal);
-      if (stopping.signal.aborted) return;
-      try {
-        group = await boot(home, binary, warn);
-        warn('The private Redis had stopped, and was started again.');
-        waitMs = 100;
-      } catch (error) {
-        warn(messageOf(error));
-        waitMs = Math.min(waitMs * 4, 30_000);
-      }
-      if (stopping.signal.aborted) return group.end();
-    }
-  })();
-
-  return {
-    async stop() {
-      stopping.abort();
-      await group.end();
-      await keepingAlive;
-    },
-  };
+  const group = await boot(home, await obtainServer(env, warn), warn);
+  const ended = group.exited.then(() => Promise.reject(new Error('the private Redis has stopped')));
+  return { ended, stop: () => group.end() };
 }
 
 async function boot(

@@ -1,0 +1,61 @@
+import type { EventOf } from '../src/journal/events.ts';
+import { costUsd, usageOf } from '../src/models/cost.ts';
+import type { Failure, Model, ModelRequest, Reply } from '../src/models/model.ts';
+import { flawOf } from '../src/models/soundness.ts';
+import { stopwatch } from '../src/system/clock.ts';
+import { endSpan, SpanKind, startSpan } from '../src/telemetry/spans.ts';
+import type { RunScope } from './scope.ts';
+
+export type Measured = Pick<EventOf<'replied'>, 'model' | 'usage' | 'costUsd' | 'latencyMs'>;
+
+export const unasked = (model: string): Measured => ({
+  model,
+  usage: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 },
+  costUsd: 0,
+  latencyMs: 0,
+});
+
+interface Question {
+  name: string;
+  model: Model;
+  request: ModelRequest;
+  /** The request's tokens, in case the provider does not count them. */
+  estimate: number;
+}
+
+/** Sends one request, and measures it. Undefined means that the run was aborted meanwhile. */
+export async function ask(
+  { signal, span: parent }: Pick<RunScope, 'signal' | 'span'>,
+  { name, model, request, estimate }: Question,
+): Promise<{ attempt: Reply | Failure; measured: Measured } | undefined> {
+  const attributes = {
+    'gen_ai.operation.name': 'chat',
+    'gen_ai.provider.name': model.provider,
+    'gen_ai.request.model': model.id,
+  };
+  const span = startSpan(`chat ${model.id}`, parent.spanContext(), attributes, SpanKind.CLIENT);
+  const elapsed = stopwatch();
+  let failure: string | undefined = 'aborted';
+  try {
+    const given = await model.complete(request, signal);
+    const usage = usageOf(given, estimate);
+    const flaw = given.ok ? flawOf(given, request.tools) : undefined;
+    const attempt: Reply | Failure = flaw ? { ok: false, fault: 'malformed', detail: flaw } : given;
+    failure = attempt.ok ? undefined : attempt.fault;
+    span.setAttributes({
+      'gen_ai.usage.input_tokens': usage.input,
+      'gen_ai.usage.output_tokens': usage.output,
+      'gen_ai.usage.cache_read.input_tokens': usage.cacheRead,
+      'gen_ai.usage.cache_write.input_tokens': usage.cacheWrite,
+    });
+    return {
+      attempt,
+      measured: { model: name, usage, costUsd: costUsd(usage, model.price), latencyMs: elapsed() },
+    };
+  } catch (error) {
+    if (signal.aborted) return undefined;
+    throw error;
+  } finally {
+    endSpan(span, failure);
+  }
+}

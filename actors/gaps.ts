@@ -1,0 +1,64 @@
+/** What went wrong with a run's calls, read from the journal, whatever the model claims. */
+import type { Fault, Reason } from '../src/journal/events.ts';
+import { allCalls, type CallState, type RunState } from '../src/journal/fold.ts';
+import { oneLine } from '../src/system/text.ts';
+
+/** These faults are answers or slips, and leave nothing missing. */
+const HARMLESS: readonly (Fault | undefined)[] = [undefined, 'not_found', 'no_such_tool', 'repeated'];
+
+/** These are the tool's own doing. `invalid` is the model's, and `closed` only repeats an earlier fault. */
+const FAILURES: readonly (Fault | undefined)[] = ['failed', 'transient', 'timeout', 'unavailable'];
+
+export interface Gap {
+  reason: Reason;
+  detail: string;
+  cause?: string;
+}
+
+/** The last such call of each tool. */
+const lastPerTool = (
+  calls: CallState[],
+  wanted: (fault: Fault | undefined, tool: string) => boolean,
+): CallState[] => [
+  ...new Map(
+    calls.filter(({ result, tool }) => wanted(result?.fault, tool)).map((call) => [call.tool, call]),
+  ).values(),
+];
+
+const quote = ({ tool, result }: CallState, verb = ''): string =>
+  `${tool}${verb}: ${oneLine(result?.text ?? '', 300).replace(/\.$/, '')}`;
+
+const answeredTools = (calls: CallState[]): Set<string> =>
+  new Set(calls.filter(({ result }) => result && HARMLESS.includes(result.fault)).map(({ tool }) => tool));
+
+/** What is missing from the run's work, worst first. */
+export function gapsOf(run: RunState): Gap[] {
+  const calls = allCalls(run);
+  const answered = answeredTools(calls);
+  const withFault = (wanted: Fault) => lastPerTool(calls, (fault) => fault === wanted);
+  const neverWorked = lastPerTool(
+    calls,
+    (fault, tool) =>
+      !answered.has(tool) && (FAILURES.includes(fault) || fault === 'invalid' || fault === 'interrupted'),
+  );
+  return [
+    ...withFault('unknown').map((call): Gap => ({ reason: 'unknown_effect', detail: quote(call) })),
+    ...withFault('denied').map((call): Gap => ({ reason: 'denied', detail: quote(call) })),
+    ...neverWorked.map(
+      (call): Gap => ({
+        reason: 'tool_failed',
+        detail: quote(call, ' failed'),
+        cause: FAILURES.includes(call.result?.fault) ? `tool:${call.tool}` : undefined,
+      }),
+    ),
+  ];
+}
+
+/** The failures of tools that also worked in this run. They make a footnote, and leave the outcome alone. */
+export function lesserFailuresOf(run: RunState): string[] {
+  const calls = allCalls(run);
+  const answered = answeredTools(calls);
+  return lastPerTool(calls, (fault, tool) => answered.has(tool) && FAILURES.includes(fault)).map((call) =>
+    quote(call),
+  );
+}

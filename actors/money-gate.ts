@@ -1,0 +1,87 @@
+/** The one gate that every model call passes. It reserves the most that the call can cost, or says why it cannot. */
+import { agentFile } from '../src/config/agent.ts';
+import { MINUTE, SECOND } from '../src/config/duration.ts';
+import type { Verdict } from '../src/journal/events.ts';
+import { stopwatch } from '../src/system/clock.ts';
+import { usd } from '../src/system/text.ts';
+import type { Move } from './next-move.ts';
+import type { RunScope } from './scope.ts';
+
+/** The rest of the fleet's budget is kept for the owner's own runs. */
+const UNATTENDED_SHARE = 0.9;
+
+const PATIENCE_MS = 5 * MINUTE;
+
+export interface Short {
+  verdict: Verdict;
+  /** Only the reservations of other runs are in the way, so waiting may help. */
+  forNow: boolean;
+}
+
+const short = (detail: string, cause?: string, forNow = false): Short => ({
+  verdict: { outcome: 'partial', reason: 'budget', detail, cause },
+  forNow,
+});
+
+export async function reserve(
+  { lease, toolbox, budget }: RunScope,
+  call: { model: string; usd: number },
+): Promise<Short | undefined> {
+  if (call.usd === 0) return undefined;
+  const { admitted, prepared, costUsd } = lease.run;
+  const file = agentFile(admitted.agent);
+  const next = `the next model call, which could cost ${usd(call.usd)}`;
+
+  // Only the holder of the lease spends for a run, so its own limit needs no script.
+  const runUsd = prepared?.limits.usd ?? 0;
+  if (costUsd + call.usd > runUsd)
+    return short(
+      `the run has spent ${usd(costUsd)} of its $${runUsd}, too much for ${next}; raise limits.usd in ${file}`,
+    );
+
+  const agent = toolbox.findAgent(admitted.agent);
+  const agentUsd = typeof agent === 'string' ? prepared?.limits.dailyUsd : agent.limits.dailyUsd;
+  const isAttended = admitted.route === 'interactive';
+  const fleetUsd = budget.dailyUsd * (isAttended ? 1 : UNATTENDED_SHARE);
+  const raise = 'raise budget.dailyUsd in arnes.yaml';
+  switch (await lease.reserve(call, { timezone: budget.timezone, fleetUsd, agentUsd })) {
+    case 'agent':
+      return short(
+        `the agent's $${agentUsd} for today cannot cover ${next}; raise limits.dailyUsd in ${file}`,
+      );
+    case 'fleet': {
+      const kept = isAttended ? '' : ", less the tenth that is kept for the owner's own runs,";
+      return short(
+        `the fleet's $${budget.dailyUsd} for today${kept} cannot cover ${next}; ${raise}`,
+        'budget',
+      );
+    }
+    case 'for_now':
+      return short(
+        `calls in flight have reserved the money for ${next}; ${raise}, or limits.dailyUsd in ${file}`,
+        'budget',
+        true,
+      );
+    case undefined:
+      return undefined;
+  }
+}
+
+/** One run's wait for the reservations of others to be settled. */
+export class FundsWait {
+  readonly #random: () => number;
+  #waited?: () => number;
+
+  constructor(random: () => number) {
+    this.#random = random;
+  }
+
+  /** The move that an attempt to reserve calls for. */
+  after(found: Short | undefined): Move | undefined {
+    this.#waited = found && (this.#waited ?? stopwatch());
+    if (!found) return undefined;
+    const waitedMs = this.#waited?.() ?? 0;
+    if (!found.forNow || waitedMs >= PATIENCE_MS) return { to: 'end', verdict: found.verdict };
+    return { to: 'wait', waitMs: Math.min(SECOND, 25 + waitedMs / 4) * (0.5 + this.#random()) };
+  }
+}

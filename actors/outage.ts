@@ -1,0 +1,55 @@
+/** What becomes of a run that has come to the end of its chain of models. */
+import { HOUR, SECOND } from '../src/config/duration.ts';
+import type { Draft, EventOf, Verdict } from '../src/journal/events.ts';
+import type { RunState } from '../src/journal/fold.ts';
+import { LOCKOUTS, OUTAGES } from '../src/models/recovery.ts';
+
+/** How long a queued run waits for a model, unless its agent has a `late`. */
+const QUEUED_PATIENCE_MS = HOUR;
+
+/** For a model that has failed, but not yet often enough to open its breaker. */
+const RETRY_MS = 2 * SECOND;
+
+const describe = (failures: EventOf<'model_failed'>[]): string =>
+  failures.map(({ model, detail }) => `model "${model}": ${detail}`).join('; ');
+
+const lastWords = ({ attempts }: RunState) => attempts.filter(({ action }) => action !== 'retry');
+
+export const hasNoModelLeft = (run: RunState): boolean => run.attempts.at(-1)?.action === 'fail';
+
+/** An unattended run waits for a provider that is down, for as long as `late` allows. */
+export function parkingOf(
+  run: RunState,
+  lateMs: number | undefined,
+  now: number,
+): Draft<'parked'> | undefined {
+  const { route, lateAt } = run.admitted;
+  const failures = lastWords(run);
+  const down = failures.filter(({ fault }) => OUTAGES.includes(fault));
+  if (down.length === 0 || failures.at(-1)?.fault === 'refused') return undefined;
+
+  const giveUpAt =
+    route === 'queued' ? (run.parked?.giveUpAt ?? now + (lateMs ?? QUEUED_PATIENCE_MS)) : lateAt;
+  if (giveUpAt === undefined || now >= giveUpAt) return undefined;
+  const waitMs = Math.min(giveUpAt - now, ...down.map(({ openForMs }) => openForMs ?? RETRY_MS));
+  return { type: 'parked', waitMs, giveUpAt, detail: describe(failures) };
+}
+
+export function modelFailure(run: RunState): Verdict {
+  const failures = lastWords(run);
+  const { model, fault = '' } = failures.at(-1) ?? {};
+  const shared = LOCKOUTS.includes(fault) || fault === 'rejected' ? `model:${model}` : undefined;
+  return {
+    outcome: 'failed',
+    reason: 'model_failed',
+    detail: describe(failures),
+    cause: OUTAGES.includes(fault) ? 'outage' : shared,
+  };
+}
+
+export const outlastedBy = ({ detail }: EventOf<'parked'>): Verdict => ({
+  outcome: 'failed',
+  reason: 'model_failed',
+  detail: `no model came back in the time that \`late\` allows: ${detail}`,
+  cause: 'outage',
+});

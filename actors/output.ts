@@ -1,0 +1,43 @@
+/** What the owner gets from a run: whatever there is, then what is missing and why. */
+import type { Ending, Verdict } from '../src/journal/events.ts';
+import { allCalls, answerOf, isWriteMade, type RunState } from '../src/journal/fold.ts';
+import { count, oneLine, tally } from '../src/system/text.ts';
+import { resultKey } from '../src/validators/fingerprint.ts';
+import { gapsOf, lesserFailuresOf } from './gaps.ts';
+
+const SUMMARISED_RESULTS = 10;
+
+export function endingOf(run: RunState, verdict: Verdict): Ending {
+  const answer = answerOf(run)?.text.trim();
+  const lesser = lesserFailuresOf(run);
+  const footnote = lesser.length > 0 && `[arnes] Some calls failed along the way. ${lesser.join('; ')}`;
+  if (verdict.outcome === 'done') return { ...verdict, output: paragraphs(answer, footnote) };
+
+  const detail = [...new Set([verdict.detail, ...gapsOf(run).map((gap) => gap.detail)])].join('; ');
+  const writes = answer === undefined ? allCalls(run).filter(isWriteMade) : [];
+  const made = writes.length > 0 ? `. Writes made: ${tally(writes.map(({ tool }) => tool))}.` : '';
+  const outcome = `[arnes] This run's outcome is ${verdict.outcome}: ${detail}${made}`;
+  return {
+    ...verdict,
+    detail,
+    output: paragraphs(answer ?? (run.summary?.text.trim() || summaryOf(run)), footnote, outcome),
+  };
+}
+
+const paragraphs = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('\n\n');
+
+/** For a run that no model could sum up: the latest of its distinct results. */
+function summaryOf(run: RunState): string | undefined {
+  const worked = allCalls(run).filter(({ result }) => result && !result.fault);
+  const lines = [...new Map(worked.map((call) => [resultKey(call), call])).values()]
+    .slice(-SUMMARISED_RESULTS)
+    .map(
+      ({ tool, args, result }) =>
+        `- ${tool} ${oneLine(JSON.stringify(args), 100)} → ${oneLine(result?.text ?? '', 300)}`,
+    );
+  if (lines.length === 0) return undefined;
+  return [
+    `[arnes] There is no answer. The latest results of its ${count(run.steps.length, 'step')}:`,
+    ...lines,
+  ].join('\n');
+}

@@ -1,0 +1,45 @@
+/** What a run's actor holds besides the journal. None of it needs to outlast the actor. */
+import { setMaxListeners } from 'node:events';
+import { Braked } from '../src/journal/lease.ts';
+import { FundsWait } from './money-gate.ts';
+import { type Move, nextMove } from './next-move.ts';
+import type { RunScope } from './scope.ts';
+
+export interface RunContext {
+  scope: RunScope;
+  /** The same, with a signal that also aborts at the run's time limit. The wrap-up comes after that, so it uses `scope`. */
+  timed: RunScope;
+  timeUp: AbortController;
+  funds: FundsWait;
+  draining: boolean;
+  /** The move under way, and the next one if a phase has called for it. */
+  move?: Move;
+  calledFor?: Move;
+}
+
+export function contextOf(scope: RunScope): RunContext {
+  const timeUp = new AbortController();
+  const signal = AbortSignal.any([scope.signal, timeUp.signal]);
+  // Each read of a step listens, and a step may have more than Node takes for a leak.
+  setMaxListeners(0, signal);
+  return { scope, timed: { ...scope, signal }, timeUp, funds: new FundsWait(scope.random), draining: false };
+}
+
+export function decide({
+  scope: { lease, signal, toolbox, clock },
+  timeUp,
+  draining,
+  move,
+}: RunContext): Move {
+  return nextMove(lease.run, {
+    now: clock(),
+    brake: signal.reason instanceof Braked ? signal.reason.brake : undefined,
+    mustLetGo: draining || signal.aborted,
+    timeIsUp: timeUp.signal.aborted,
+    hasWaited: move?.to === 'wait',
+    lateMs() {
+      const agent = toolbox.findAgent(lease.run.admitted.agent);
+      return typeof agent === 'string' ? undefined : agent.lateMs;
+    },
+  });
+}

@@ -1,0 +1,14 @@
+import type { Fleet } from '../runtime/fleet.ts';
+import { joinFleet } from '../runtime/join.ts';
+import type { Place } from '../runtime/setup.ts';
+import { loadContained } from './owners-code.ts';
+
+/** For the commands that act on agents or runs, and do no work themselves. */
+export async function withFleet(place: Place, use: (fleet: Fleet) => Promise<void>): Promise<void> {
+  const joined = await joinFleet(await loadContained(place));
+  try {
+    await use(joined.fleet);
+  } finally {
+    await joined.stop();
+  }
+}

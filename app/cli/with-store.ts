@@ -1,0 +1,32 @@
+import { readStoreSettings } from '../../src/config/settings.ts';
+import { Archive } from '../../src/journal/archive.ts';
+import { History } from '../../src/journal/history.ts';
+import type { Redis } from '../../src/store/connection.ts';
+import { attach } from '../runtime/attach.ts';
+import { type Place, requireHome } from '../runtime/setup.ts';
+
+export interface Store {
+  redis: Redis;
+  history: History;
+  timezone: string;
+}
+
+/** For the commands that load no model, tool or agent, and so work however broken those are. */
+export async function withStore<Result>(
+  place: Place,
+  use: (store: Store) => Promise<Result>,
+): Promise<Result> {
+  requireHome(place.home);
+  const settings = readStoreSettings(place.home, place.env);
+  const attachment = await attach({ ...place, settings });
+  const { redis } = attachment;
+  try {
+    return await use({
+      redis,
+      history: new History(redis, new Archive(place.home.runs)),
+      timezone: settings.timezone,
+    });
+  } finally {
+    await attachment.stop();
+  }
+}

@@ -1,0 +1,75 @@
+/** How the owner stops one agent or one run. */
+import { brakeVerdict } from '../../actors/verdicts.ts';
+import { end } from '../../actors/wrap-up.ts';
+import { SECOND } from '../../src/config/duration.ts';
+import { unknown } from '../../src/config/suggest.ts';
+import { markCancelled, pausedAgents, setPaused } from '../../src/governance/brakes.ts';
+import { claim, LeaseLost } from '../../src/journal/lease.ts';
+import type { Run } from '../../src/journal/run.ts';
+import { unpark } from '../../src/journal/turns.ts';
+import { members } from '../../src/store/presence.ts';
+import { Obstacle, UsageError } from '../../src/system/errors.ts';
+import { resetBreaker } from '../../supervisors/breakers.ts';
+import { agentBreaker } from '../../supervisors/holds.ts';
+import type { Fleet } from '../runtime/fleet.ts';
+import { findRun } from './trace.ts';
+
+/** How long a run's worker gets to abort its calls and end it. After that it is taken for dead or frozen. */
+const WORKER_PATIENCE_MS = 5 * SECOND;
+
+/** The agent's runs under way go on to their end. An agent whose file is broken can be paused too. */
+export async function pauseAgent({ redis, setup }: Fleet, typed: string): Promise<string> {
+  const agent = known(
+    typed,
+    setup.roster.all().map(({ name }) => name),
+  );
+  await setPaused(redis, agent, true);
+  return agent;
+}
+
+/** This also closes the agent's breaker, and has its parked runs try again. */
+export async function resumeAgent({ redis, setup, queue }: Fleet, typed: string): Promise<string> {
+  const agent = known(typed, [...setup.roster.all().map(({ name }) => name), ...(await pausedAgents(redis))]);
+  // While it is still paused, a look at its line marks the scheduled runs that have become too late.
+  await queue.wakeNext(agent);
+  await Promise.all([
+    setPaused(redis, agent, false),
+    resetBreaker(redis, agentBreaker(agent)),
+    unpark(redis, queue.lineOf(agent)),
+  ]);
+  await queue.wakeNext(agent);
+  return agent;
+}
+
+function known(typed: string, names: string[]): string {
+  if (!names.includes(typed.normalize())) throw new UsageError(unknown('agent', typed, new Set(names)));
+  return typed.normalize();
+}
+
+/** Gives the run once it has ended. It may have ended in another way just before the cancellation reached it. */
+export async function cancelRun(fleet: Fleet, prefix: string): Promise<Run> {
+  const { redis, history, queue } = fleet;
+  const runId = await findRun(history, prefix);
+  const marked = await markCancelled(redis, runId);
+  let run = await history.follow(runId, AbortSignal.abort());
+  if (!marked) throw new Obstacle(`Run ${runId} has already ended, as ${run.outcome}.`);
+
+  if (run.state === 'running' && (await members(redis)).length > 0)
+    run = await history.follow(runId, AbortSignal.timeout(WORKER_PATIENCE_MS));
+  if (run.state === 'ended') return run;
+  await takeOverAndEnd(fleet, run);
+  // Its job is what answers an outside producer, and the next run in its line may go.
+  await queue.promote({ runId, ...marked });
+  await queue.wakeNext(run.agent);
+  return history.follow(runId, AbortSignal.timeout(WORKER_PATIENCE_MS));
+}
+
+async function takeOverAndEnd({ claimer, queue }: Fleet, { runId, agent }: Run): Promise<void> {
+  const lease = await claim(claimer, { runId, ...queue.lineOf(agent) });
+  const verdict = typeof lease !== 'string' && brakeVerdict(lease.run, lease.brake);
+  if (!verdict) return;
+  // A worker that claims it meanwhile ends it in the same way.
+  await end(lease, verdict).catch((error: unknown) => {
+    if (!(error instanceof LeaseLost)) throw error;
+  });
+}

@@ -1,0 +1,95 @@
+/** The services that make a process the hub, under one supervisor. */
+import { startInbox } from '../../queues/inbox.ts';
+import { type CatchUp, Scheduler } from '../../queues/scheduler.ts';
+import { HOUR, SECOND } from '../../src/config/duration.ts';
+import { Archive } from '../../src/journal/archive.ts';
+import { type News, sendNews } from '../../src/journal/news.ts';
+import { messageOf } from '../../src/system/errors.ts';
+import { repeat, type Service, Services } from '../../src/system/service.ts';
+import { oneLine } from '../../src/system/text.ts';
+import { logFailure } from '../../src/telemetry/log.ts';
+import { whyHeld } from '../../supervisors/holds.ts';
+import { Supervisor } from '../../supervisors/supervisor.ts';
+import type { Fleet } from './fleet.ts';
+import { startHeartbeat } from './heartbeat.ts';
+import { stopWithin } from './lifecycle.ts';
+import { messageServices } from './messages.ts';
+import { SERVICES } from './policies.ts';
+import { watchAgents, watchSettings } from './reload.ts';
+import { type Found, markHubUp, survey } from './start-up.ts';
+
+/** A restart or two is the supervisor's business. More is the owner's. */
+const CRASHES_BEFORE_ALERT = 3;
+
+export async function startHubServices(fleet: Fleet, hurry?: AbortSignal): Promise<Supervisor> {
+  const { redis, setup, admissions, history } = fleet;
+  const { home, settings, redact, clock, log } = setup;
+  const tell = (news: News): Promise<void> => sendNews(redis, news).catch(logFailure(log, 'recording news'));
+  const archive = new Archive(home.runs);
+
+  let found: Found | undefined = await survey(redis);
+  const sumUp = async (catchUp: CatchUp): Promise<void> => {
+    await tell({ type: 'started', crashed: false, resumed: [], ...found, ...catchUp });
+    found = undefined;
+  };
+
+  const supervisor = await Supervisor.start(
+    {
+      name: 'services',
+      ...SERVICES,
+      log,
+      onCrash(name, error, inARow) {
+        if (inARow >= CRASHES_BEFORE_ALERT)
+          void tell({ type: 'service', name, detail: oneLine(messageOf(error), 300) });
+      },
+      onSteady: (name) => void tell({ type: 'service', name }),
+    },
+    [
+      { name: 'mark', start: () => markHubUp(redis, () => found === undefined) },
+      ...messageServices(fleet),
+      { name: 'worker', start: async () => stopWithin(await fleet.work(), hurry) },
+      { name: 'schedules', start: () => startSchedules(fleet, sumUp) },
+      { name: 'settings watch', start: () => watchSettings(setup, redis) },
+      { name: 'inbox', start: () => startInbox({ redis, admissions, history, redact, log }) },
+      {
+        name: 'pruning',
+        start: () =>
+          repeat(
+            HOUR,
+            async () => archive.prune(clock(), settings.retention.runs),
+            logFailure(log, 'pruning'),
+          ),
+      },
+    ],
+  );
+  const { heartbeatUrl } = settings;
+  if (heartbeatUrl)
+    await supervisor.add({
+      name: 'heartbeat',
+      start: () => startHeartbeat(heartbeatUrl, fleet, () => supervisor.down()),
+    });
+  return supervisor;
+}
+
+const startSchedules = (
+  { redis, setup, admissions }: Fleet,
+  onCaughtUp: (catchUp: CatchUp) => Promise<void>,
+): Promise<Service> =>
+  Services.start(async (services) => {
+    const { roster, clock, log } = setup;
+    const scheduler = services.add(
+      new Scheduler({
+        redis,
+        roster,
+        admissions,
+        whyHeld: (agent) => whyHeld(redis, agent, clock()),
+        clock,
+        log,
+      }),
+    );
+    await onCaughtUp(await scheduler.start());
+    services.add(await watchAgents(setup, redis, () => scheduler.sync()));
+    // An alarm that was set by a wrong clock never rings, so the schedules are also looked at on the monotonic one.
+    services.add(repeat(10 * SECOND, () => scheduler.sync(), logFailure(log, 'checking the schedules')));
+    return {};
+  });

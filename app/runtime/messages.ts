@@ -1,0 +1,75 @@
+/** Wires the way from the news to the owner: the herald, the rules for alerts, and the outbox. */
+import { type HeraldOptions, startHerald } from '../../queues/herald.ts';
+import { Outbox } from '../../queues/outbox.ts';
+import { DAY, HOUR } from '../../src/config/duration.ts';
+import type { Schedule } from '../../src/config/schedule.ts';
+import { isHalted, pausedAgents } from '../../src/governance/brakes.ts';
+import { spentToday } from '../../src/journal/spending.ts';
+import { iso, localTime } from '../../src/system/clock.ts';
+import { compose } from '../../supervisors/alerts/compose.ts';
+import type { Facts } from '../../supervisors/alerts/desk.ts';
+import { PHRASES } from '../../supervisors/alerts/phrases.ts';
+import { parseTold, storeTold } from '../../supervisors/alerts/told.ts';
+import type { ChildSpec } from '../../supervisors/supervisor.ts';
+import { destinationsOf } from './destinations.ts';
+import type { Fleet } from './fleet.ts';
+
+/** They stop in reverse, so the outbox still delivers what the herald has to say at the last. */
+export function messageServices(fleet: Fleet): ChildSpec[] {
+  const { redis, setup } = fleet;
+  const outbox = new Outbox(redis, destinationsOf(setup), setup.log);
+  return [
+    ...outbox.destinations.map((name) => ({ name: `${name} outbox`, start: () => outbox.serve(name) })),
+    {
+      name: 'herald',
+      start: () => startHerald({ redis, outbox, compose: composer(fleet), clock: setup.clock }),
+    },
+  ];
+}
+
+const composer =
+  ({ redis, setup: { settings, roster, clock, env, redact } }: Fleet): HeraldOptions['compose'] =>
+  async (stored, news) => {
+    const now = clock();
+    const { timezone, budget, notify } = settings;
+    const { day, usd: spentUsd } = await spentToday(redis, now, timezone);
+    const facts: Facts = {
+      now,
+      say: PHRASES[
+        settings.language ??
+          (/^es(_|\.|$)/.test(env.LC_ALL || env.LC_MESSAGES || env.LANG || '') ? 'es' : 'en')
+      ],
+      budget: { dailyUsd: budget.dailyUsd, day, spentUsd },
+      agent(name) {
+        const agent = roster.find(name);
+        return typeof agent === 'string'
+          ? undefined
+          : { frequent: isFrequent(agent.schedule, now), deliver: agent.deliver };
+      },
+    };
+
+    const digestDay = latestDigestDay(now, timezone, notify.digest);
+    const before = { digestDay, ...parseTold(stored) };
+    const due =
+      digestDay === before.digestDay
+        ? undefined
+        : { day: digestDay, halted: await isHalted(redis), paused: await pausedAgents(redis) };
+    const { told, messages } = compose(before, news, facts, due);
+    const wanted = messages.filter(({ kind }) => kind !== 'digest' || notify.digest !== 'off');
+    return {
+      told: storeTold(told),
+      messages: wanted.map((message) => ({ ...message, text: redact(message.text).toWellFormed() })),
+    };
+  };
+
+function isFrequent(schedule: Schedule | undefined, now: number): boolean {
+  const next = schedule?.after(now);
+  const then = next === undefined ? undefined : schedule?.after(next);
+  return next !== undefined && then !== undefined && next - now < HOUR && then - next < HOUR;
+}
+
+/** The latest local day on which the digest's time has come. */
+function latestDigestDay(now: number, timezone: string, time: string): string {
+  const [day = '', clock = ''] = localTime(now, timezone).split(' ');
+  return time === 'off' || clock >= time.padStart(5, '0') ? day : iso(Date.parse(day) - DAY).slice(0, 10);
+}

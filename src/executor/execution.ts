@@ -1,0 +1,53 @@
+import type { Agent } from '../config/agent.ts';
+import { notSet, type Secrets } from '../config/secrets.ts';
+import type { CallState } from '../journal/fold.ts';
+import type { Lease } from '../journal/lease.ts';
+import type { Redact } from '../security/redact.ts';
+import type { Logger } from '../telemetry/log.ts';
+import type { Span } from '../telemetry/spans.ts';
+import type { ToolContext } from '../tools/declaration.ts';
+import type { Registry } from '../tools/tool.ts';
+import type { Guard } from './guard.ts';
+
+export interface Toolbox {
+  tools: Registry;
+  secrets: Secrets;
+  redact: Redact;
+  /** The agent as its file stands now, or why it cannot run. */
+  findAgent(name: string): Agent | string;
+}
+
+/** What the executor is given to make one run's calls. */
+export interface Execution {
+  toolbox: Toolbox;
+  guard: Guard;
+  lease: Lease;
+  signal: AbortSignal;
+  span: Span;
+  log: Logger;
+}
+
+/** What the owner's code is given for one call. */
+export function contextOf(
+  call: CallState,
+  { toolbox: { secrets }, lease: { run }, signal, span }: Execution,
+  onProgress?: (figure: number) => void,
+): ToolContext {
+  return {
+    signal,
+    agent: run.admitted.agent,
+    runId: run.runId,
+    callId: `${run.runId}-${call.id}`,
+    secret(name) {
+      const value = secrets.get(name);
+      if (value === undefined) throw new Error(notSet(name));
+      secrets.values.add(value);
+      return value;
+    },
+    progress(figure) {
+      if (!Number.isFinite(figure)) return;
+      span.addEvent('progress', { 'arnes.progress': figure });
+      onProgress?.(figure);
+    },
+  };
+}

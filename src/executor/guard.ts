@@ -1,0 +1,37 @@
+/** What a call needs from the breakers, which belong to a higher layer. */
+import type { RunState } from '../journal/fold.ts';
+
+export interface Entry {
+  /** The breaker, such as `model:cheap` or `tool:backup`. */
+  name: string;
+  run: Pick<RunState, 'runId' | 'admitted'>;
+  /** If the call is a probe and its worker dies, another may probe after this long. */
+  timeoutMs: number;
+  /** It goes ahead even if the breaker is open. */
+  insists?: boolean;
+  /** The breakers of what the caller would turn to next. */
+  fallbacks?: string[];
+}
+
+export interface Ailment {
+  /** Failures of one kind have the same text here. */
+  kind: string;
+  detail: string;
+  /** `certain` opens the breaker at once. `possible` may be an answer, so only failures of one kind make a row. */
+  blame: 'certain' | 'likely' | 'possible';
+}
+
+/** What a call showed of its dependency. */
+export type Health = 'sound' | Ailment;
+
+export interface Pass {
+  /** With no health, the call showed nothing. It never rejects. */
+  leave(health?: Health): Promise<void>;
+}
+
+export interface Refusal extends Omit<Ailment, 'blame'> {
+  /** When it is worth asking again. */
+  waitMs: number;
+}
+
+export type Guard = (entry: Entry) => Promise<Pass | Refusal>;

@@ -1,0 +1,46 @@
+/** The owner's three ways to stop work: the whole fleet, one agent, one run. They are in Redis, so they outlast a restart. */
+import { statSync } from 'node:fs';
+import type { Home } from '../config/home.ts';
+import { type Redis, script } from '../store/connection.ts';
+import { keys } from '../store/keys.ts';
+
+export const hasStopFile = (home: Home): boolean =>
+  statSync(home.stop, { throwIfNoEntry: false }) !== undefined;
+
+export const isHalted = async (redis: Redis): Promise<boolean> => (await redis.exists(keys.halt)) === 1;
+
+/** The command and the STOP file are recorded apart, so that removing the file does not lift the command's halt. */
+export async function setHalt(
+  redis: Redis,
+  by: 'command' | 'file',
+  halted: boolean,
+  now: number,
+): Promise<void> {
+  await (halted ? redis.hsetnx(keys.halt, by, now) : redis.hdel(keys.halt, by));
+}
+
+export const pausedAgents = (redis: Redis): Promise<string[]> => redis.smembers(keys.paused);
+
+export async function setPaused(redis: Redis, agent: string, paused: boolean): Promise<void> {
+  await (paused ? redis.sadd(keys.paused, agent) : redis.srem(keys.paused, agent));
+}
+
+export const cancelledRuns = (redis: Redis): Promise<string[]> => redis.smembers(keys.cancelling);
+
+const cancelScript = script(
+  ['live', 'cancelling'],
+  ['runId'],
+  `
+  if redis.call('EXISTS', key.live) == 0 then return false end
+  redis.call('SADD', key.cancelling, arg.runId)
+  return redis.call('HGET', key.live, 'job') or ''`,
+);
+
+/** From now on the run starts no write and no paid call. Undefined if it has ended. */
+export async function markCancelled(
+  redis: Redis,
+  runId: string,
+): Promise<{ outsideJobId?: string } | undefined> {
+  const job = await cancelScript(redis, { ...keys, live: keys.live(runId) }, { runId });
+  return typeof job === 'string' ? { outsideJobId: job || undefined } : undefined;
+}

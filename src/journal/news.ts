@@ -1,0 +1,101 @@
+/**
+ * What has happened that the owner may have to hear of. Each item is stored in the same step as the change that it
+ * reports, by whichever process made that change. One reader then decides what becomes a message.
+ */
+import { z } from 'zod';
+import { OUTCOMES, ROUTES } from '../config/words.ts';
+import type { Redis } from '../store/connection.ts';
+import { FORMAT, refuseNewer } from '../store/format.ts';
+import { keys } from '../store/keys.ts';
+import { propertyOf } from '../system/errors.ts';
+import { oneLine } from '../system/text.ts';
+import { type Draft, REASONS } from './events.ts';
+import { allCalls, answerOf, isWriteMade, type RunState } from './fold.ts';
+
+const item = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape });
+
+const ofRun = { runId: z.string(), agent: z.string() };
+
+const newsSchema = z.discriminatedUnion('type', [
+  item('ended', {
+    ...ofRun,
+    route: z.enum(ROUTES),
+    outcome: z.enum(OUTCOMES),
+    reason: z.enum(REASONS),
+    detail: z.string(),
+    cause: z.string().optional(),
+    /** Of a scheduled run that got somewhere. */
+    output: z.string().optional(),
+    /** The model's answer was that there is nothing to report. */
+    silent: z.boolean(),
+    costUsd: z.number(),
+    /** The tool of each write that was made, and of each whose outcome is unknown. */
+    writes: z.array(z.string()),
+    unknown: z.array(z.string()),
+  }),
+  item('late_result', { ...ofRun, tool: z.string(), ok: z.boolean(), text: z.string() }),
+  item('breaker', {
+    name: z.string(),
+    state: z.enum(['open', 'closed']),
+    kind: z.string(),
+    detail: z.string(),
+    /** The breakers of what the caller would have turned to next. */
+    fallbacks: z.array(z.string()),
+  }),
+  /** A supervised service keeps crashing; or, with no `detail`, has stayed up since. */
+  item('service', { name: z.string(), detail: z.string().optional() }),
+  /** Every agent whose file is broken now. */
+  item('files', { broken: z.array(z.object({ agent: z.string(), detail: z.string() })) }),
+  item('started', {
+    crashed: z.boolean(),
+    /** Agents, by what became of their due times. */
+    missed: z.array(z.string()),
+    caughtUp: z.array(z.string()),
+    resumed: z.array(z.object({ ...ofRun, unknown: z.array(z.string()) })),
+  }),
+]);
+
+export type News = z.infer<typeof newsSchema>;
+export type NewsOf<Type extends News['type']> = Extract<News, { type: Type }>;
+
+export const storedNews = (news: News): string => JSON.stringify({ v: FORMAT, ...news });
+
+export function parseNews(stored: unknown): News {
+  refuseNewer(propertyOf(stored, 'v'), keys.news);
+  return newsSchema.parse(stored);
+}
+
+/** For news that goes with no other change. */
+export async function sendNews(redis: Redis, news: News): Promise<void> {
+  await redis.xadd(keys.news, '*', 'e', storedNews(news));
+}
+
+export function newsOfEnd(run: RunState): NewsOf<'ended'> {
+  const { runId, admitted, ended, steps, costUsd } = run;
+  if (!ended) throw new Error(`run ${runId} has not ended`);
+  const { agent, route } = admitted;
+  const { outcome, reason, detail, cause, output } = ended;
+  const calls = allCalls(run);
+  return {
+    type: 'ended',
+    runId,
+    agent,
+    route,
+    outcome,
+    reason,
+    detail,
+    cause,
+    output: route === 'scheduled' && steps.length > 0 ? output : undefined,
+    silent: /^[\s*_`]*\[SILENT\][\s*_`.]*$/i.test(answerOf(run)?.text ?? ''),
+    costUsd,
+    writes: calls.filter(isWriteMade).map(({ tool }) => tool),
+    unknown: calls.filter(({ result }) => result?.fault === 'unknown').map(({ tool }) => tool),
+  };
+}
+
+export const newsOfLateResult = (
+  { runId, admitted: { agent } }: RunState,
+  tool: string,
+  { fault, text }: Draft<'late_result'>,
+): News => ({ type: 'late_result', runId, agent, tool, ok: fault === undefined, text: oneLine(text, 300) });

@@ -1,0 +1,98 @@
+/**
+ * The daily budgets. Money is reserved and settled in the same step as the journal event that says so, which is why
+ * this is Lua for the lease's scripts to include.
+ */
+import { DAY } from '../config/duration.ts';
+import type { Redis } from '../store/connection.ts';
+import { keys } from '../store/keys.ts';
+import { iso, localDay } from '../system/clock.ts';
+import { roundUsd } from './run.ts';
+
+const KEPT_DAYS = 7;
+
+/** Reservations come and go for months, so they are counted in whole units, which leave no rounding behind. */
+const UNITS_PER_USD = 1e9;
+
+export interface Budgets {
+  /** The zone whose days are counted. */
+  timezone: string;
+  /** As much of the fleet's budget as this run may use. */
+  fleetUsd: number;
+  agentUsd?: number;
+}
+
+/** The budget that cannot cover a call; or `for_now`, if it could but for the reservations of others. */
+export type Shortage = 'fleet' | 'agent' | 'for_now';
+
+export const SPENDING_KEYS = ['days', 'reserved'] as const;
+export const RESERVE_ARGS = ['units', 'fleetUsd', 'agentUsd', 'today', 'tomorrow'] as const;
+
+export function reserveArgs(usd: number, { timezone, fleetUsd, agentUsd }: Budgets, now: number) {
+  const today = localDay(now, timezone);
+  const tomorrow = iso(Date.parse(today) + DAY).slice(0, 10);
+  return { units: Math.ceil(usd * UNITS_PER_USD), fleetUsd, agentUsd: agentUsd ?? '', today, tomorrow };
+}
+
+const COUNTERS = `
+  local function spent(day) return '${keys.spent('')}' .. day end
+  local function spentBy(day) return '${keys.spentBy('')}' .. day end`;
+
+/** `settle(usd)` frees the run's reservation and counts the cost. With no cost given, it counts all that was reserved. */
+export const SETTLE = `${COUNTERS}
+  local function settle(usd)
+    local units = redis.call('HGET', key.live, 'reserved')
+    if not units then return end
+    redis.call('HDEL', key.live, 'reserved')
+    for _, holder in ipairs({'*', arg.agent}) do redis.call('HINCRBY', key.reserved, holder, '-' .. units) end
+    usd = string.format('%.12f', usd or units / ${UNITS_PER_USD})
+    local day = redis.call('LINDEX', key.days, 0)
+    redis.call('INCRBYFLOAT', spent(day), usd)
+    redis.call('HINCRBYFLOAT', spentBy(day), arg.agent, usd)
+  end`;
+
+/** `reserve()` gives a shortage, or else has reserved the money. */
+export const RESERVE = `${COUNTERS}
+  -- A clock that is set back never brings a fresh budget. But a day far ahead came from a wrong clock, and might not
+  -- end for years, so today takes its place and inherits what it spent.
+  local function currentDay()
+    local day = redis.call('LINDEX', key.days, 0)
+    if day and day >= arg.today and day <= arg.tomorrow then return day end
+    if day and day > arg.tomorrow then
+      local function larger(a, b) return tonumber(a or 0) > tonumber(b or 0) and a or b or 0 end
+      redis.call('SET', spent(arg.today), larger(redis.call('GET', spent(day)), redis.call('GET', spent(arg.today))))
+      for _, agent in ipairs(redis.call('HKEYS', spentBy(day))) do
+        local usd = larger(redis.call('HGET', spentBy(day), agent), redis.call('HGET', spentBy(arg.today), agent))
+        redis.call('HSET', spentBy(arg.today), agent, usd)
+      end
+    end
+    redis.call('LREM', key.days, 0, arg.today)
+    if redis.call('LPUSH', key.days, arg.today) > ${KEPT_DAYS} then
+      local oldest = redis.call('RPOP', key.days)
+      redis.call('DEL', spent(oldest), spentBy(oldest))
+    end
+    return arg.today
+  end
+
+  local function reserve()
+    local day = currentDay()
+    local function left(budget, used) return ((tonumber(budget) or math.huge) - (used or 0)) * ${UNITS_PER_USD} - arg.units end
+    local fleet = left(arg.fleetUsd, redis.call('GET', spent(day)))
+    local agent = left(arg.agentUsd, redis.call('HGET', spentBy(day), arg.agent))
+    if fleet < 0 then return 'fleet' end
+    if agent < 0 then return 'agent' end
+    local others = redis.call('HMGET', key.reserved, '*', arg.agent)
+    if fleet < tonumber(others[1] or 0) or agent < tonumber(others[2] or 0) then return 'for_now' end
+    redis.call('HSET', key.live, 'reserved', arg.units)
+    for _, holder in ipairs({'*', arg.agent}) do redis.call('HINCRBY', key.reserved, holder, arg.units) end
+  end`;
+
+/** The budget's day, and what the fleet has spent on it. */
+export async function spentToday(
+  redis: Redis,
+  now: number,
+  timezone: string,
+): Promise<{ day: string; usd: number }> {
+  const [today, latest] = [localDay(now, timezone), (await redis.lindex(keys.days, 0)) ?? ''];
+  const day = latest > today ? latest : today;
+  return { day, usd: roundUsd(Number(await redis.get(keys.spent(day)))) };
+}

@@ -1,0 +1,64 @@
+/** What the owner hears of a run that has ended: its report, and an alert if it begins an incident. */
+import type { NewsOf } from '../../src/journal/news.ts';
+import { oneLine, tally } from '../../src/system/text.ts';
+import { type Desk, lines } from './desk.ts';
+import { isOpen } from './incidents.ts';
+
+/** An agent that runs more often than hourly has a second and a third chance soon enough. */
+const BAD_RUNS_OF_FREQUENT = 3;
+
+const add = (counts: Map<string, number>, key: string): unknown =>
+  counts.set(key, (counts.get(key) ?? 0) + 1);
+
+export function hearOfEnd(desk: Desk, run: NewsOf<'ended'>): void {
+  const { told, facts } = desk;
+  const { agent, outcome, route } = run;
+  told.spentUsd += run.costUsd;
+  if (outcome === 'missed') add(told.missed, agent);
+  if (outcome === 'done') {
+    told.badRuns.delete(agent);
+    desk.mend((subject) => subject === `agent:${agent}`);
+  }
+  if (run.cause === 'budget')
+    desk.raise('budget', `day:${facts.budget.day}`, { text: facts.say.budgetSpent(run.detail) });
+  // The owner was there, and has seen all the rest.
+  if (route === 'interactive') return;
+
+  if (!report(desk, run)) for (const tool of run.writes) add(told.silentWrites, `${agent}: ${tool}`);
+  if (outcome === 'partial' || outcome === 'failed') noteBadRun(desk, run);
+  if (run.unknown.length > 0 && !told.summarised.includes(run.runId)) {
+    const text = lines(facts.say.unknown(agent, tally(run.unknown)), facts.say.see(run.runId.slice(0, 8)));
+    desk.send({ kind: 'alert', text, agent, runId: run.runId, outcome });
+  }
+}
+
+/** Whether a report went anywhere. */
+function report(desk: Desk, { agent, runId, outcome, output, silent, writes }: NewsOf<'ended'>): boolean {
+  const { say } = desk.facts;
+  const to = desk.facts.agent(agent)?.deliver;
+  if (output === undefined || silent || outcome === 'cancelled' || to?.length === 0) return false;
+  const listed = writes.length > 0 && !output.includes('Writes made:') && `\n${say.writes(tally(writes))}`;
+  desk.send({ kind: 'report', text: lines(output, listed), agent, runId, outcome, to });
+  return true;
+}
+
+function noteBadRun(
+  desk: Desk,
+  { agent, runId, outcome, reason, detail, cause: shared }: NewsOf<'ended'>,
+): void {
+  const { told, facts } = desk;
+  const inARow = (told.badRuns.get(agent)?.inARow ?? 0) + 1;
+  told.badRuns.set(agent, { inARow, detail: oneLine(detail, 200) });
+  // Each of these has an alert of its own.
+  if (shared === 'budget' || reason === 'unknown_effect') return;
+
+  const cause = shared ?? `${outcome}:${agent}`;
+  const isTolerated = facts.agent(agent)?.frequent && inARow < BAD_RUNS_OF_FREQUENT;
+  if (isTolerated && !isOpen(told.incidents.get(cause))) return;
+  const { say } = facts;
+  const what = outcome === 'failed' ? say.failed(agent, detail) : say.partial(agent, detail);
+  const text = lines(what, inARow > 1 && say.inARow(inARow), say.see(runId.slice(0, 8)));
+  desk.raise(cause, `agent:${agent}`, { text, agent, runId, outcome });
+  const { agents = [] } = told.incidents.get(cause) ?? {};
+  if (!agents.includes(agent)) agents.push(agent);
+}
