@@ -1,0 +1,25 @@
+import { expect, test } from 'vitest';
+import { freezeWorker } from './faults/freeze.ts';
+import { killWorker } from './faults/kills.ts';
+import { repeatedEffects } from './invariants.ts';
+import { mutantOf } from './mutant.ts';
+import { playScript } from './round.ts';
+import { scriptOfOnly } from './scripts.ts';
+import { seedOfTest } from './seed.ts';
+
+/** Only the tools' ledger is read, since a mutant may leave journals that cannot be listed. */
+async function breachesUnder(product, step) {
+  const seed = seedOfTest(1, 'npm test -- chaos/mutants');
+  const world = await playScript(scriptOfOnly(seed, step), product);
+  return repeatedEffects(world.effects());
+}
+
+test('without the intent record, the write of a killed worker happens twice', async () => {
+  const product = mutantOf(/[\w.]*lease\.append\((?=\{\s*type: 'intent')/g, 'Promise.resolve(');
+  expect(await breachesUnder(product, { act: killWorker, moment: 'after a write' })).not.toEqual([]);
+});
+
+test('without the epoch check, a frozen worker wakes and repeats the write of its successor', async () => {
+  const product = mutantOf("if redis.call('HGET', key.live, 'epoch') ~= arg.epoch then return 0 end", '');
+  expect(await breachesUnder(product, { act: freezeWorker, cutOff: true })).not.toEqual([]);
+});
