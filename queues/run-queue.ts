@@ -4,7 +4,7 @@
  */
 import { Queue } from 'bullmq';
 import { agentsWithRuns } from '../src/journal/standing.ts';
-import { type Line, type Ready, readyRuns } from '../src/journal/turns.ts';
+import { type Line, type Ready, readyRuns, unpark } from '../src/journal/turns.ts';
 import type { Redis } from '../src/store/connection.ts';
 import { PREFIX } from '../src/store/keys.ts';
 import type { Clock } from '../src/system/clock.ts';
@@ -59,6 +59,15 @@ export class RunQueue {
   async reconcile(): Promise<void> {
     for (const agent of await agentsWithRuns(this.#options.redis)) {
       for (const run of await this.#ready(agent)) await this.#wake(run, agent);
+    }
+  }
+
+  /** Ends the waits of one agent's parked runs, or of all. Each looks again at what it was waiting for. */
+  async unpark(only?: string): Promise<void> {
+    const { redis } = this.#options;
+    for (const agent of only === undefined ? await agentsWithRuns(redis) : [only]) {
+      await unpark(redis, this.lineOf(agent));
+      await this.wakeNext(agent);
     }
   }
 

@@ -5,7 +5,6 @@ import type { Health } from '../src/executor/guard.ts';
 import { isOwn, type RunState } from '../src/journal/fold.ts';
 import { Braked, type Claimer, claim, type Wanted } from '../src/journal/lease.ts';
 import { lastRun } from '../src/journal/standing.ts';
-import { unpark } from '../src/journal/turns.ts';
 import type { Service } from '../src/system/service.ts';
 import { oneLine } from '../src/system/text.ts';
 import type { Logger } from '../src/telemetry/log.ts';
@@ -62,9 +61,6 @@ export class AgentSupervisor implements Service {
         span,
         log,
       });
-      // The owner's run has shown that the agent and its model work, which is what its parked runs are waiting for.
-      if (isOwn(lease.run.admitted) && lease.run.ended?.outcome === 'done')
-        await unpark(this.#claimer.redis, wanted);
       return lease.run;
     } catch (error) {
       abort(error);

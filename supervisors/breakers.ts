@@ -14,6 +14,7 @@ import {
   type Breaker,
   breakerSchema,
   probed,
+  stateOf,
   waitMs,
 } from './breaker-rules.ts';
 
@@ -48,7 +49,15 @@ export async function resetBreaker(redis: Redis, name: string): Promise<void> {
   await redis.hdel(keys.breakers, name);
 }
 
-export function createGuard(redis: Redis, clock: Clock, log: Logger): Guard {
+export interface GuardOptions {
+  redis: Redis;
+  clock: Clock;
+  log: Logger;
+  /** Runs may be parked on the breaker that has just closed. */
+  onClosed(this: void): Promise<void>;
+}
+
+export function createGuard({ redis, clock, log, onClosed }: GuardOptions): Guard {
   /** Applies a transition, again if another worker got in first. */
   const update = async (
     entry: Entry,
@@ -62,11 +71,9 @@ export function createGuard(redis: Redis, clock: Clock, log: Logger): Guard {
       const news = newsOfChange(entry, before, after);
       const change = { name: entry.name, from, to: store(after), news: news ? storedNews(news) : '' };
       if ((await insisting(() => swapScript(redis, keys, change))) !== 1) continue;
-      if (news)
-        log.info(
-          { breaker: entry.name },
-          `the breaker of ${entry.name} is ${after?.open ? 'open' : 'closed'}`,
-        );
+      if (!news) return;
+      log.info({ breaker: entry.name }, `the breaker of ${entry.name} is ${stateOf(after)}`);
+      if (!after?.open) await onClosed();
       return;
     }
   };

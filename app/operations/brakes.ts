@@ -6,7 +6,6 @@ import { unknown } from '../../src/config/suggest.ts';
 import { markCancelled, pausedAgents, setPaused } from '../../src/governance/brakes.ts';
 import { claim, LeaseLost } from '../../src/journal/lease.ts';
 import type { Run } from '../../src/journal/run.ts';
-import { unpark } from '../../src/journal/turns.ts';
 import { members } from '../../src/store/presence.ts';
 import { Obstacle, UsageError } from '../../src/system/errors.ts';
 import { resetBreaker } from '../../supervisors/breakers.ts';
@@ -32,12 +31,8 @@ export async function resumeAgent({ redis, setup, queue }: Fleet, typed: string)
   const agent = known(typed, [...setup.roster.all().map(({ name }) => name), ...(await pausedAgents(redis))]);
   // While it is still paused, a look at its line marks the scheduled runs that have become too late.
   await queue.wakeNext(agent);
-  await Promise.all([
-    setPaused(redis, agent, false),
-    resetBreaker(redis, agentBreaker(agent)),
-    unpark(redis, queue.lineOf(agent)),
-  ]);
-  await queue.wakeNext(agent);
+  await Promise.all([setPaused(redis, agent, false), resetBreaker(redis, agentBreaker(agent))]);
+  await queue.unpark(agent);
   return agent;
 }
 

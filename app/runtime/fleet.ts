@@ -44,7 +44,7 @@ export function openFleet(setup: Setup, redis: Redis): Fleet {
     if (!(await members(redis)).some(({ role }) => role === 'worker')) await markOverdueRuns(redis, clock());
     const means = {
       toolbox: { tools, secrets, redact, findAgent },
-      guard: createGuard(redis, clock, log),
+      guard: createGuard({ redis, clock, log, onClosed: () => queue.unpark() }),
       models,
       budget: { ...settings.budget, timezone: settings.timezone },
       clock,

@@ -110,7 +110,6 @@ export async function markOverdueRuns(redis: Redis, now: number): Promise<void> 
   for (const agent of await agentsWithRuns(redis)) await overdueScript(redis, keysOf(agent), { now });
 }
 
-/** Ends the wait of the agent's parked runs. Each looks again at what it was waiting for. */
 export async function unpark(redis: Redis, line: Line): Promise<void> {
   await unparkScript(redis, keysOf(line.agent), line);
 }

@@ -7,6 +7,9 @@ const DIGS: Partial<Record<Worth, number>> = { doubtful: 0.5, repeat: 1 };
 /** One new call between two repeats is what a loop with a varying step looks like, so it fills little. */
 const LONE_FILL = 0.25;
 
+/** A run with more sound work behind it has more to lose, and is given longer. */
+const LIMIT = { least: 5, most: 8, stepsForOneMore: 6 };
+
 export interface Rut {
   depth: number;
   /** The number of steps before it began. */
@@ -14,12 +17,12 @@ export interface Rut {
   /** The steps in it that brought nothing new. */
   barrenSteps: number;
   lastStepWasBarren: boolean;
-  /** The depth at which the run is stopped. A run with more work behind it has more to lose, and is given longer. */
+  /** The depth at which the run is stopped. */
   limit: number;
 }
 
 export function rutOf({ steps }: RunState, worths: ReadonlyMap<CallState, Worth>): Rut {
-  let [depth, since, barrenSteps, soundInARow, learned] = [0, 0, 0, 0, 0];
+  let [depth, since, barrenSteps, soundInARow] = [0, 0, 0, 0];
   for (const [index, { calls }] of steps.entries()) {
     // A step is as good as its best call.
     const worth = WORTHS.find((one) => calls.some((call) => worths.get(call) === one)) ?? 'routine';
@@ -27,10 +30,9 @@ export function rutOf({ steps }: RunState, worths: ReadonlyMap<CallState, Worth>
     soundInARow = dug > 0 ? 0 : soundInARow + 1;
     const filled = worth === 'new' && soundInARow === 1 ? LONE_FILL : Number(isProgress(worth));
     depth = Math.max(0, depth + dug - filled);
-    if (isProgress(worth)) learned++;
     if (dug > 0) barrenSteps++;
     if (depth === 0) [since, barrenSteps] = [index + 1, 0];
   }
-  const limit = 5 + Math.min(2, Math.floor(learned / 5));
+  const limit = Math.min(LIMIT.most, LIMIT.least + Math.floor(since / LIMIT.stepsForOneMore));
   return { depth, since, barrenSteps, lastStepWasBarren: depth > 0 && soundInARow === 0, limit };
 }

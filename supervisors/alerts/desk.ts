@@ -53,13 +53,13 @@ export class Desk {
   #recovery(cause: string, { since, overAt = since, agents }: Incident): string | undefined {
     const { say } = this.facts;
     const [kind, name = ''] = cause.split(/:(.*)/);
-    const lost = agents.length > 0 && say.runsLost(agents.join(', '));
+    const lost = agents.length > 0 && say.runsLost(agents.toSorted().join(', '));
     if (kind === 'outage') return lines(say.modelsWell(formatDuration(Math.abs(overAt - since))), lost);
     if (kind === 'model') return lines(say.modelWell(name), lost);
     if (kind === 'budget') return say.budgetFresh;
     if (kind === 'service') return say.serviceWell(name);
     if (kind === 'file') return say.fileWell(name);
     const present = agents.filter((agent) => this.facts.agent(agent));
-    return present.length > 0 ? say.agentsWell(present.join(', ')) : undefined;
+    return present.length > 0 ? say.agentsWell(present.toSorted().join(', ')) : undefined;
   }
 }

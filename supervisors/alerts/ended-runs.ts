@@ -53,8 +53,10 @@ function noteBadRun(
   if (shared === 'budget' || reason === 'unknown_effect') return;
 
   const cause = shared ?? `${outcome}:${agent}`;
-  const isTolerated = facts.agent(agent)?.frequent && inARow < BAD_RUNS_OF_FREQUENT;
-  if (isTolerated && !isOpen(told.incidents.get(cause))) return;
+  const known = told.incidents.get(cause);
+  // A run can run out of time just as its model comes back. If the outage has returned, a breaker will say so.
+  const isTolerated = inARow < BAD_RUNS_OF_FREQUENT || (cause === 'outage' && known !== undefined);
+  if (facts.agent(agent)?.frequent && isTolerated && !isOpen(known)) return;
   const { say } = facts;
   const what = outcome === 'failed' ? say.failed(agent, detail) : say.partial(agent, detail);
   const text = lines(what, inARow > 1 && say.inARow(inARow), say.see(runId.slice(0, 8)));

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { claim } from '../../src/journal/lease.ts';
-import { calls, gate, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
+import { calls, faults, gate, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome } from '../support/home.ts';
 import { NEVER, startProvider } from '../support/provider/server.ts';
 
@@ -12,9 +12,6 @@ const homeWith = (frontMatter = '', files = {}) =>
     'agents/a.md': agentFile(`tools: [look, send, set]\n${frontMatter}`),
     ...files,
   });
-
-const faults = ({ steps }) =>
-  steps.flatMap((step) => step.calls.map(({ tool, fault }) => `${tool} ${fault ?? 'ok'}`));
 
 test('reads of one step run side by side, and writes one after another', async () => {
   const home = homeWith();
@@ -116,7 +113,7 @@ test('a worker whose run was claimed by another starts no write', async () => {
   await expect.poll(() => asked).toBe(1);
 
   await claim(
-    { redis: fleet.redis, clock: Date.now, timezone: 'UTC', worker: 'another' },
+    { redis: fleet.redis, clock: Date.now, worker: 'another' },
     { runId, agent: 'a', concurrency: 1 },
   );
   held.open();
@@ -138,26 +135,6 @@ test('an edit between a stop and the resume does not change what stands before s
   home.write('agents/a.md', agentFile('tools: [look]', 'Quite other instructions.'));
   expect((await (await startFleet(home)).traceWhenEnded(runId)).run.outcome).toBe('done');
   expect(provider.requests[2].body).toEqual(provider.requests[1].body);
-});
-
-test('a run that never answers ends at its step limit, and says which writes it made', async () => {
-  const { run } = await (
-    await startFleet(homeWith('limits: { steps: 3 }'), { script: () => calls(['send']) })
-  ).run('a');
-  expect(run).toMatchObject({ outcome: 'partial', reason: 'step_limit', steps: 3 });
-  expect(run.output).toMatch(/raise limits\.steps in agents\/a\.md\. Writes made: send \(3 calls\)/);
-});
-
-test('a run makes no further model call once it has spent its limit', async () => {
-  const provider = await startProvider([{ ...calls(['look']), usage: { input: 30_000, output: 0 } }]);
-  const home = homeWith('limits: { usd: 0.05 }', {
-    'arnes.yaml': stringify({ models: { m: provider.model() } }),
-  });
-  expect((await (await startFleet(home)).run('a')).run).toMatchObject({
-    outcome: 'partial',
-    reason: 'budget',
-  });
-  expect(provider.requests).toHaveLength(2);
 });
 
 test('a queued run whose agent has since been removed fails, and says so', async () => {

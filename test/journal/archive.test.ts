@@ -101,9 +101,9 @@ test('damage inside an indexed line hides no other run, and is named to whoever 
 
 test('a day written by a newer version is refused, untouched', async () => {
   const { archive, lines } = emptyArchive();
-  writeFileSync(lines, '{"v":2,"other":"shape"}\n{"v":2,"to');
-  await expect(archive.add([journalOf('a')])).rejects.toThrow(/format 2/);
-  expect(readFileSync(lines, 'utf8')).toBe('{"v":2,"other":"shape"}\n{"v":2,"to');
+  writeFileSync(lines, '{"v":99,"other":"shape"}\n{"v":99,"to');
+  await expect(archive.add([journalOf('a')])).rejects.toThrow(/format 99/);
+  expect(readFileSync(lines, 'utf8')).toBe('{"v":99,"other":"shape"}\n{"v":99,"to');
 });
 
 test('old days are pruned, but a clock five years ahead does not empty the archive', async () => {

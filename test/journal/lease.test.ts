@@ -11,7 +11,7 @@ const warning = (code) => ({ type: 'warned', code, detail: '' });
 
 async function journal() {
   const redis = await freshRedis();
-  const claimer = { redis, clock: Date.now, timezone: 'UTC', worker: 'w' };
+  const claimer = { redis, clock: Date.now, worker: 'w' };
   return {
     redis,
     admit: (runId, { agent = 'a', ...more } = {}) =>
@@ -138,6 +138,6 @@ test('a full line refuses one more run', async () => {
 
 test('a record from a newer version is refused', async () => {
   const store = await journal();
-  await store.redis.xadd(keys.journal('r'), '1-0', 'e', JSON.stringify({ v: 2, type: 'unheard_of' }));
-  await expect(store.types('r')).rejects.toThrow(/format 2.*upgrade/);
+  await store.redis.xadd(keys.journal('r'), '1-0', 'e', JSON.stringify({ v: 99, type: 'unheard_of' }));
+  await expect(store.types('r')).rejects.toThrow(/format 99.*upgrade/);
 });

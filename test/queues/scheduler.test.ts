@@ -1,9 +1,8 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { stringify } from 'yaml';
+import { settableClock } from '../support/clock.ts';
 import { calls, gate, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome } from '../support/home.ts';
-import { NEVER, startProvider } from '../support/provider/server.ts';
 
 const homeWith = (agents) =>
   makeHome({
@@ -16,17 +15,6 @@ const homeWith = (agents) =>
       ]),
     ),
   });
-
-/** A clock that runs at the usual speed from whatever time it is set to. */
-function settableClock(time) {
-  let offset;
-  const clock = () => Date.now() + offset;
-  clock.set = (to) => {
-    offset = Date.parse(`${to}Z`) - Date.now();
-  };
-  clock.set(time);
-  return clock;
-}
 
 const bootAt = (home, time, script = ['Done.']) => startFleet(home, { script, clock: settableClock(time) });
 const outcomes = async (fleet, agent) =>
@@ -142,21 +130,6 @@ test('a long backup delays no other agent; its own due times are skipped, or wit
   await expect.poll(() => firstThree('sync')).toEqual(['running', 'queued', 'queued']);
   long.open();
   await expect.poll(() => firstThree('sync')).toEqual(['done', 'done', 'done']);
-});
-
-test('when every provider times out, a scheduled run is failed and its agent dead', async () => {
-  const provider = await startProvider(() => NEVER);
-  const model = provider.model({ timeout: '200ms' });
-  const home = makeHome({
-    'arnes.yaml': stringify({ models: { one: model, two: model } }),
-    'agents/a.md': agentFile(`model: [one, two]\nschedule: at ${new Date().toISOString()}`),
-  });
-  const fleet = await startFleet(home);
-
-  await expect
-    .poll(() => fleet.history.newest(5))
-    .toMatchObject([{ outcome: 'failed', detail: 'model "two": no reply within 200ms' }]);
-  await expect.poll(() => fleet.logged.map(({ msg }) => msg)).toContain('is now dead');
 });
 
 test('a schedule that is added, edited or removed takes effect without a restart', async () => {

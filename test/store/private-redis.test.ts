@@ -113,9 +113,9 @@ describe('after a power cut', () => {
 });
 
 test('data from a newer version is refused, untouched', async () => {
-  const home = makeHome({ ...FILES, 'data/home.json': '{"v":2,"id":"x"}' });
-  await expect(start(home)).rejects.toThrow(/format 2.*upgrade Arnés/);
-  expect(home.read('data/home.json')).toBe('{"v":2,"id":"x"}');
+  const home = makeHome({ ...FILES, 'data/home.json': '{"v":99,"id":"x"}' });
+  await expect(start(home)).rejects.toThrow(/format 99.*upgrade Arnés/);
+  expect(home.read('data/home.json')).toBe('{"v":99,"id":"x"}');
 });
 
 describe('with no server installed', () => {
@@ -168,8 +168,8 @@ describe('an outside Redis', () => {
       start(homeOn((await outsideRedis('--maxmemory-policy', 'allkeys-lru')).url)),
     ).rejects.toThrow('may evict keys');
     const { url } = await outsideRedis();
-    await (await clientOf(url)).hset('arnes:meta', 'v', 2);
-    await expect(start(homeOn(url))).rejects.toThrow('format 2');
+    await (await clientOf(url)).hset('arnes:meta', 'v', 99);
+    await expect(start(homeOn(url))).rejects.toThrow('format 99');
   });
 
   test('that is not there, or wants another password, is named without the password', async () => {

@@ -1,17 +1,19 @@
-import { onTestFinished } from 'vitest';
-import { submit } from '../../app/operations/submit.ts';
+import { expect, onTestFinished } from 'vitest';
+import { fleetStatus } from '../../app/operations/status.ts';
+import { submit, trigger } from '../../app/operations/submit.ts';
 import { traceRun } from '../../app/operations/trace.ts';
 import { startHub } from '../../app/runtime/hub.ts';
 import { loadSetup } from '../../app/runtime/setup.ts';
 import { scriptedModel } from '../../src/models/scripted.ts';
+import { keys } from '../../src/store/keys.ts';
 import { placeOf } from './home.ts';
 
 /** A real hub in this process, on the home's private Redis. With a `script`, its model is scripted. */
-export async function startFleet(home, { script, env, clock } = {}) {
+export async function startFleet(home, { script, standIn = 'scripted', env, clock } = {}) {
   const place = placeOf(home, { env, clock });
   const hurry = new AbortController();
   const hub = await startHub(
-    await loadSetup(place, { standIns: script && { scripted: scriptedModel(script) } }),
+    await loadSetup(place, { standIns: script && { [standIn]: scriptedModel(script) } }),
     hurry.signal,
   );
   const abort = () => {
@@ -35,6 +37,19 @@ export async function startFleet(home, { script, env, clock } = {}) {
     begin,
     traceWhenEnded,
     abort,
+    /** What the owner has been told, of one kind. */
+    told: (kind) => place.logged.filter((line) => line.messageId && line.kind === kind).map(({ msg }) => msg),
+    /** Resolves once all that has happened so far has been told, or passed over. */
+    allTold: () =>
+      expect
+        .poll(async () =>
+          (await redis.multi().xlen(keys.news).llen(keys.outbox('log')).exec()).map(([, n]) => n),
+        )
+        .toEqual([0, 0]),
+    status: () => fleetStatus({ redis, address: hub.address }, setup, setup.clock()),
+    trigger: (agent) => trigger(admissions, setup.roster, agent, setup.clock()),
+    enqueue: (agent, task) => begin(agent, task, { route: 'queued' }),
+    hub,
     address: hub.address,
     logged: place.logged,
     stop: () => hub.stop(),
@@ -55,6 +70,10 @@ export function gate() {
     ]);
   return { open, pass };
 }
+
+/** `tool fault` for each call of a trace. */
+export const faults = ({ steps }) =>
+  steps.flatMap((step) => step.calls.map(({ tool, fault }) => `${tool} ${fault ?? 'ok'}`));
 
 export const calls = (...list) => ({
   text: 'Because I must.',

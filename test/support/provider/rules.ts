@@ -14,7 +14,8 @@ function wellFormed(value) {
     for (const part of Object.entries(value).flat()) wellFormed(part);
 }
 
-function checkTools(tools, read) {
+function checkTools({ tools, tool_choice: choice }, read) {
+  assert(tools || choice === undefined, 'tool_choice is only allowed when tools are specified');
   assert(tools === undefined || tools.length > 0, 'tools: must not be an empty list');
   return (tools ?? []).map(read).map(([name, schema]) => {
     assert.match(name, NAME);
@@ -55,7 +56,7 @@ export function chatRules(body, { dialect, issued = new Set() } = {}) {
     `this server takes ${limit} alone`,
   );
   assert(body.stream || !body.stream_options, 'stream_options needs stream');
-  const tools = checkTools(body.tools, (tool) => [tool.function.name, tool.function.parameters]);
+  const tools = checkTools(body, (tool) => [tool.function.name, tool.function.parameters]);
   const pairs = pairing();
   for (const [index, message] of body.messages.entries()) {
     if (message.role === 'tool') {
@@ -105,7 +106,7 @@ export function responsesRules(body, { issued = new Set() } = {}) {
   wellFormed(body);
   assert.equal(body.store, false);
   assert(body.max_output_tokens >= 16);
-  const tools = checkTools(body.tools, (tool) => [tool.name, tool.parameters]);
+  const tools = checkTools(body, (tool) => [tool.name, tool.parameters]);
   const pairs = pairing();
   let step = 0;
   for (const [index, item] of body.input.entries()) {
@@ -133,7 +134,8 @@ export const binding = ({ system, tools }, messages, thinking) =>
 export function messagesRules(body, { bound = new Map() } = {}) {
   wellFormed(body);
   assert(body.max_tokens > 0);
-  const tools = checkTools(body.tools, (tool) => [tool.name, tool.input_schema]);
+  assert(body.tool_choice === undefined || body.tool_choice.type, 'tool_choice: expected an object');
+  const tools = checkTools(body, (tool) => [tool.name, tool.input_schema]);
   const pairs = pairing();
   for (const [index, { role, content }] of body.messages.entries()) {
     assert.equal(role, index % 2 === 0 ? 'user' : 'assistant', 'roles must alternate');
