@@ -25,10 +25,13 @@ test.each([
   });
 });
 
-test('the examples of models, tools and commands pass `check` together', async () => {
+test('the examples of models, tools, commands and alerts pass `check` together', async () => {
   const home = makeHome({
-    '.env': 'DEEPSEEK_API_KEY=k\nRESTIC_PASSWORD=p',
-    'arnes.yaml': example('docs/models.md', 'yaml') + example('docs/tools.md', 'yaml'),
+    '.env': 'DEEPSEEK_API_KEY=k\nRESTIC_PASSWORD=p\nWEBHOOK_TOKEN=t',
+    'arnes.yaml':
+      example('docs/models.md', 'yaml') +
+      example('docs/tools.md', 'yaml') +
+      example('docs/alerts.md', 'yaml'),
     'tools/load.ts': example('docs/tools.md', 'ts'),
     'agents/a.md': '---\ntools: [backup, load_average]\n---\nHello.',
   });

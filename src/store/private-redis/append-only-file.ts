@@ -37,7 +37,8 @@ export function cutTornTail(file: string): number {
   if (COMMAND_START.test(tail.toString('latin1', 1))) {
     throw new Obstacle(
       `${file} is damaged at byte ${sound}, and holds acknowledged data after that. It was left untouched. ` +
-        'To go on without that data, knowing that unfinished runs may then repeat a write, copy the file and run: ' +
+        'To go on without that data, knowing that unfinished runs may then repeat a write, copy the file, halt the fleet ' +
+        'with a STOP file in its home so that you can cancel them first, and run: ' +
         `truncate -s ${sound} '${file}'`,
     );
   }
