@@ -3,6 +3,7 @@ import { HOUR, SECOND } from '../src/config/duration.ts';
 import type { Draft, EventOf, Verdict } from '../src/journal/events.ts';
 import type { RunState } from '../src/journal/fold.ts';
 import { LOCKOUTS, OUTAGES } from '../src/models/recovery.ts';
+import { sum } from '../src/system/numbers.ts';
 
 /** How long a queued run waits for a model, unless its agent has a `late`. */
 const QUEUED_PATIENCE_MS = HOUR;
@@ -23,16 +24,17 @@ export function parkingOf(
   lateMs: number | undefined,
   now: number,
 ): Draft<'parked'> | undefined {
-  const { route, lateAt } = run.admitted;
+  const { route, lateAt = now } = run.admitted;
   const failures = lastWords(run);
   const down = failures.filter(({ fault }) => OUTAGES.includes(fault));
   if (down.length === 0 || failures.at(-1)?.fault === 'refused') return undefined;
 
-  const giveUpAt =
-    route === 'queued' ? (run.parked?.giveUpAt ?? now + (lateMs ?? QUEUED_PATIENCE_MS)) : lateAt;
-  if (giveUpAt === undefined || now >= giveUpAt) return undefined;
-  const waitMs = Math.min(giveUpAt - now, ...down.map(({ openForMs }) => openForMs ?? RETRY_MS));
-  return { type: 'parked', waitMs, giveUpAt, detail: describe(failures) };
+  // A queued run has no time of day to keep, so its waits are added up, and a jump of the clock costs it nothing.
+  const waitedMs = sum(run.parkings.map(({ forModel, waitMs }) => (forModel ? waitMs : 0)));
+  const leftMs = route === 'queued' ? (lateMs ?? QUEUED_PATIENCE_MS) - waitedMs : lateAt - now;
+  if (leftMs <= 0) return undefined;
+  const waitMs = Math.min(leftMs, ...down.map(({ openForMs }) => openForMs ?? RETRY_MS));
+  return { type: 'parked', waitMs, forModel: true, detail: describe(failures) };
 }
 
 export function modelFailure(run: RunState): Verdict {

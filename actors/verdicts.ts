@@ -62,14 +62,11 @@ export function verdictOnClaim(
   { run, overdue }: Pick<Lease, 'run' | 'overdue'>,
   now: number,
 ): Verdict | undefined {
-  const {
-    admitted: { lateAt },
-    parked,
-    prepared,
-  } = run;
-  if (parked?.giveUpAt !== undefined && now >= parked.giveUpAt) return outlastedBy(parked);
-
+  const { admitted, parkings, prepared } = run;
+  const { lateAt } = admitted;
   const resumesLate = lateAt !== undefined && run.epoch > 1 && now >= lateAt;
+  const parked = parkings.at(-1);
+  if (resumesLate && parked?.forModel) return outlastedBy(parked);
   if (resumesLate && prepared)
     return {
       outcome: 'partial',

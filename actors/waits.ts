@@ -1,6 +1,7 @@
 /** A run's waits, and its time limit. All are worked out from the journal, so they outlast a restart. */
 import type { RunState } from '../src/journal/fold.ts';
 import { remainingMs } from '../src/system/clock.ts';
+import { sum } from '../src/system/numbers.ts';
 import { waitBeforeCallsMs } from '../src/validators/polling.ts';
 
 /** What is left of the wait after a model's failure, or before a `poll` tool is asked again. */
@@ -9,8 +10,6 @@ export function backoffMs(run: RunState, now: number): number {
   if (failure) return remainingMs(failure.at, failure.waitMs, now);
   return remainingMs(run.steps.at(-1)?.reply.at ?? 0, waitBeforeCallsMs(run), now);
 }
-
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 /**
  * What is left of `limits.timeout`. It adds up the calls, which were timed on the monotonic clock, so neither a jump of

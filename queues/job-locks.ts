@@ -56,13 +56,16 @@ export class JobLocks {
 
   async #putBackAbandoned(others: [jobId: string, token: string | null][]): Promise<void> {
     const alive = others.length > 0 ? await members(this.#redis) : [];
+    // With no other worker about, nobody is going to lock a job again.
+    const isAlone = alive.filter(({ role }) => role === 'worker').length <= 1;
     const before = this.#sightings;
     this.#sightings = new Map();
     for (const [jobId, token] of others) {
       // A lock's token begins with the id of the worker that took it.
       if (alive.some(({ id }) => token?.startsWith(`${id}:`))) continue;
       const seen = (before.get(`${jobId} ${token}`) ?? 0) + 1;
-      if (seen >= SIGHTINGS[token === null ? 'lockGone' : 'workerGone']) await this.#putBack(jobId, token);
+      if (seen >= SIGHTINGS[token === null && !isAlone ? 'lockGone' : 'workerGone'])
+        await this.#putBack(jobId, token);
       else this.#sightings.set(`${jobId} ${token}`, seen);
     }
   }

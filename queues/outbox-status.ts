@@ -1,5 +1,6 @@
 import type { Redis } from '../src/store/connection.ts';
 import { keys } from '../src/store/keys.ts';
+import { sum } from '../src/system/numbers.ts';
 
 export interface OutboxStatus {
   waiting: number;
@@ -15,7 +16,7 @@ export async function outboxStatus(redis: Redis, destinations: readonly string[]
     ...destinations.map((name) => redis.llen(keys.outbox(name))),
   ]);
   return {
-    waiting: lengths.reduce((sum, length) => sum + length, 0),
+    waiting: sum(lengths),
     undelivered,
     errors: Object.fromEntries(Object.entries(errors).filter(([name]) => destinations.includes(name))),
   };

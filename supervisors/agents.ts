@@ -92,7 +92,12 @@ export class AgentSupervisor implements Service {
     ]);
     if ('waitMs' in pass) {
       const detail = `its agent's breaker is open: ${pass.detail}`;
-      return lease.append({ type: 'parked', waitMs: Math.min(pass.waitMs, 5 * MINUTE), detail });
+      return lease.append({
+        type: 'parked',
+        waitMs: Math.min(pass.waitMs, 5 * MINUTE),
+        forModel: false,
+        detail,
+      });
     }
     try {
       await this.#actors.hold(scope, last?.mode ?? 'normal');
@@ -114,9 +119,9 @@ function healthOf({ ended, steps }: RunState): Health | undefined {
 }
 
 /** Logs how the run left this worker, and gives the reason if it did not end well. */
-function report({ ended, waiting, parked, steps, costUsd }: RunState, log: Logger): string | undefined {
+function report({ ended, waiting, parkings, steps, costUsd }: RunState, log: Logger): string | undefined {
   if (!ended) {
-    log.info(waiting ? `parked: ${parked?.detail}` : `let go after step ${steps.length}`);
+    log.info(waiting ? `parked: ${parkings.at(-1)?.detail}` : `let go after step ${steps.length}`);
     return undefined;
   }
   const { outcome, reason, detail } = ended;

@@ -168,8 +168,8 @@ const journalEvent = z.discriminatedUnion('type', [
   }),
   /** The worker let go in good order, as opposed to dying. */
   event('suspended', { halted: z.boolean().optional() }),
-  /** The same, and the run has nothing to do for a while. With `giveUpAt`, it is waiting for a model. */
-  event('parked', { waitMs: z.number(), detail: z.string(), giveUpAt: z.number().optional() }),
+  /** The same, and the run has nothing to do for a while. It waits for a model, or else for its agent's breaker. */
+  event('parked', { waitMs: z.number(), detail: z.string(), forModel: z.boolean() }),
   /** The run is being stopped, and the model gets one last call; then what it said in that call. */
   event('wrapping_up', verdict),
   event('summed_up', { ...modelCall, text: z.string() }),

@@ -32,8 +32,8 @@ export interface RunState {
   attempts: EventOf<'model_failed'>[];
   /** The place in the fallback chain. */
   modelIndex: number;
-  /** Its latest wait since the last reply. */
-  parked?: EventOf<'parked'>;
+  /** Its waits since the last reply. */
+  parkings: EventOf<'parked'>[];
   /** It was let go to wait, and has not been claimed since. */
   waiting: boolean;
   warnings: string[];
@@ -55,6 +55,7 @@ export function fold(runId: string, [admitted, ...rest]: readonly JournalEvent[]
     failures: [],
     attempts: [],
     modelIndex: 0,
+    parkings: [],
     waiting: false,
     warnings: [],
     corrections: [],
@@ -87,7 +88,7 @@ export function apply(run: RunState, event: JournalEvent): RunState {
         steps: [...run.steps, { failures: run.failures, reply: event, calls: event.calls }],
         failures: [],
         attempts: [],
-        parked: undefined,
+        parkings: [],
         fruitlessResumes: 0,
       };
     case 'model_failed':
@@ -112,7 +113,7 @@ export function apply(run: RunState, event: JournalEvent): RunState {
         ...settled(run),
         heldBy: undefined,
         waiting: true,
-        parked: event,
+        parkings: [...run.parkings, event],
         attempts: [],
         modelIndex: 0,
       };

@@ -148,5 +148,5 @@ function note(
 
 function response({ action, waitMs }: EventOf<'model_failed'>): string {
   if (action === 'retry') return waitMs > 0 ? `trying again in ${formatDuration(waitMs)}` : 'trying again';
-  return action === 'fall_back' ? 'going on with the next model' : 'giving up';
+  return action === 'fall_back' ? 'going on with the next model' : 'no other model is tried';
 }

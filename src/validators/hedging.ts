@@ -1,4 +1,5 @@
 import type { Step } from '../journal/fold.ts';
+import { sum } from '../system/numbers.ts';
 
 /** Words of real doubt. "Seems" and "might" are left out: sound reasoning is full of them. */
 const HEDGE = new RegExp(
@@ -12,8 +13,6 @@ const HEDGE = new RegExp(
 );
 
 const WINDOW = 3;
-
-const sum = (counts: number[]): number => counts.reduce((total, count) => total + count, 0);
 
 /** Each of the last steps hedges, and more than those before. A model that always talks so is not getting worse. */
 export function hedgingRises(steps: readonly Step[]): boolean {

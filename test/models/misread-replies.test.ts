@@ -116,7 +116,10 @@ describe.each(['openai', 'openai-responses', 'anthropic'])('through %s', (api) =
       error: { type: 'insufficient_quota', message: 'You exceeded your current quota' },
     };
     const { run, failures } = await runAgainst([{ only: 1, afterwards: spent }], { api, stream: true });
-    expect([run.costUsd, failures]).toEqual([0, ['m (credit): You exceeded your current quota; giving up']]);
+    expect([run.costUsd, failures]).toEqual([
+      0,
+      ['m (credit): You exceeded your current quota; no other model is tried'],
+    ]);
   });
 
   test('calls in a reply that hit the output limit are not run, and an answer that did is partial', async () => {

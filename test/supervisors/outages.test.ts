@@ -153,6 +153,24 @@ test('when every provider times out, a scheduled run waits as long as `late` all
   expect((await fleet.status()).agents).toMatchObject([{ mode: 'dead' }]);
 });
 
+test('a queued task waits for a model through a jump of the clock, but no longer than its `late` in all', async () => {
+  const fleet = await fleetOf(
+    { patient: 'model: primary', hasty: 'model: primary\nlate: 5s' },
+    { primary: DOWN },
+  );
+  const [patient, hasty] = [await fleet.enqueue('patient'), await fleet.enqueue('hasty')];
+  await expect.poll(() => Promise.all([patient, hasty].map(fleet.stateOf))).toEqual(['waiting', 'waiting']);
+  const asked = fleet.primary.requests.length;
+  fleet.clock.advance(600 * MINUTE);
+
+  expect((await fleet.traceWhenEnded(hasty)).run).toMatchObject({
+    outcome: 'failed',
+    reason: 'model_failed',
+  });
+  await expect.poll(() => fleet.primary.requests.length).toBeGreaterThan(asked);
+  expect(await fleet.history.run(patient)).toMatchObject({ outcome: null });
+});
+
 test("the owner's run goes ahead of a parked one, asks despite the breaker, and its success frees the other", async () => {
   const answers = { primary: DOWN };
   const fleet = await fleetOf({ a: 'model: primary' }, answers);

@@ -7,6 +7,8 @@ const entrySchema = z.object({
   msg: z.string().default(''),
   agent: z.string().optional(),
   runId: z.string().optional(),
+  /** Of a message for the owner. */
+  kind: z.string().optional(),
   err: z.object({ message: z.string() }).optional().catch(undefined),
 });
 
@@ -17,11 +19,12 @@ export function readableLog(stream: NodeJS.WriteStream): { write(line: string): 
   const c = colours(stream);
   return {
     write(line) {
-      const { level, time, msg, agent, runId, err } = entrySchema.parse(JSON.parse(line));
+      const { level, time, msg, agent, runId, kind, err } = entrySchema.parse(JSON.parse(line));
       const paint = level >= ERROR ? c.red : level >= WARN ? c.yellow : String;
       const parts = [
         c.dim(new Date(time).toTimeString().slice(0, 8)),
         agent && c.bold(printable(agent)),
+        kind && c.bold(paint(`${kind}:`)),
         paint(printable(err ? `${msg}: ${err.message}` : msg)),
         runId && c.dim(shortId(runId)),
       ];

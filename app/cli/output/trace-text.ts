@@ -59,7 +59,7 @@ export function callLines(
 export const isNotable = ({ type }: TracedEvent): boolean => !['admitted', 'started', 'ended'].includes(type);
 
 export const eventLine = ({ type, detail }: TracedEvent, { c }: Look): string =>
-  `  ${c.yellow('!')}  ${c.yellow(type.replace('_', ' '))} ${printable(detail)}`;
+  `  ${c.yellow('!')}  ${c.yellow(`${type.replace('_', ' ')}:`)} ${printable(detail)}`;
 
 export function summaryLine(run: Run, c: Colours): string {
   const took =
