@@ -38,7 +38,8 @@ export async function ask(
   let failure: string | undefined = 'aborted';
   try {
     const given = await model.complete(request, signal);
-    const usage = usageOf(given, estimate);
+    const latencyMs = elapsed();
+    const usage = usageOf(given, { estimate, maxOutput: request.maxOutput ?? model.maxOutput, latencyMs });
     const flaw = given.ok ? flawOf(given, request.tools) : undefined;
     const attempt: Reply | Failure = flaw ? { ok: false, fault: 'malformed', detail: flaw } : given;
     failure = attempt.ok ? undefined : attempt.fault;
@@ -50,7 +51,7 @@ export async function ask(
     });
     return {
       attempt,
-      measured: { model: name, usage, costUsd: costUsd(usage, model.price), latencyMs: elapsed() },
+      measured: { model: name, usage, costUsd: costUsd(usage, model.price), latencyMs },
     };
   } catch (error) {
     if (signal.aborted) return undefined;

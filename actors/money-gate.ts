@@ -2,6 +2,9 @@
 import { agentFile } from '../src/config/agent.ts';
 import { MINUTE, SECOND } from '../src/config/duration.ts';
 import type { Verdict } from '../src/journal/events.ts';
+import type { Budgets } from '../src/journal/spending.ts';
+import type { Model, ModelRequest } from '../src/models/model.ts';
+import { quote } from '../src/models/quote.ts';
 import { stopwatch } from '../src/system/clock.ts';
 import { usd } from '../src/system/text.ts';
 import type { Move } from './next-move.ts';
@@ -23,11 +26,34 @@ const short = (detail: string, cause?: string, forNow = false): Short => ({
   forNow,
 });
 
-export async function reserve(
-  { lease, toolbox, budget }: RunScope,
+/** Gives the room that the reply may have, once the money for it is set aside. */
+export async function passGate(
+  scope: RunScope,
+  { name, model, request }: { name: string; model: Model; request: ModelRequest },
+): Promise<Short | { maxOutput: number }> {
+  const {
+    lease: { run },
+    toolbox,
+    budget,
+  } = scope;
+  const agent = toolbox.findAgent(run.admitted.agent);
+  const agentUsd = typeof agent === 'string' ? run.prepared?.limits.dailyUsd : agent.limits.dailyUsd;
+  const fleetUsd = budget.dailyUsd * (run.admitted.route === 'interactive' ? 1 : UNATTENDED_SHARE);
+  const { usd: most, maxOutput } = quote(request, {
+    name,
+    model,
+    run,
+    dailyUsd: Math.min(fleetUsd, agentUsd ?? fleetUsd),
+  });
+  const budgets = { timezone: budget.timezone, fleetUsd, agentUsd };
+  return (most > 0 ? await reserve(scope, { model: name, usd: most }, budgets) : undefined) ?? { maxOutput };
+}
+
+async function reserve(
+  { lease, budget }: RunScope,
   call: { model: string; usd: number },
+  budgets: Budgets,
 ): Promise<Short | undefined> {
-  if (call.usd === 0) return undefined;
   const { admitted, prepared, costUsd } = lease.run;
   const file = agentFile(admitted.agent);
   const next = `the next model call, which could cost ${usd(call.usd)}`;
@@ -39,18 +65,15 @@ export async function reserve(
       `the run has spent ${usd(costUsd)} of its $${runUsd}, too much for ${next}; raise limits.usd in ${file}`,
     );
 
-  const agent = toolbox.findAgent(admitted.agent);
-  const agentUsd = typeof agent === 'string' ? prepared?.limits.dailyUsd : agent.limits.dailyUsd;
-  const isAttended = admitted.route === 'interactive';
-  const fleetUsd = budget.dailyUsd * (isAttended ? 1 : UNATTENDED_SHARE);
   const raise = 'raise budget.dailyUsd in arnes.yaml';
-  switch (await lease.reserve(call, { timezone: budget.timezone, fleetUsd, agentUsd })) {
+  switch (await lease.reserve(call, budgets)) {
     case 'agent':
       return short(
-        `the agent's $${agentUsd} for today cannot cover ${next}; raise limits.dailyUsd in ${file}`,
+        `the agent's $${budgets.agentUsd} for today cannot cover ${next}; raise limits.dailyUsd in ${file}`,
       );
     case 'fleet': {
-      const kept = isAttended ? '' : ", less the tenth that is kept for the owner's own runs,";
+      const kept =
+        admitted.route === 'interactive' ? '' : ", less the tenth that is kept for the owner's own runs,";
       return short(
         `the fleet's $${budget.dailyUsd} for today${kept} cannot cover ${next}; ${raise}`,
         'budget',

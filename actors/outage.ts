@@ -3,7 +3,6 @@ import { HOUR, SECOND } from '../src/config/duration.ts';
 import type { Draft, EventOf, Verdict } from '../src/journal/events.ts';
 import type { RunState } from '../src/journal/fold.ts';
 import { LOCKOUTS, OUTAGES } from '../src/models/recovery.ts';
-import { sum } from '../src/system/numbers.ts';
 
 /** How long a queued run waits for a model, unless its agent has a `late`. */
 const QUEUED_PATIENCE_MS = HOUR;
@@ -30,8 +29,7 @@ export function parkingOf(
   if (down.length === 0 || failures.at(-1)?.fault === 'refused') return undefined;
 
   // A queued run has no time of day to keep, so its waits are added up, and a jump of the clock costs it nothing.
-  const waitedMs = sum(run.parkings.map(({ forModel, waitMs }) => (forModel ? waitMs : 0)));
-  const leftMs = route === 'queued' ? (lateMs ?? QUEUED_PATIENCE_MS) - waitedMs : lateAt - now;
+  const leftMs = route === 'queued' ? (lateMs ?? QUEUED_PATIENCE_MS) - run.waitedForModelMs : lateAt - now;
   if (leftMs <= 0) return undefined;
   const waitMs = Math.min(leftMs, ...down.map(({ openForMs }) => openForMs ?? RETRY_MS));
   return { type: 'parked', waitMs, forModel: true, detail: describe(failures) };
@@ -39,14 +37,20 @@ export function parkingOf(
 
 export function modelFailure(run: RunState): Verdict {
   const failures = lastWords(run);
-  const { model, fault = '' } = failures.at(-1) ?? {};
-  const shared = LOCKOUTS.includes(fault) || fault === 'rejected' ? `model:${model}` : undefined;
+  const last = failures.at(-1);
   return {
     outcome: 'failed',
     reason: 'model_failed',
     detail: describe(failures),
-    cause: OUTAGES.includes(fault) ? 'outage' : shared,
+    cause: last && causeOf(last),
   };
+}
+
+function causeOf({ model, fault, detail }: EventOf<'model_failed'>): string | undefined {
+  if (OUTAGES.includes(fault)) return 'outage';
+  if (LOCKOUTS.includes(fault)) return `model:${model}`;
+  // Requests that are rejected in the same words, as for a model that was retired, have one cause.
+  return fault === 'rejected' ? `rejected:${model} ${detail.replace(/\w*\d\w*/g, '#')}` : undefined;
 }
 
 export const outlastedBy = ({ detail }: EventOf<'parked'>): Verdict => ({

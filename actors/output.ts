@@ -1,7 +1,7 @@
 /** What the owner gets from a run: whatever there is, then what is missing and why. */
 import type { Ending, Verdict } from '../src/journal/events.ts';
 import { allCalls, answerOf, isWriteMade, type RunState } from '../src/journal/fold.ts';
-import { count, oneLine, tally } from '../src/system/text.ts';
+import { count, oneLine, parseJson, tally } from '../src/system/text.ts';
 import { resultKey } from '../src/validators/fingerprint.ts';
 import { gapsOf, lesserFailuresOf } from './gaps.ts';
 
@@ -10,8 +10,13 @@ const SUMMARISED_RESULTS = 10;
 export function endingOf(run: RunState, verdict: Verdict): Ending {
   const answer = answerOf(run)?.text.trim();
   const lesser = lesserFailuresOf(run);
-  const footnote = lesser.length > 0 && `[arnes] Some calls failed along the way. ${lesser.join('; ')}`;
-  if (verdict.outcome === 'done') return { ...verdict, output: paragraphs(answer, footnote) };
+  const note = lesser.length > 0 && `Some calls failed along the way. ${lesser.join('; ')}`;
+  const footnote = note && `[arnes] ${note}`;
+  if (verdict.outcome === 'done') {
+    // An answer in JSON is for a program, which a footnote would break.
+    const output = paragraphs(answer, typeof parseJson(answer ?? '') !== 'object' && footnote);
+    return { ...verdict, detail: note ? `${verdict.detail}. ${note}` : verdict.detail, output };
+  }
 
   const detail = [...new Set([verdict.detail, ...gapsOf(run).map((gap) => gap.detail)])].join('; ');
   const writes = answer === undefined ? allCalls(run).filter(isWriteMade) : [];

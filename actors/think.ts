@@ -6,11 +6,10 @@ import { type Draft, MODEL_FAULTS } from '../src/journal/events.ts';
 import { callId } from '../src/journal/fold.ts';
 import { estimateInput, seemsTruncated } from '../src/models/cost.ts';
 import type { Failure, Reply } from '../src/models/model.ts';
-import { quote } from '../src/models/quote.ts';
-import { LOCKOUTS, OUTAGES, recover } from '../src/models/recovery.ts';
+import { LOCKOUTS, moveOn, OUTAGES, recover } from '../src/models/recovery.ts';
 import { oneLine } from '../src/system/text.ts';
 import { ask, type Measured, unasked } from './ask.ts';
-import { reserve, type Short } from './money-gate.ts';
+import { passGate, type Short } from './money-gate.ts';
 import type { RunScope } from './scope.ts';
 
 /** Asks the run's current model once, and records the reply or the failure; unless the money is short. */
@@ -45,15 +44,14 @@ export async function think(scope: RunScope): Promise<Short | undefined> {
   let health: Health | undefined;
   try {
     const request = buildRequest(lease.run, prepared);
-    const { usd, maxOutput } = quote(request, name, model, lease.run);
-    const short = await reserve(scope, { model: name, usd });
-    if (short) return short;
+    const room = await passGate(scope, { name, model, request });
+    if ('verdict' in room) return room;
     const estimate = estimateInput(request);
-    const asked = await ask(scope, { name, model, request: { ...request, maxOutput }, estimate });
+    const asked = await ask(scope, { name, model, request: { ...request, ...room }, estimate });
     if (!asked) return undefined;
     const { attempt, measured } = asked;
     if (attempt.ok) await recordReply(scope, attempt, measured, estimate);
-    health = attempt.ok ? 'sound' : healthAfter(await recordFailure(scope, attempt, measured));
+    health = attempt.ok ? 'sound' : await recordFailure(scope, attempt, measured);
     return undefined;
   } finally {
     await pass.leave(health);
@@ -81,25 +79,23 @@ async function recordReply(
   }
 }
 
+/** Gives what the failure shows of the model's health. */
 async function recordFailure(
   { lease, toolbox, random, log }: RunScope,
   failure: Failure,
   measured: Measured,
-): Promise<Draft<'model_failed'>> {
+): Promise<Health | undefined> {
   const { attempts, modelIndex, prepared, wrappingUp } = lease.run;
-  const response = wrappingUp
-    ? { action: 'fail' as const, waitMs: 0 }
-    : recover(failure, {
-        earlier: attempts.filter(({ model }) => model === measured.model).map(({ fault }) => fault),
-        hasFallback: modelIndex + 1 < (prepared?.models.length ?? 0),
-        jitter: random(),
-      });
+  const hasFallback = modelIndex + 1 < (prepared?.models.length ?? 0);
+  const earlier = attempts.filter(({ model }) => model === measured.model).map(({ fault }) => fault);
+  const usual = recover(failure, { earlier, hasFallback, jitter: random() });
+  // In a wrap-up each model is asked once.
+  const response = wrappingUp && usual.action === 'retry' ? moveOn(hasFallback) : usual;
   const { fault } = failure;
   const detail = oneLine(toolbox.redact(failure.detail), 500);
   log.info({ model: measured.model, fault, ...response }, `model call failed: ${detail}`);
-  const failed: Draft<'model_failed'> = { type: 'model_failed', ...measured, fault, detail, ...response };
-  await lease.append(failed);
-  return failed;
+  await lease.append({ type: 'model_failed', ...measured, fault, detail, ...response });
+  return healthAfter({ fault, detail, ...usual });
 }
 
 const skipped = (
@@ -111,12 +107,15 @@ const skipped = (
   ...unasked(model),
   fault: MODEL_FAULTS.find((fault) => fault === kind) ?? 'transient',
   detail: `its breaker is open: ${detail}`,
-  action: hasFallback ? 'fall_back' : 'fail',
-  waitMs: 0,
+  ...moveOn(hasFallback),
   openForMs: waitMs,
 });
 
-function healthAfter({ fault: kind, detail, action }: Draft<'model_failed'>): Health | undefined {
+function healthAfter({
+  fault: kind,
+  detail,
+  action,
+}: Pick<Draft<'model_failed'>, 'fault' | 'detail' | 'action'>): Health | undefined {
   if (LOCKOUTS.includes(kind)) return { kind, detail, blame: 'certain' };
   // A rate limit that is being waited out is the provider at work.
   if (kind === 'rate_limit') return action === 'retry' ? undefined : { kind, detail, blame: 'certain' };

@@ -24,7 +24,12 @@ export function finalVerdict(run: RunState): Verdict | undefined {
   const answer = answerOf(run);
   if (!answer) return undefined;
   const cut = answer.cut
-    ? [{ reason: 'answer_cut' as const, detail: "the answer stopped at the model's maxOutput" }]
+    ? [
+        {
+          reason: 'answer_cut' as const,
+          detail: "the answer stopped at the model's maxOutput, or at what its budget could afford",
+        },
+      ]
     : [];
   const [gap] = [...gapsOf(run), ...cut];
   return gap
@@ -62,10 +67,9 @@ export function verdictOnClaim(
   { run, overdue }: Pick<Lease, 'run' | 'overdue'>,
   now: number,
 ): Verdict | undefined {
-  const { admitted, parkings, prepared } = run;
+  const { admitted, parked, prepared } = run;
   const { lateAt } = admitted;
   const resumesLate = lateAt !== undefined && run.epoch > 1 && now >= lateAt;
-  const parked = parkings.at(-1);
   if (resumesLate && parked?.forModel) return outlastedBy(parked);
   if (resumesLate && prepared)
     return {

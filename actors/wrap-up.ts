@@ -3,11 +3,12 @@ import { MINUTE } from '../src/config/duration.ts';
 import { closeOpenCalls } from '../src/executor/executor.ts';
 import type { Verdict } from '../src/journal/events.ts';
 import type { Lease } from '../src/journal/lease.ts';
+import { hasNoModelLeft } from './outage.ts';
 import { endingOf } from './output.ts';
 import type { RunScope } from './scope.ts';
 import { think } from './think.ts';
 
-/** Gives the model one last call, with no tools, to sum up. If that brings nothing, the harness writes the summary. */
+/** Gives the model one last call, with no tools, to sum up. If no model or money is left, the harness writes the summary. */
 export async function wrapUp(scope: RunScope, verdict: Verdict): Promise<void> {
   const { lease } = scope;
   await closeOpenCalls(lease);
@@ -19,7 +20,12 @@ export async function wrapUp(scope: RunScope, verdict: Verdict): Promise<void> {
   const timer =
     limitMs &&
     setTimeout(() => scope.abort(new Error('the summary took too long')), Math.min(limitMs, MINUTE));
-  await think(scope).finally(() => clearTimeout(timer));
+  try {
+    while (!lease.run.summary && !hasNoModelLeft(lease.run) && !scope.signal.aborted)
+      if (await think(scope)) break;
+  } finally {
+    clearTimeout(timer);
+  }
 }
 
 export async function end(lease: Lease, verdict: Verdict): Promise<void> {

@@ -4,10 +4,9 @@
  */
 import { Queue } from 'bullmq';
 import { agentsWithRuns } from '../src/journal/standing.ts';
-import { type Line, type Ready, readyRuns, unpark } from '../src/journal/turns.ts';
+import { type Line, type Onlooker, type Ready, readyRuns, unpark } from '../src/journal/turns.ts';
 import type { Redis } from '../src/store/connection.ts';
 import { PREFIX } from '../src/store/keys.ts';
-import type { Clock } from '../src/system/clock.ts';
 import type { Logger } from '../src/telemetry/log.ts';
 
 export const RUNS = 'runs';
@@ -26,10 +25,8 @@ export const queueOptions = (connection: Redis) => ({
   defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
 });
 
-export interface RunQueueOptions {
-  redis: Redis;
+export interface RunQueueOptions extends Onlooker {
   concurrencyOf(agent: string): number;
-  clock: Clock;
   log: Logger;
 }
 
@@ -87,7 +84,7 @@ export class RunQueue {
   }
 
   #ready(agent: string): Promise<Ready[]> {
-    return readyRuns(this.#options.redis, this.lineOf(agent), this.#options.clock());
+    return readyRuns(this.#options, this.lineOf(agent));
   }
 
   async #wake(run: Ready, agent: string): Promise<void> {

@@ -105,7 +105,7 @@ async function work(
     const run = await runner.advance({ runId, ...queue.lineOf(agent) }, signal);
     if (run === 'not_its_turn' || (run !== 'not_live' && run.waiting)) {
       await job.moveToDelayed(
-        Date.now() + (run === 'not_its_turn' ? HOUR : (run.parkings.at(-1)?.waitMs ?? 0)),
+        Date.now() + (run === 'not_its_turn' ? HOUR : (run.parked?.waitMs ?? 0)),
         job.token,
       );
       // The run ahead may have ended, and looked for this job, just before it was delayed. Or this one has made room.

@@ -119,9 +119,9 @@ function healthOf({ ended, steps }: RunState): Health | undefined {
 }
 
 /** Logs how the run left this worker, and gives the reason if it did not end well. */
-function report({ ended, waiting, parkings, steps, costUsd }: RunState, log: Logger): string | undefined {
+function report({ ended, waiting, parked, steps, costUsd }: RunState, log: Logger): string | undefined {
   if (!ended) {
-    log.info(waiting ? `parked: ${parkings.at(-1)?.detail}` : `let go after step ${steps.length}`);
+    log.info(waiting ? `parked: ${parked?.detail}` : `let go after step ${steps.length}`);
     return undefined;
   }
   const { outcome, reason, detail } = ended;

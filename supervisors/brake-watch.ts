@@ -22,7 +22,6 @@ export class BrakeWatch {
   /** Gives the function that ends the watch. */
   watch(run: Watched): () => void {
     this.#watched.add(run);
-    if (this.#claimer.seesStopFile?.()) run.abort(new Braked('halted'));
     this.#timer ??= setInterval(() => this.#look(), LOOK_EVERY_MS);
     return () => {
       this.#watched.delete(run);

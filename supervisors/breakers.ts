@@ -65,7 +65,7 @@ export function createGuard({ redis, clock, log, onClosed }: GuardOptions): Guar
   ): Promise<void> => {
     for (;;) {
       const from = (await redis.hget(keys.breakers, entry.name)) ?? '';
-      const before = parse(from);
+      const before = await withoutDeadProbe(redis, parse(from));
       const after = transition(before);
       if (store(after) === store(before)) return;
       const news = newsOfChange(entry, before, after);
@@ -100,6 +100,12 @@ export function createGuard({ redis, clock, log, onClosed }: GuardOptions): Guar
     };
     return { leave };
   };
+}
+
+/** A run whose worker died can be ended, as by `cancel`, without ever coming back to the breaker that it was probing. */
+async function withoutDeadProbe(redis: Redis, breaker: Breaker | undefined): Promise<Breaker | undefined> {
+  const isDead = breaker?.probe && (await redis.exists(keys.live(breaker.probe.runId))) === 0;
+  return isDead ? afterNothing(breaker, 'probe') : breaker;
 }
 
 /** It has closed, or has opened, for the first time or after a failed probe. */

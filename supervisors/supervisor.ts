@@ -24,7 +24,7 @@ export interface ChildSpec {
 export interface SupervisorSpec extends Policy {
   name: string;
   log: Logger;
-  /** Told of each crash, and of a child that has stayed up after one. */
+  /** Told of each crash, and of each child that has stayed up since its start. */
   onCrash?(child: string, error: unknown, inARow: number): void;
   onSteady?(child: string): void;
 }
@@ -99,7 +99,6 @@ export class Supervisor implements Service {
       () => exited(),
       (error: unknown) => exited({ error }),
     );
-    if (child.crashesInARow === 0) return;
     child.steady = setTimeout(() => {
       child.crashesInARow = 0;
       this.#spec.onSteady?.(child.spec.name);

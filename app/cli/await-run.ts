@@ -1,16 +1,19 @@
 /** What `run` and `trigger` share: start one run, show its progress, and exit by its outcome. */
+
+import type { Deliver } from '../../queues/outbox.ts';
 import { MAX_TIMER_MS, SECOND } from '../../src/config/duration.ts';
 import type { Outcome } from '../../src/config/words.ts';
 import { members } from '../../src/store/presence.ts';
 import { repeat, Services } from '../../src/system/service.ts';
 import { logFailure } from '../../src/telemetry/log.ts';
 import { Supervisor } from '../../supervisors/supervisor.ts';
+import { destinationsOf, toLog } from '../runtime/destinations.ts';
 import type { Fleet } from '../runtime/fleet.ts';
 import { joinFleet } from '../runtime/join.ts';
 import { reportOutages, stopWithin } from '../runtime/lifecycle.ts';
 import { messageServices } from '../runtime/messages.ts';
 import { SERVICES } from '../runtime/policies.ts';
-import { requireSecrets } from '../runtime/setup.ts';
+import { requireSecrets, type Setup } from '../runtime/setup.ts';
 import type { Invocation } from './invocation.ts';
 import { Progress } from './output/progress.ts';
 import { printable } from './output/terminal.ts';
@@ -40,7 +43,10 @@ export async function awaitRun(
     const workIfNeeded = async (): Promise<void> => {
       if (busy || setup.unset.length > 0 || !(await nobodyWorks())) return;
       worker.add(
-        await Supervisor.start({ name: 'messages', ...SERVICES, log: place.log }, messageServices(fleet)),
+        await Supervisor.start(
+          { name: 'messages', ...SERVICES, log: place.log },
+          messageServices(fleet, destinationsBeside(runId, setup)),
+        ),
       );
       const started = await fleet.work();
       busy = () => started.busy();
@@ -60,4 +66,12 @@ export async function awaitRun(
   } finally {
     await services.stop();
   }
+}
+
+/** A command's log is quiet, but must show the reports of the other runs that it takes up. Its own run's is its output. */
+function destinationsBeside(runId: string, setup: Setup): Record<string, Deliver> {
+  const show = toLog({ log: setup.log.child({}, { level: setup.env.ARNES_LOG_LEVEL || 'info' }) });
+  const log: Deliver = async (message, signal) =>
+    message.kind === 'report' && message.runId === runId ? undefined : show(message, signal);
+  return { ...destinationsOf(setup), log };
 }

@@ -16,7 +16,7 @@ import { findRun } from './trace.ts';
 /** How long a run's worker gets to abort its calls and end it. After that it is taken for dead or frozen. */
 const WORKER_PATIENCE_MS = 5 * SECOND;
 
-/** The agent's runs under way go on to their end. An agent whose file is broken can be paused too. */
+/** The agent's runs under way are not stopped. An agent whose file is broken can be paused too. */
 export async function pauseAgent({ redis, setup }: Fleet, typed: string): Promise<string> {
   const agent = known(
     typed,

@@ -10,7 +10,7 @@ export const halt = (redis: Redis, now: number): Promise<void> => setHalt(redis,
 /** Lifts a halt of either kind. */
 export async function unhalt(redis: Redis, home: Home, now: number): Promise<{ removedStopFile: boolean }> {
   const removedStopFile = hasStopFile(home);
-  if (await isHalted(redis)) await markOverdueRuns(redis, now);
+  if (removedStopFile || (await isHalted(redis))) await markOverdueRuns(redis, now);
   rmSync(home.stop, { force: true });
   await Promise.all([setHalt(redis, 'command', false, now), setHalt(redis, 'file', false, now)]);
   return { removedStopFile };

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { startArchiver } from '../../queues/archiver.ts';
 import type { StoreSettings } from '../../src/config/settings.ts';
+import { hasStopFile, setHalt } from '../../src/governance/brakes.ts';
 import { Archive } from '../../src/journal/archive.ts';
 import { connect, type Redis, withoutPassword } from '../../src/store/connection.ts';
 import { homeId } from '../../src/store/data-folder.ts';
@@ -13,6 +14,7 @@ import { privateSocket, startPrivateRedis } from '../../src/store/private-redis/
 import { codeOf, Obstacle } from '../../src/system/errors.ts';
 import { type Service, Services } from '../../src/system/service.ts';
 import { Supervisor } from '../../supervisors/supervisor.ts';
+import { crashNews } from './crash-news.ts';
 import { STORE } from './policies.ts';
 import type { Place } from './setup.ts';
 import { mirrorStopFile } from './stop-file.ts';
@@ -32,16 +34,19 @@ export const takeCustody = (place: StorePlace, lock: Lock, as: 'hub' | 'temporar
     const { home, env, settings, log } = place;
     services.add({ stop: async () => lock.release() });
     const id = homeId(home);
+    let redis: Redis | undefined;
     if (settings.redis === undefined) {
       const start = () => startPrivateRedis(home, env, (message) => log.warn(message));
       services.add(
-        await Supervisor.start({ name: 'the store', ...STORE, log }, [{ name: 'the private Redis', start }]),
+        await Supervisor.start({ name: 'the store', ...STORE, ...crashNews(() => redis, log), log }, [
+          { name: 'private Redis', start },
+        ]),
       );
     }
 
     const address = redisAddress(place);
-    const redis = await connect(address);
-    services.add({ stop: async () => redis.disconnect() });
+    redis = await connect(address);
+    services.add({ stop: async () => redis?.disconnect() });
     const warning = await inspectServer(redis, address);
     if (warning && as === 'hub') log.warn(warning);
     await markFormat(redis);
@@ -60,7 +65,8 @@ export const takeCustody = (place: StorePlace, lock: Lock, as: 'hub' | 'temporar
       }
     }
     services.add(startArchiver(redis, new Archive(home.runs), place));
-    services.add(await mirrorStopFile(place, redis));
+    if (as === 'hub') services.add(await mirrorStopFile(place, redis));
+    else if (!hasStopFile(home)) await setHalt(redis, 'file', false, place.clock());
     return { redis, address };
   });
 

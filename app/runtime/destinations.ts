@@ -18,7 +18,7 @@ export const destinationsOf = (
   return { log: toLog(setup), ...(webhook && { webhook: toWebhook(webhook, setup) }) };
 };
 
-const toLog =
+export const toLog =
   ({ log }: Pick<Setup, 'log'>): Deliver =>
   async ({ text, id, kind, agent, runId, outcome }) => {
     log[kind === 'report' ? 'info' : 'warn']({ kind, agent, runId, outcome, messageId: id }, text);

@@ -33,11 +33,11 @@ export function openFleet(setup: Setup, redis: Redis): Fleet {
     const agent = findAgent(name);
     return typeof agent === 'string' ? 1 : agent.concurrency;
   };
-  const queue = new RunQueue({ redis, concurrencyOf, clock, log });
-  const history = new History(redis, new Archive(home.runs));
-  const admissions = new Admissions({ redis, queue, clock, redact, findAgent });
   const worker = nameOf({ pid: process.pid, host: hostname() });
   const claimer = { redis, clock, worker, seesStopFile: () => hasStopFile(home) };
+  const queue = new RunQueue({ ...claimer, concurrencyOf, log });
+  const history = new History(redis, new Archive(home.runs));
+  const admissions = new Admissions({ redis, queue, clock, redact, findAgent });
 
   const work = async (): Promise<RunWorker> => {
     requireSecrets(setup);

@@ -3,47 +3,40 @@ import { startInbox } from '../../queues/inbox.ts';
 import { type CatchUp, Scheduler } from '../../queues/scheduler.ts';
 import { HOUR, SECOND } from '../../src/config/duration.ts';
 import { Archive } from '../../src/journal/archive.ts';
-import { type News, sendNews } from '../../src/journal/news.ts';
-import { messageOf } from '../../src/system/errors.ts';
+import { sendNews } from '../../src/journal/news.ts';
 import { repeat, type Service, Services } from '../../src/system/service.ts';
-import { oneLine } from '../../src/system/text.ts';
 import { logFailure } from '../../src/telemetry/log.ts';
 import { whyHeld } from '../../supervisors/holds.ts';
 import { Supervisor } from '../../supervisors/supervisor.ts';
+import { crashNews } from './crash-news.ts';
 import type { Fleet } from './fleet.ts';
 import { startHeartbeat } from './heartbeat.ts';
 import { stopWithin } from './lifecycle.ts';
 import { messageServices } from './messages.ts';
 import { SERVICES } from './policies.ts';
 import { watchAgents, watchSettings } from './reload.ts';
-import { type Found, markHubUp, survey } from './start-up.ts';
+import { dropBreakersOfRemoved, type Found, markHubUp, survey } from './start-up.ts';
 
-/** A restart or two is the supervisor's business. More is the owner's. */
-const CRASHES_BEFORE_ALERT = 3;
-
-export async function startHubServices(fleet: Fleet, hurry?: AbortSignal): Promise<Supervisor> {
+/** `restarted` means that the root has started them again, after a crash within this process. */
+export async function startHubServices(
+  fleet: Fleet,
+  { hurry, restarted }: { hurry?: AbortSignal; restarted: boolean },
+): Promise<Supervisor> {
   const { redis, setup, admissions, history } = fleet;
   const { home, settings, redact, clock, log } = setup;
-  const tell = (news: News): Promise<void> => sendNews(redis, news).catch(logFailure(log, 'recording news'));
   const archive = new Archive(home.runs);
 
+  await dropBreakersOfRemoved(fleet);
   let found: Found | undefined = await survey(redis);
+  found.crashed ||= restarted;
   const sumUp = async (catchUp: CatchUp): Promise<void> => {
-    await tell({ type: 'started', crashed: false, resumed: [], ...found, ...catchUp });
+    const { crashed = false, resumed = [] } = found ?? {};
+    await sendNews(redis, { type: 'started', crashed, resumed, ...catchUp });
     found = undefined;
   };
 
   const supervisor = await Supervisor.start(
-    {
-      name: 'services',
-      ...SERVICES,
-      log,
-      onCrash(name, error, inARow) {
-        if (inARow >= CRASHES_BEFORE_ALERT)
-          void tell({ type: 'service', name, detail: oneLine(messageOf(error), 300) });
-      },
-      onSteady: (name) => void tell({ type: 'service', name }),
-    },
+    { name: 'services', ...SERVICES, ...crashNews(() => redis, log), log },
     [
       { name: 'mark', start: () => markHubUp(redis, () => found === undefined) },
       ...messageServices(fleet),

@@ -37,6 +37,7 @@ export async function startHub(setup: Setup, hurry?: AbortSignal): Promise<Hub> 
 
   let custody!: Custody;
   let fleet!: Fleet;
+  let starts = 0;
   const startStore = async (): Promise<Service> => {
     custody = await takeCustody(setup, await lockAsHub(home), 'hub');
     return custody;
@@ -45,8 +46,9 @@ export async function startHub(setup: Setup, hurry?: AbortSignal): Promise<Hub> 
     Services.start(async (services) => {
       services.add(reportOutages(custody.redis, log));
       for (const warning of setup.warnings) log.warn(describeProblem(warning));
+      const restarted = starts++ > 0;
       fleet = services.add(openFleet(setup, custody.redis));
-      services.add(await startHubServices(fleet, hurry));
+      services.add(await startHubServices(fleet, { hurry, restarted }));
       return {};
     });
 

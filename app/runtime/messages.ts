@@ -15,9 +15,9 @@ import { destinationsOf } from './destinations.ts';
 import type { Fleet } from './fleet.ts';
 
 /** They stop in reverse, so the outbox still delivers what the herald has to say at the last. */
-export function messageServices(fleet: Fleet): ChildSpec[] {
+export function messageServices(fleet: Fleet, destinations = destinationsOf(fleet.setup)): ChildSpec[] {
   const { redis, setup } = fleet;
-  const outbox = new Outbox(redis, destinationsOf(setup), setup.log);
+  const outbox = new Outbox(redis, destinations, setup.log);
   return [
     ...outbox.destinations.map((name) => ({ name: `${name} outbox`, start: () => outbox.serve(name) })),
     {
@@ -28,7 +28,10 @@ export function messageServices(fleet: Fleet): ChildSpec[] {
 }
 
 const composer =
-  ({ redis, setup: { settings, roster, clock, env, redact } }: Fleet): HeraldOptions['compose'] =>
+  ({
+    redis,
+    setup: { settings, roster, models, destinations, clock, env, redact },
+  }: Fleet): HeraldOptions['compose'] =>
   async (stored, news) => {
     const now = clock();
     const { timezone, budget, notify } = settings;
@@ -40,18 +43,21 @@ const composer =
           (/^es(_|\.|$)/.test(env.LC_ALL || env.LC_MESSAGES || env.LANG || '') ? 'es' : 'en')
       ],
       budget: { dailyUsd: budget.dailyUsd, day, spentUsd },
+      models: [...models.keys()],
       agent(name) {
         const agent = roster.find(name);
         return typeof agent === 'string'
           ? undefined
-          : { frequent: isFrequent(agent.schedule, now), deliver: agent.deliver };
+          : { frequent: isFrequent(agent.schedule, now), deliver: reachable(agent.deliver, destinations) };
       },
     };
 
     const digestDay = latestDigestDay(now, timezone, notify.digest);
     const before = { digestDay, ...parseTold(stored) };
+    // A day that is far ahead came from a wrong clock, and must not hold up the digests until it arrives.
+    const daysAhead = (Date.parse(before.digestDay) - Date.parse(digestDay)) / DAY;
     const due =
-      digestDay === before.digestDay
+      daysAhead === 0 || daysAhead === 1
         ? undefined
         : { day: digestDay, halted: await isHalted(redis), paused: await pausedAgents(redis) };
     const { told, messages } = compose(before, news, facts, due);
@@ -61,6 +67,11 @@ const composer =
       messages: wanted.map((message) => ({ ...message, text: redact(message.text).toWellFormed() })),
     };
   };
+
+/** Reports that are meant only for destinations that are not set up go to the log. */
+function reachable(wanted: string[] | undefined, destinations: string[]): string[] | undefined {
+  return wanted?.length && !wanted.some((name) => destinations.includes(name)) ? ['log'] : wanted;
+}
 
 function isFrequent(schedule: Schedule | undefined, now: number): boolean {
   const next = schedule?.after(now);

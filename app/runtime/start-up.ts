@@ -9,6 +9,9 @@ import { keys } from '../../src/store/keys.ts';
 import { members, nameOf } from '../../src/store/presence.ts';
 import type { Service } from '../../src/system/service.ts';
 import { within } from '../../src/system/timing.ts';
+import { readBreakers, resetBreaker } from '../../supervisors/breakers.ts';
+import { agentBreaker } from '../../supervisors/holds.ts';
+import type { Fleet } from './fleet.ts';
 
 export type Found = Pick<NewsOf<'started'>, 'crashed' | 'resumed'>;
 
@@ -36,6 +39,19 @@ export async function survey(redis: Redis): Promise<Found> {
     }
   }
   return { crashed: crashed === 1, resumed };
+}
+
+/** Nothing would ever probe them. */
+export async function dropBreakersOfRemoved({
+  redis,
+  setup: { models, tools, roster },
+}: Fleet): Promise<void> {
+  const present = new Set([
+    ...[...models.keys()].map((name) => `model:${name}`),
+    ...[...tools.keys()].map((name) => `tool:${name}`),
+    ...roster.all().map(({ name }) => agentBreaker(name)),
+  ]);
+  for (const { name } of await readBreakers(redis)) if (!present.has(name)) await resetBreaker(redis, name);
 }
 
 /** A mark that only an orderly stop removes. */

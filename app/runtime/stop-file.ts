@@ -6,16 +6,16 @@ import type { Place } from './setup.ts';
 
 const LOOK_EVERY_MS = 500;
 
-/** Keeps Redis told whether the home has a STOP file, for the scripts that check for a halt and for workers elsewhere. */
+/** The processes of this home see its STOP file themselves. The hub keeps Redis told of it, for the workers elsewhere. */
 export async function mirrorStopFile({ home, clock, log }: Place, redis: Redis): Promise<Service> {
-  let mirrored: boolean | undefined;
+  let existed: boolean | undefined;
   const look = async (): Promise<void> => {
     const exists = hasStopFile(home);
-    if (exists === mirrored) return;
-    await setHalt(redis, 'file', exists, clock());
-    if (mirrored !== undefined)
+    // While it exists this is said again and again, since `unhalt` may have cleared it just before it came back.
+    if (exists || existed !== false) await setHalt(redis, 'file', exists, clock());
+    if (exists !== (existed ?? false))
       log.warn(exists ? 'The STOP file halts the fleet.' : 'The STOP file is gone.');
-    mirrored = exists;
+    existed = exists;
   };
   await look();
   return repeat(LOOK_EVERY_MS, look, logFailure(log, 'watching for the STOP file'), 0);

@@ -69,8 +69,16 @@ const redis = text.regex(
   /^(rediss?:\/\/|\/)/,
   'expected redis://HOST:PORT, rediss://HOST:PORT or the path of a socket',
 );
+/** Such an address is often a secret. One that is not set stops a hub, and must not stop a command that only reads. */
+const secretUrl = z
+  .string()
+  .refine(
+    (url) => /^\$\{\w+\}$/.test(url) || httpUrl.safeParse(url).success,
+    'expected an http:// or https:// address',
+  );
+
 const notify = fields({
-  webhook: httpUrl.optional(),
+  webhook: secretUrl.optional(),
   headers: z
     .record(
       z.string().regex(/^[\w-]+$/, "a header's name has only letters, digits, - and _"),
@@ -100,7 +108,7 @@ const settingsSchema = fields({
   budget: fields({ dailyUsd: usd.default(5) }).prefault({}),
   notify: notify.prefault({}),
   approvals: fields({ timeout: duration.optional() }).optional(),
-  heartbeatUrl: httpUrl.optional(),
+  heartbeatUrl: secretUrl.optional(),
   mcpServers: unread,
   web: unread,
   telegram: unread,

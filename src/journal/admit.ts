@@ -19,6 +19,8 @@ export interface Admission {
   admitted: Draft<'admitted'>;
   /** For a due time that will not run: the run is recorded as ended at once. */
   ending?: Ending;
+  /** The start-up summary will tell of that ending. */
+  summarised?: boolean;
   /** It may not start before this much time has passed. */
   waitMs?: number;
   /** A producer's key. A second admission with it gives the first run. */
@@ -138,7 +140,10 @@ export async function admit(redis: Redis, admission: Admission): Promise<Admitte
     agent,
     admitted: JSON.stringify(first),
     ending: last ? JSON.stringify(last) : '',
-    news: last && ending.outcome === 'missed' ? storedNews(newsOfEnd(fold(runId, [first, last]))) : '',
+    news:
+      last && ending.outcome === 'missed'
+        ? storedNews({ ...newsOfEnd(fold(runId, [first, last])), silent: admission.summarised ?? false })
+        : '',
     own: Number(isOwn(admitted)),
     waitMs: admission.waitMs ?? 0,
     lateAt: admitted.lateAt ?? '',

@@ -32,8 +32,9 @@ export interface RunState {
   attempts: EventOf<'model_failed'>[];
   /** The place in the fallback chain. */
   modelIndex: number;
-  /** Its waits since the last reply. */
-  parkings: EventOf<'parked'>[];
+  /** Since the last reply: its latest wait, and how long it has been parked for a model in all. */
+  parked?: EventOf<'parked'>;
+  waitedForModelMs: number;
   /** It was let go to wait, and has not been claimed since. */
   waiting: boolean;
   warnings: string[];
@@ -55,7 +56,7 @@ export function fold(runId: string, [admitted, ...rest]: readonly JournalEvent[]
     failures: [],
     attempts: [],
     modelIndex: 0,
-    parkings: [],
+    waitedForModelMs: 0,
     waiting: false,
     warnings: [],
     corrections: [],
@@ -73,6 +74,7 @@ export function apply(run: RunState, event: JournalEvent): RunState {
       return {
         ...settled(run),
         waiting: false,
+        waitedForModelMs: run.waitedForModelMs + timeParkedForModel(run, event.at),
         startedAt: run.startedAt ?? event.at,
         epoch: run.epoch + 1,
         heldBy: event.worker,
@@ -88,7 +90,8 @@ export function apply(run: RunState, event: JournalEvent): RunState {
         steps: [...run.steps, { failures: run.failures, reply: event, calls: event.calls }],
         failures: [],
         attempts: [],
-        parkings: [],
+        parked: undefined,
+        waitedForModelMs: 0,
         fruitlessResumes: 0,
       };
     case 'model_failed':
@@ -113,7 +116,7 @@ export function apply(run: RunState, event: JournalEvent): RunState {
         ...settled(run),
         heldBy: undefined,
         waiting: true,
-        parkings: [...run.parkings, event],
+        parked: event,
         attempts: [],
         modelIndex: 0,
       };
@@ -127,6 +130,10 @@ export function apply(run: RunState, event: JournalEvent): RunState {
       return run;
   }
 }
+
+/** A wait can be cut short, but no clock can make it longer than it was set. */
+const timeParkedForModel = ({ waiting, parked }: RunState, now: number): number =>
+  waiting && parked?.forModel ? Math.min(parked.waitMs, Math.abs(now - parked.at)) : 0;
 
 /** A call that was cut off has no known cost, so it costs all that it reserved. */
 const settled = (run: RunState, usd = run.reservedUsd): RunState => ({

@@ -61,7 +61,7 @@ export const reserveScript = script(
   return 1`,
 );
 
-/** A parked run leaves the owner's line, so that it keeps none of their later runs waiting. */
+/** A parked run goes to the back of the owner's line, so that it keeps none of their later runs waiting. */
 export const letGoScript = script(
   [...RUN_KEYS, 'working', 'ownLine'],
   [...FENCE_ARGS, 'now', 'parkMs'],
@@ -70,7 +70,7 @@ export const letGoScript = script(
   redis.call('SREM', key.working, arg.runId)
   if arg.parkMs ~= '' then
     redis.call('HSET', key.live, 'parkedAt', arg.now, 'parkMs', arg.parkMs)
-    redis.call('ZREM', key.ownLine, arg.runId)
+    redis.call('ZADD', key.ownLine, 'XX', '+inf', arg.runId)
   end
   return 1`,
 );

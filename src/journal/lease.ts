@@ -3,9 +3,8 @@
  * worker that was given up for dead can record nothing, and therefore start nothing.
  */
 import { z } from 'zod';
-import { insisting, type Redis } from '../store/connection.ts';
+import { insisting } from '../store/connection.ts';
 import { FORMAT } from '../store/format.ts';
-import type { Clock } from '../system/clock.ts';
 import { messageOf } from '../system/errors.ts';
 import { type Draft, type Ending, type JournalEvent, stamp } from './events.ts';
 import { allCalls, apply, fold, type RunState } from './fold.ts';
@@ -16,7 +15,7 @@ import { keysOf } from './run-keys.ts';
 import { type Budgets, reserveArgs, type Shortage } from './spending.ts';
 import type { LastRun } from './standing.ts';
 import { readJournal } from './stream.ts';
-import type { Line } from './turns.ts';
+import type { Line, Onlooker } from './turns.ts';
 
 export type Brake = 'halted' | 'cancelled';
 
@@ -35,12 +34,8 @@ export class Braked extends Error {
   }
 }
 
-export interface Claimer {
-  redis: Redis;
-  clock: Clock;
+export interface Claimer extends Onlooker {
   worker: string;
-  /** Whether this process can see the STOP file, of which Redis hears a moment later. */
-  seesStopFile?: () => boolean;
 }
 
 export interface Wanted extends Line {
@@ -58,12 +53,17 @@ const claimAnswer = z.union([
 const commitAnswer = z.literal([0, 1, 'halted', 'cancelled', 'fleet', 'agent', 'for_now']);
 
 export async function claim(claimer: Claimer, wanted: Wanted): Promise<Lease | 'not_live' | 'not_its_turn'> {
-  const { redis, clock, worker } = claimer;
+  const { redis, clock, worker, seesStopFile } = claimer;
   const { runId, agent } = wanted;
   const now = clock();
   const event = JSON.stringify(stamp({ type: 'claimed', worker }, now));
   const answer = claimAnswer.parse(
-    await scripts.claimScript(redis, keysOf(agent, runId), { ...wanted, now, event }),
+    await scripts.claimScript(redis, keysOf(agent, runId), {
+      ...wanted,
+      now,
+      event,
+      stopFile: Number(seesStopFile?.()),
+    }),
   );
   if (typeof answer === 'string') return answer;
 
@@ -112,8 +112,8 @@ export class Lease {
 
   /** An intent is refused, with `Braked`, once the owner has stopped the run. */
   async append(draft: Appended): Promise<void> {
-    const { redis, seesStopFile } = this.#claimer;
-    if (draft.type === 'intent' && seesStopFile?.()) throw new Braked('halted');
+    const { redis } = this.#claimer;
+    if (draft.type === 'intent') this.#heedStopFile();
     await this.#commit(draft, (fence, { at }) => {
       if (draft.type === 'intent') return scripts.intendScript(redis, this.#keys, fence);
       if (draft.type === 'suspended' || draft.type === 'parked') {
@@ -126,7 +126,8 @@ export class Lease {
   }
 
   /** Sets money aside for one model call, unless a daily budget is short. @throws Braked */
-  reserve(call: { model: string; usd: number }, budgets: Budgets): Promise<Shortage | undefined> {
+  async reserve(call: { model: string; usd: number }, budgets: Budgets): Promise<Shortage | undefined> {
+    this.#heedStopFile();
     return this.#commit({ type: 'reserved', ...call }, (fence, { at }) =>
       scripts.reserveScript(this.#claimer.redis, this.#keys, {
         ...fence,
@@ -163,6 +164,10 @@ export class Lease {
     const event = JSON.stringify(stamp(draft, clock()));
     const news = storedNews(newsOfLateResult(this.#run, tool, draft));
     await insisting(() => scripts.lateResultScript(redis, this.#keys, { event, news }));
+  }
+
+  #heedStopFile(): void {
+    if (this.#claimer.seesStopFile?.()) throw new Braked('halted');
   }
 
   /** Events go one at a time, so that one which fails leaves no gap in the numbers of the others. */

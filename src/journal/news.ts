@@ -27,7 +27,7 @@ const newsSchema = z.discriminatedUnion('type', [
     cause: z.string().optional(),
     /** Of a scheduled run that got somewhere. */
     output: z.string().optional(),
-    /** The model's answer was that there is nothing to report. */
+    /** There is nothing to report: the model's answer says so, or the start-up summary covers it. */
     silent: z.boolean(),
     costUsd: z.number(),
     /** The tool of each write that was made, and of each whose outcome is unknown. */
@@ -43,7 +43,7 @@ const newsSchema = z.discriminatedUnion('type', [
     /** The breakers of what the caller would have turned to next. */
     fallbacks: z.array(z.string()),
   }),
-  /** A supervised service keeps crashing; or, with no `detail`, has stayed up since. */
+  /** A supervised service keeps crashing; or, with no `detail`, has stayed up. */
   item('service', { name: z.string(), detail: z.string().optional() }),
   /** Every agent whose file is broken now. */
   item('files', { broken: z.array(z.object({ agent: z.string(), detail: z.string() })) }),

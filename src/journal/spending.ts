@@ -52,12 +52,13 @@ export const SETTLE = `${COUNTERS}
 
 /** `reserve()` gives a shortage, or else has reserved the money. */
 export const RESERVE = `${COUNTERS}
-  -- A clock that is set back never brings a fresh budget. But a day far ahead came from a wrong clock, and might not
-  -- end for years, so today takes its place and inherits what it spent.
+  -- A clock that is set back never brings a fresh budget. But a day far ahead might not end for years, so today takes
+  -- its place and inherits what it spent. So does a day that the clock comes back to.
   local function currentDay()
     local day = redis.call('LINDEX', key.days, 0)
     if day and day >= arg.today and day <= arg.tomorrow then return day end
-    if day and day > arg.tomorrow then
+    local isKnown = redis.call('LREM', key.days, 0, arg.today) > 0
+    if day and (isKnown or day > arg.tomorrow) then
       local function larger(a, b) return tonumber(a or 0) > tonumber(b or 0) and a or b or 0 end
       redis.call('SET', spent(arg.today), larger(redis.call('GET', spent(day)), redis.call('GET', spent(arg.today))))
       for _, agent in ipairs(redis.call('HKEYS', spentBy(day))) do
@@ -65,7 +66,6 @@ export const RESERVE = `${COUNTERS}
         redis.call('HSET', spentBy(arg.today), agent, usd)
       end
     end
-    redis.call('LREM', key.days, 0, arg.today)
     if redis.call('LPUSH', key.days, arg.today) > ${KEPT_DAYS} then
       local oldest = redis.call('RPOP', key.days)
       redis.call('DEL', spent(oldest), spentBy(oldest))

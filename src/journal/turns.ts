@@ -2,16 +2,17 @@
 import { z } from 'zod';
 import { type Redis, script } from '../store/connection.ts';
 import { keys } from '../store/keys.ts';
+import type { Clock } from '../system/clock.ts';
 import { keysOf } from './run-keys.ts';
 import { agentsWithRuns } from './standing.ts';
 
 export const TURN_KEYS = ['line', 'ownLine', 'working', 'halt', 'paused', 'cancelling'] as const;
-export const TURN_ARGS = ['agent', 'concurrency', 'now'] as const;
+export const TURN_ARGS = ['agent', 'concurrency', 'now', 'stopFile'] as const;
 
 export const TURNS = `
   local function live(runId) return '${keys.live('')}' .. runId end
   local slots = tonumber(arg.concurrency)
-  local halted = redis.call('EXISTS', key.halt) == 1
+  local halted = arg.stopFile == '1' or redis.call('EXISTS', key.halt) == 1
   local held = halted or redis.call('SISMEMBER', key.paused, arg.agent) == 1
 
   -- The line is not moving, and may not for hours.
@@ -80,6 +81,13 @@ const unparkScript = script(
   end`,
 );
 
+export interface Onlooker {
+  redis: Redis;
+  clock: Clock;
+  /** Whether this process can see a STOP file, which Redis may not know of. */
+  seesStopFile?: () => boolean;
+}
+
 export interface Line {
   agent: string;
   /** How many of the agent's runs may go at once. */
@@ -96,8 +104,9 @@ export interface Ready {
 const readyAnswer = z.array(z.tuple([z.string(), z.string(), z.number()]));
 
 /** The runs whose turn it is. In a line that is stuck, those that have become too late are marked as overdue. */
-export async function readyRuns(redis: Redis, line: Line, now: number): Promise<Ready[]> {
-  const ready = readyAnswer.parse(await readyScript(redis, keysOf(line.agent), { ...line, now }));
+export async function readyRuns({ redis, clock, seesStopFile }: Onlooker, line: Line): Promise<Ready[]> {
+  const args = { ...line, now: clock(), stopFile: Number(seesStopFile?.()) };
+  const ready = readyAnswer.parse(await readyScript(redis, keysOf(line.agent), args));
   return ready.map(([runId, job, working]) => ({
     runId,
     outsideJobId: job || undefined,

@@ -18,15 +18,21 @@ export const textsOfTurn = (turn: Turn): string[] => [
 export const estimateInput = ({ system, tools, turns }: ModelRequest): number =>
   tokensIn([system, JSON.stringify(tools), ...turns.flatMap(textsOfTurn)]);
 
+/** Faster than providers write. A reply that never came whole is taken to have been written at this pace. */
+const TOKENS_PER_MS = 1;
+
 /** What an attempt used. Usage that a provider leaves out is estimated, never taken as zero. */
-export function usageOf(attempt: Reply | Failure, estimatedInput: number): Usage {
+export function usageOf(
+  attempt: Reply | Failure,
+  sent: { estimate: number; maxOutput: number; latencyMs: number },
+): Usage {
   const reported = attempt.usage ?? { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
   if (!attempt.ok && !attempt.billable) return reported;
   const written = attempt.ok
-    ? [attempt.text, ...attempt.calls.flatMap(({ tool, args }) => [tool, args])]
-    : [];
-  const input = reported.input || estimatedInput;
-  const output = reported.output || tokensIn(written);
+    ? tokensIn([attempt.text, ...attempt.calls.flatMap(({ tool, args }) => [tool, args])])
+    : sent.latencyMs * TOKENS_PER_MS;
+  const input = reported.input || sent.estimate;
+  const output = reported.output || Math.min(written, sent.maxOutput);
   return input === reported.input && output === reported.output
     ? reported
     : { ...reported, input, output, estimated: true };

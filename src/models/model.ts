@@ -66,6 +66,8 @@ export interface Model {
   readonly id: string;
   readonly price: Price;
   readonly maxOutput: number;
+  /** What its settings reserve for thinking. A reply must be given more room than this. */
+  readonly thinkingTokens?: number;
   /** How long one attempt may stay silent. */
   readonly timeoutMs: number;
   /** One attempt. A failure is a value; it rejects only when the signal aborts. */

@@ -6,8 +6,15 @@ import type { Model, ModelRequest, Turn } from './model.ts';
 /** What a provider adds of its own: its instructions for using tools, and the marks round each turn and call. */
 const ADDED_TOKENS = { request: 600, text: 16 };
 
-/** A reply may be given less room than its model's `maxOutput`, so that the run can afford it, but not less than this. */
-const LEAST_OUTPUT = 4096;
+/** A reply's room is not lowered below this for want of money; or under a budget too small for that, below the second. */
+const LEAST_OUTPUT = { usual: 4096, ever: 256 };
+
+interface Quoted {
+  name: string;
+  model: Model;
+  run: RunState;
+  dailyUsd: number;
+}
 
 export interface Quote {
   usd: number;
@@ -34,16 +41,20 @@ function mostInput({ system, tools, turns }: ModelRequest, name: string, run: Ru
   );
 }
 
-export function quote(
-  request: ModelRequest,
-  name: string,
-  { price, maxOutput }: Model,
-  run: RunState,
-): Quote {
+/** `dailyUsd` is the smallest daily budget that the run is under. One reply is given room for no more than half of that. */
+export function quote(request: ModelRequest, { name, model, run, dailyUsd }: Quoted): Quote {
+  const { price, maxOutput, thinkingTokens = 0 } = model;
   const inputUsd =
     (mostInput(request, name, run) * Math.max(price.input, price.cacheRead, price.cacheWrite)) / 1e6;
-  const leftUsd = (run.prepared?.limits.usd ?? 0) - run.costUsd - inputUsd;
-  const affordable = price.output > 0 ? Math.floor((leftUsd * 1e6) / price.output) - 1 : maxOutput;
-  const room = Math.min(maxOutput, Math.max(LEAST_OUTPUT, affordable));
+  const runUsd = run.prepared?.limits.usd ?? 0;
+  const tokensFor = (usd: number): number =>
+    price.output > 0 ? Math.floor((usd * 1e6) / price.output) - 1 : maxOutput;
+
+  const least = Math.max(
+    LEAST_OUTPUT.ever,
+    Math.min(LEAST_OUTPUT.usual, tokensFor(Math.min(runUsd, dailyUsd) / 2)),
+  );
+  const affordable = tokensFor(Math.min(runUsd - run.costUsd - inputUsd, dailyUsd / 2));
+  const room = Math.min(maxOutput, Math.max(thinkingTokens + least, affordable));
   return { usd: inputUsd + (room * price.output) / 1e6, maxOutput: room };
 }

@@ -32,14 +32,21 @@ export interface Circumstances {
   jitter: number;
 }
 
+type Recovery = Pick<EventOf<'model_failed'>, 'action' | 'waitMs'>;
+
 export function recover(
   { fault, retryAfterMs }: Failure,
   { earlier, hasFallback, jitter }: Circumstances,
-): Pick<EventOf<'model_failed'>, 'action' | 'waitMs'> {
+): Recovery {
   const retries = earlier.filter((other) => other === fault).length;
   const waitMs = retryAfterMs ?? Math.round((FIRST_WAIT_MS[fault] ?? 0) * 2 ** retries * (0.75 + jitter / 2));
   const patienceMs = hasFallback ? MINUTE : 15 * MINUTE;
   if (retries < RETRIES[fault] && waitMs <= patienceMs) return { action: 'retry', waitMs };
   // A refusal is the model's decision, and is not taken to another.
-  return { action: hasFallback && fault !== 'refused' ? 'fall_back' : 'fail', waitMs: 0 };
+  return moveOn(hasFallback && fault !== 'refused');
 }
+
+export const moveOn = (hasFallback: boolean): Recovery => ({
+  action: hasFallback ? 'fall_back' : 'fail',
+  waitMs: 0,
+});

@@ -1,5 +1,6 @@
 import { formatDuration } from '../config/duration.ts';
 import type { Clock } from '../system/clock.ts';
+import { propertyOf } from '../system/errors.ts';
 import { classify } from './classify.ts';
 import type { Model } from './model.ts';
 import type { Profile } from './profile.ts';
@@ -20,6 +21,7 @@ export function remoteModel(profile: Profile, clock: Clock): Model {
     id: profile.model,
     price: profile.price,
     maxOutput: profile.maxOutput,
+    thinkingTokens: Number(propertyOf(profile.extraBody.thinking, 'budget_tokens')) || 0,
     timeoutMs: profile.timeoutMs,
     async complete(request, signal) {
       connected ??= APIS[profile.api]().then(({ connect }) => connect(profile));

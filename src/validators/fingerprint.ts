@@ -3,16 +3,18 @@ import { createHash } from 'node:crypto';
 import type { Fault } from '../journal/events.ts';
 import type { CallState } from '../journal/fold.ts';
 import { isRecord } from '../system/text.ts';
+import { foundNothing, reportsFailure } from './tone.ts';
 
 /** What differs each time without telling anything: times, durations, ids and markers. A bare date is not among them. */
 const NOISE = new RegExp(
   [
     /\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d([.,]\d+)?)?(Z|[+-]\d\d:?\d\d)?/,
-    /\b\d\d?:\d\d:\d\d([.,]\d+)?/,
-    /\b1\d{9}(\d{3})?(\.\d+)?\b/,
+    /(?<![\w:.])\d\d?:\d\d(:\d\d([.,]\d+)?)?\b/,
+    /\b1\d{9}(\d{3}){0,3}(\.\d+)?\b/,
     /\b\d{1,9}(\.\d{1,20})? ?(ms|µs|s|secs?|seconds?|segundos?)\b/,
     /\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b/,
-    /(?<=(\bid|[_-]id|[a-z]Id|\bID|\b[Rr]equest|\bpid|nonce|etag|_ms|[a-z]Ms)"?[:=] ?"?)[\w.-]{1,64}/,
+    /(?<=(\bid|[_-]id|[a-z]Id|\bID|\bpid|nonce|etag|_ms|[a-z]Ms|took|elapsed|duration|latency|timestamp|\bts)"?[:=] ?"?)[\w.-]{1,64}/,
+    /\b([Rr]equest|req|trace)([ _-]?(id|ID))?[ :#_-]{1,2}[a-z]{0,8}\d[\w-]{0,63}/,
     /(?<![\da-zA-Z])(?=[\da-zA-Z]{0,63}[a-zA-Z])(?=([a-zA-Z]{0,63}\d){2})[\da-zA-Z]{8,64}(?![\da-zA-Z])/,
   ]
     .map(({ source }) => source)
@@ -20,21 +22,23 @@ const NOISE = new RegExp(
   'g',
 );
 
-/** The words with which programs report that something is still wrong, unless they count none of it. */
-const FAILURE =
-  /(?<!\b(0|no|sin) )(\bfail(s|ed|ing|ures?)?\b|\bfall(ó|os?\b|id[oa]s?\b)|errors?\b|exception\b|traceback\b|\bnot ok\b|[✗✕✘])(?!"?[:=] ?(0|null|false|none|\[\]|""))/i;
-
 const hash = (text: string): string => createHash('sha1').update(text).digest('base64');
 
-function withoutNoise(text: string): string {
+/** With `tolerance` pieces of noise or more, a text that is little else has them as its content. */
+function withoutNoise(text: string, tolerance = 5): string {
   let found = 0;
   const quiet = text.replace(NOISE, () => {
     found++;
     return '#';
   });
-  // In a list of ids or times, they are the content.
-  return found > 4 && quiet.length < text.length / 4 ? text : quiet;
+  return found >= tolerance && quiet.length < text.length / 4 ? text : quiet;
 }
+
+const textArguments = (args: CallState['args']): string[] =>
+  Object.values(args).filter((value): value is string => typeof value === 'string' && value.length > 2);
+
+const without = (text: string, parts: string[]): string =>
+  parts.reduce((rest, part) => rest.replaceAll(part, '#'), text);
 
 const inKeyOrder = (_key: string, value: unknown): unknown =>
   isRecord(value)
@@ -51,16 +55,38 @@ function remembered<Value>(compute: (call: CallState) => Value): (call: CallStat
   };
 }
 
+export const isFailure = remembered(reportsFailure);
+
 /** The same for the same tool and arguments. */
 export const callKey = remembered(({ tool, args, unparsed }) =>
   hash(`${tool} ${unparsed ?? JSON.stringify(args, inKeyOrder)}`),
 );
 
-export const resultKey = remembered(({ result }) =>
-  hash(`${result?.fault} ${withoutNoise(result?.text ?? '')}`),
-);
+const quieted = remembered(({ result }) => {
+  const quiet = withoutNoise(result?.text ?? '');
+  return { key: hash(`${result?.fault} ${quiet}`), length: quiet.length };
+});
+
+/** For comparing the results of one call. */
+export const resultKey = (call: CallState): string => quieted(call).key;
 
 export const pairKey = (call: CallState): string => callKey(call) + resultKey(call);
+
+/**
+ * For comparing the results of different calls. An id may then be the very answer; and "nothing found for X", or a list
+ * of hits with the query beside it, says nothing more for naming X.
+ */
+export const answerKey = remembered((call) => {
+  const { fault, text = '' } = call.result ?? {};
+  const given = textArguments(call.args);
+  const echoes =
+    isFailure(call) || foundNothing(call)
+      ? given
+      : given.filter((arg) => /\s/.test(arg)).map((arg) => `:${JSON.stringify(arg)}`);
+  const rest = without(text, echoes);
+  const isPlain = rest === text && quieted(call).length >= text.length / 4;
+  return isPlain ? resultKey(call) : hash(`${fault} ${withoutNoise(rest, 1)}`);
+});
 
 /** The same for the same fault, though its message may quote the call's arguments. */
 export function faultKey({
@@ -68,12 +94,5 @@ export function faultKey({
   result,
 }: Pick<CallState, 'args'> & { result?: { fault?: Fault; text: string } }): string {
   if (result?.fault !== 'failed' && result?.fault !== 'invalid') return result?.fault ?? '';
-  const quoted = Object.values(args).filter((value) => typeof value === 'string' && value.length > 2);
-  const message = quoted.reduce<string>((text, value) => text.replaceAll(String(value), '#'), result.text);
-  return `${result.fault} ${hash(withoutNoise(message)).slice(0, 8)}`;
+  return `${result.fault} ${hash(withoutNoise(without(result.text, textArguments(args)))).slice(0, 8)}`;
 }
-
-/** The call failed, or it worked and reports a failure, as a test runner does. */
-export const reportsFailure = remembered(({ result }) =>
-  result?.fault === undefined ? FAILURE.test(result?.text ?? '') : result.fault !== 'not_found',
-);

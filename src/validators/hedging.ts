@@ -6,7 +6,7 @@ const HEDGE = new RegExp(
   `(?<!\\p{L})(${[
     "not (entirely |quite |really )?(sure|certain|clear)|unsure|uncertain|unclear|confus(ed|ing)|(don|can)['’]?t (know|tell|understand)",
     'maybe|perhaps|possibly|i guess|i suppose|i wonder|hmm+|wait,|on second thoughts?|(i|that) (might|may|could) be wrong',
-    'no (estoy|está|queda|me queda) (del todo |muy )?(segur[oa]|claro)|no (lo )?s[eé](?! \\p{L}+[aeó] )|no entiendo|confundid[oa]|confus[oa]',
+    'no (estoy|está|queda|me queda) (del todo |muy )?(segur[oa]|claro)|no (lo )?sé|no se (si|qu[eé]|c[oó]mo)|no entiendo|confundid[oa]|confus[oa]',
     'quiz[aá]s?|tal vez|a lo mejor|posiblemente|puede (ser )?que|supongo|espera,|pensándolo bien',
   ].join('|')})(?!\\p{L})`,
   'giu',

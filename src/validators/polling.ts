@@ -18,7 +18,7 @@ export function waitBeforeCallsMs(run: RunState): number {
     if (deadlineMs === undefined) return 0;
     const answers = allCalls(run)
       .filter((other) => other.result && callKey(other) === callKey(call))
-      .map(resultKey);
+      .map((other) => other.result?.progress?.[1] ?? resultKey(other));
     const times = answers.filter((answer) => answer === answers.at(-1)).length;
     return times === 0 ? 0 : pollWaitMs(times, deadlineMs);
   });

@@ -2,7 +2,14 @@
 import type { CallState } from '../journal/fold.ts';
 
 const DATE_NAME = /date|day|week|month|year|fecha|d[ií]a$|semana/i;
-const DATE = /\d{4}-\d\d(-\d\d)?|\d\d?\/\d\d?(\/\d{2,4})?/g;
+const MONTH = '(jan|ene|feb|mar|apr|abr|may|jun|jul|aug|ago|sep|oct|nov|dec|dic)[a-z]*';
+const DATE = new RegExp(
+  `\\d{4}-\\d\\d(-\\d\\d)?|\\d\\d?/\\d\\d?(/\\d{2,4})?|\\b\\d\\d? (de )?${MONTH}|\\b${MONTH} \\d\\d?\\b`,
+  'gi',
+);
+
+/** In a command line or a query with operators, one changed word makes another question. */
+const OPERATOR = /\w[:=/-]\w|(^|\s)-\w/;
 
 /** The arguments in which the calls differ, as text. */
 function differences(earlier: CallState, later: CallState): [name: string, before: string, after: string][] {
@@ -18,7 +25,9 @@ const wordsOf = (text: string): Set<string> => new Set(text.toLowerCase().match(
 function isReworded(before: string, after: string): boolean {
   const [first, second] = [wordsOf(before), wordsOf(after)];
   const shared = [...first].filter((word) => second.has(word)).length;
-  return /\s/.test(before + after) && shared * 2 >= Math.max(first.size, second.size);
+  return (
+    /\s/.test(before + after) && !OPERATOR.test(after) && shared * 2 >= Math.max(first.size, second.size)
+  );
 }
 
 export function relate(

@@ -1,9 +1,10 @@
 /** What each call of a run was worth, given all that came before it. Progress means new information. */
 import type { Fault } from '../journal/events.ts';
 import { type CallState, isWriteMade, type RunState } from '../journal/fold.ts';
-import { callKey, pairKey, reportsFailure, resultKey } from './fingerprint.ts';
+import { answerKey, callKey, isFailure, pairKey } from './fingerprint.ts';
 import { pollDeadlineMs, pollWaitMs } from './polling.ts';
 import { relate } from './questions.ts';
+import { isShort } from './tone.ts';
 
 /**
  * Best first. `changed` is a new answer to an old question. `routine` is ordinary work that teaches nothing, such as one
@@ -17,15 +18,19 @@ export const isProgress = (worth: Worth | undefined): boolean => worth === 'chan
 /** With any other fault, the call told nothing about the task. */
 const INFORMATIVE: readonly (Fault | undefined)[] = [undefined, 'not_found', 'failed'];
 
-/** An answer such as "none" or "up" fits many questions. A longer one that comes again is the same text again. */
-const SHORT_ANSWER_CHARS = 200;
-
 /** For how many steps in a row new questions may get one answer before that, too, is doubtful. */
-const SAME_ANSWER_STEPS = { another_date: 62, another_question: 15, reworded: 0 };
+const SAME_ANSWER_STEPS = { another_date: 62, another_question: 15, reworded: 3 };
 
+/** The share of its deadline for which the figure of a `poll` tool may stand still. */
+const STANDING_SHARE = 0.1;
+
+/** What the results of compacted steps share in their digest. */
+export const DIGEST_CHARS = 32_000;
+
+/** How often something has come, and the run's counts when it last did. */
 interface Sighting {
   times: number;
-  /** The run's counts when it was last seen. */
+  step: number;
   learned: number;
   writes: number;
   polledMs: number;
@@ -40,78 +45,100 @@ export function worthOfCalls(run: RunState): Map<CallState, Worth> {
   return worths;
 }
 
+/** A tool that reports a figure knows best whether it is getting anywhere, whatever its words. */
+function sightingKey(call: CallState): string {
+  const [first, last] = call.result?.progress ?? [];
+  return last === undefined ? pairKey(call) : `${first === last ? callKey(call) : pairKey(call)} at ${last}`;
+}
+
 class Memory {
   readonly #run: RunState;
   readonly #asked = new Set<string>();
-  readonly #pairs = new Map<string, Sighting>();
-  /** For each result, the last call that got it, and the unbroken stretch of steps that have. */
+  readonly #sightings = new Map<string, Sighting>();
+  /** For each answer, the last call that got it, and the unbroken stretch of steps that have. */
   readonly #answers = new Map<string, { call: CallState; firstStep: number; lastStep: number }>();
-  /** For each tool, the last call that reported a figure, and all that its calls have ended on. */
-  readonly #figures = new Map<string, { call: CallState; figures: Set<number> }>();
+  readonly #figures = new Set<string>();
   #learned = 0;
   #writes = 0;
+  #chars = 0;
+  /** The steps before this one were compacted, and their long results cut. */
+  #cutBefore = 0;
   #previous?: CallState;
+  /** The call whose failure keeps coming back. Until something else is learned, edits and rereads are only attempts at it. */
+  #stuckOn?: string;
 
   constructor(run: RunState) {
     this.#run = run;
   }
 
   weigh(call: CallState, step: number): Worth {
-    const seen = this.#pairs.get(pairKey(call));
-    const answer = this.#answers.get(resultKey(call));
-    const firstStep = answer && answer.lastStep >= step - 1 ? answer.firstStep : step;
-    const worth =
-      this.#byFigure(call) ??
-      (seen ? this.#ofRepeat(call, seen) : this.#ofNewPair(call, answer?.call, step - firstStep));
+    const { text = '', fault, progress, latencyMs = 0 } = call.result ?? {};
+    if (fault === 'interrupted') return 'routine';
+    if (this.#chars > DIGEST_CHARS && this.#run.corrections.some((one) => one.compacts && one.step === step))
+      this.#cutBefore = step;
 
-    if (isProgress(worth)) this.#learned++;
-    this.#asked.add(callKey(call));
-    if (isWriteMade(call) && !seen) this.#writes++;
-    const deadlineMs = pollDeadlineMs(this.#run, call) ?? 0;
+    const seen = this.#sightings.get(sightingKey(call));
+    const answer = this.#answers.get(answerKey(call));
+    const firstStep = answer && answer.lastStep >= step - 1 ? answer.firstStep : step;
+    const hasMoved = progress !== undefined && !this.#figures.has(`${call.tool} ${progress[1]}`);
+    const worth = hasMoved
+      ? 'changed'
+      : seen
+        ? this.#ofRepeat(call, seen)
+        : this.#ofNewPair(call, answer?.call, step - firstStep);
+
+    if (isProgress(worth)) [this.#learned, this.#stuckOn] = [this.#learned + 1, undefined];
+    if (seen && isFailure(call)) this.#stuckOn = callKey(call);
+    if (!seen) this.#chars += text.length;
+    if (!seen && isWriteMade(call)) this.#writes++;
+    if (progress) this.#figures.add(`${call.tool} ${progress[1]}`);
     const times = (seen?.times ?? 0) + 1;
-    const polledMs = (seen?.polledMs ?? 0) + (call.result?.latencyMs ?? 0) + pollWaitMs(times, deadlineMs);
-    this.#pairs.set(pairKey(call), { times, learned: this.#learned, writes: this.#writes, polledMs });
-    this.#answers.set(resultKey(call), { call, firstStep, lastStep: step });
+    const polledMs =
+      (seen?.polledMs ?? 0) + latencyMs + pollWaitMs(times, pollDeadlineMs(this.#run, call) ?? 0);
+    this.#sightings.set(sightingKey(call), {
+      times,
+      step,
+      learned: this.#learned,
+      writes: this.#writes,
+      polledMs,
+    });
+    this.#answers.set(answerKey(call), { call, firstStep, lastStep: step });
+    this.#asked.add(callKey(call));
     this.#previous = call;
     return worth;
   }
 
-  /** A tool that reports a figure knows best whether it is getting anywhere. */
-  #byFigure(call: CallState): Worth | undefined {
-    if (!call.result?.progress) return undefined;
-    const [first, last] = call.result.progress;
-    const before = this.#figures.get(call.tool);
-    const isNew = !before?.figures.has(last);
-    this.#figures.set(call.tool, { call, figures: (before?.figures ?? new Set<number>()).add(last) });
-    if (!before || isNew) return before ? 'changed' : 'new';
-    if (first !== last || last !== before.call.result?.progress?.[1]) return undefined;
-    return callKey(before.call) === callKey(call) ? 'repeat' : 'doubtful';
-  }
-
   #ofRepeat(call: CallState, seen: Sighting): Worth {
-    const { fault, text = '' } = call.result ?? {};
-    if (fault === 'interrupted') return 'routine';
+    const { fault, text, progress } = call.result ?? {};
     const answered = fault === undefined || fault === 'not_found';
-    if (answered && seen.polledMs <= (pollDeadlineMs(this.#run, call) ?? -1)) return 'routine';
-    if (reportsFailure(call)) return 'repeat';
+    const mayPollMs = (pollDeadlineMs(this.#run, call) ?? -1) * (progress ? STANDING_SHARE : 1);
+    if (answered && seen.polledMs <= mayPollMs) return 'routine';
+    if (answered && seen.step < this.#cutBefore && !isShort(text) && !isWriteMade(call)) return 'routine';
+    if (isFailure(call)) return 'repeat';
     // Looking again after a change is how one checks it.
     if (this.#writes > seen.writes) return isWriteMade(call) ? 'doubtful' : 'routine';
-    const excusable = seen.times === 1 || text.length <= SHORT_ANSWER_CHARS;
-    return excusable && this.#learned > seen.learned ? 'doubtful' : 'repeat';
+    return (seen.times === 1 || isShort(text)) && this.#learned > seen.learned ? 'doubtful' : 'repeat';
   }
 
   #ofNewPair(call: CallState, sameAnswer: CallState | undefined, stepsWithIt: number): Worth {
-    const { fault, text = '' } = call.result ?? {};
-    if (fault === 'interrupted') return 'routine';
+    const { fault, text } = call.result ?? {};
     if (!INFORMATIVE.includes(fault)) return 'doubtful';
-    const isRewrite =
-      isWriteMade(call) && this.#previous !== undefined && callKey(this.#previous) === callKey(call);
+    const isWrite = isWriteMade(call);
+    const isRewrite = isWrite && this.#previous !== undefined && callKey(this.#previous) === callKey(call);
     if (isRewrite && pollDeadlineMs(this.#run, call) === undefined) return 'repeat';
-    if (!sameAnswer) return this.#asked.has(callKey(call)) && !isWriteMade(call) ? 'changed' : 'new';
-    if (reportsFailure(call)) return 'doubtful';
-    if (isWriteMade(call)) return 'routine';
+
+    if (!sameAnswer) {
+      const isReread = !isWrite && this.#asked.has(callKey(call));
+      const isAttempt =
+        this.#stuckOn !== undefined &&
+        this.#stuckOn !== callKey(call) &&
+        (isReread || (isWrite && isShort(text)));
+      return isAttempt ? 'routine' : isReread ? 'changed' : 'new';
+    }
+    if (isFailure(call)) return 'doubtful';
+    if (isWrite) return 'routine';
     const relation = relate(sameAnswer, call);
-    const plausible = relation === 'another_date' || text.length <= SHORT_ANSWER_CHARS;
-    return plausible && stepsWithIt < SAME_ANSWER_STEPS[relation] ? 'routine' : 'doubtful';
+    const isPlausible = relation === 'another_date' || isShort(text);
+    return isPlausible && stepsWithIt < SAME_ANSWER_STEPS[relation] ? 'routine' : 'doubtful';
   }
 }

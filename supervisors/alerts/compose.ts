@@ -5,7 +5,7 @@ import { LOCKOUTS } from '../../src/models/recovery.ts';
 import { usd } from '../../src/system/text.ts';
 import { Desk, type Facts } from './desk.ts';
 import { hearOfEnd } from './ended-runs.ts';
-import { type DigestFacts, digest, sumUpStart } from './summaries.ts';
+import { type DigestFacts, digest, sumUpMissed, sumUpStart } from './summaries.ts';
 import type { Told } from './told.ts';
 
 const WARNING_SHARE = 0.8;
@@ -21,8 +21,9 @@ export function compose(
   desk.settle();
   watchBudget(desk);
   for (const item of news) hear(desk, item);
+  sumUpMissed(desk, news);
   if (due) {
-    forgetRemovedAgents(desk);
+    forgetRemoved(desk);
     digest(desk, due);
   }
   return { told: desk.told, messages: desk.messages };
@@ -34,6 +35,7 @@ function hear(desk: Desk, news: News): void {
     case 'ended':
       return hearOfEnd(desk, news);
     case 'started':
+      forgetRemoved(desk);
       return sumUpStart(desk, news);
     case 'breaker':
       return hearOfBreaker(desk, news);
@@ -83,8 +85,12 @@ function watchBudget(desk: Desk): void {
   desk.send({ kind: 'warning', text: say.budgetLow(usd(spentUsd), usd(dailyUsd)) });
 }
 
-function forgetRemovedAgents(desk: Desk): void {
-  const removed = [...desk.told.badRuns.keys()].filter((agent) => !desk.facts.agent(agent));
-  for (const agent of removed) desk.told.badRuns.delete(agent);
-  desk.mend((subject) => removed.some((agent) => subject === `agent:${agent}`));
+function forgetRemoved(desk: Desk): void {
+  const { told, facts } = desk;
+  for (const byAgent of [told.badRuns, told.paces])
+    for (const agent of byAgent.keys()) if (!facts.agent(agent)) byAgent.delete(agent);
+  desk.forget((subject) => {
+    const [kind, name = ''] = subject.split(/:(.*)/);
+    return kind === 'agent' ? !facts.agent(name) : kind === 'model' && !facts.models.includes(name);
+  });
 }

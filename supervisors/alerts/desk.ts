@@ -9,6 +9,7 @@ export interface Facts {
   now: number;
   say: Phrases;
   budget: { dailyUsd: number; day: string; spentUsd: number };
+  models: readonly string[];
   /** Undefined for an agent that has no file, or no good one. */
   agent(name: string): { frequent: boolean; deliver?: readonly string[] } | undefined;
 }
@@ -38,6 +39,12 @@ export class Desk {
 
   mend(isWell: (subject: string, cause: string) => boolean): void {
     this.#announce(mend(this.told.incidents, isWell, this.facts.now));
+  }
+
+  /** For subjects that no longer exist, and so have not recovered. */
+  forget(isGone: (subject: string) => boolean): void {
+    for (const [cause] of mend(this.told.incidents, isGone, this.facts.now))
+      this.told.incidents.delete(cause);
   }
 
   settle(): void {

@@ -1,4 +1,5 @@
 /** What the owner hears of a run that has ended: its report, and an alert if it begins an incident. */
+import { HOUR } from '../../src/config/duration.ts';
 import type { NewsOf } from '../../src/journal/news.ts';
 import { oneLine, tally } from '../../src/system/text.ts';
 import { type Desk, lines } from './desk.ts';
@@ -6,6 +7,9 @@ import { isOpen } from './incidents.ts';
 
 /** An agent that runs more often than hourly has a second and a third chance soon enough. */
 const BAD_RUNS_OF_FREQUENT = 3;
+
+/** So many queued runs in an hour make an agent frequent. From then on, two an hour keep it so. */
+const FREQUENT_RUNS = 5;
 
 const add = (counts: Map<string, number>, key: string): unknown =>
   counts.set(key, (counts.get(key) ?? 0) + 1);
@@ -24,12 +28,20 @@ export function hearOfEnd(desk: Desk, run: NewsOf<'ended'>): void {
   // The owner was there, and has seen all the rest.
   if (route === 'interactive') return;
 
+  if (route === 'queued') notePace(desk, agent);
   if (!report(desk, run)) for (const tool of run.writes) add(told.silentWrites, `${agent}: ${tool}`);
   if (outcome === 'partial' || outcome === 'failed') noteBadRun(desk, run);
   if (run.unknown.length > 0 && !told.summarised.includes(run.runId)) {
     const text = lines(facts.say.unknown(agent, tally(run.unknown)), facts.say.see(run.runId.slice(0, 8)));
     desk.send({ kind: 'alert', text, agent, runId: run.runId, outcome });
   }
+}
+
+function notePace({ told: { paces }, facts: { now } }: Desk, agent: string): void {
+  const { since, runs } = paces.get(agent) ?? { since: now, runs: 0 };
+  const hours = Math.floor(Math.abs(now - since) / HOUR);
+  if (hours === 0) paces.set(agent, { since, runs: Math.min(FREQUENT_RUNS, runs + 1) });
+  else paces.set(agent, { since: now, runs: hours === 1 && runs === FREQUENT_RUNS ? FREQUENT_RUNS - 1 : 1 });
 }
 
 /** Whether a report went anywhere. */
@@ -53,10 +65,11 @@ function noteBadRun(
   if (shared === 'budget' || reason === 'unknown_effect') return;
 
   const cause = shared ?? `${outcome}:${agent}`;
+  const isFrequent = facts.agent(agent)?.frequent || told.paces.get(agent)?.runs === FREQUENT_RUNS;
   const known = told.incidents.get(cause);
   // A run can run out of time just as its model comes back. If the outage has returned, a breaker will say so.
   const isTolerated = inARow < BAD_RUNS_OF_FREQUENT || (cause === 'outage' && known !== undefined);
-  if (facts.agent(agent)?.frequent && isTolerated && !isOpen(known)) return;
+  if (isFrequent && isTolerated && !isOpen(known)) return;
   const { say } = facts;
   const what = outcome === 'failed' ? say.failed(agent, detail) : say.partial(agent, detail);
   const text = lines(what, inARow > 1 && say.inARow(inARow), say.see(runId.slice(0, 8)));

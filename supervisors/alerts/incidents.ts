@@ -1,5 +1,5 @@
 /** One alert when something breaks, and one notice when it has recovered, however many runs it spoils in between. */
-import { HOUR, MINUTE } from '../../src/config/duration.ts';
+import { DAY, HOUR, MINUTE } from '../../src/config/duration.ts';
 import type { Incident } from './told.ts';
 
 export type Incidents = Map<string, Incident>;
@@ -10,8 +10,8 @@ const SETTLED_MS = 10 * MINUTE;
 /** After this many relapses it is flapping, and counts as recovered only once it has settled. */
 const FLAPPING = 2;
 
-/** A model that goes down this long after the alert is news, though others are still down. */
-const STALE_MS = HOUR;
+/** This long after the alert, one more model that goes down, or agent that fails, is news again. */
+const STALE_MS = { model: HOUR, agent: DAY };
 
 const isModel = (subject: string): boolean => subject.startsWith('model:');
 
@@ -33,7 +33,7 @@ export function raise(
   known.overAt = undefined;
   if (known.subjects.includes(subject)) return false;
   known.subjects.push(subject);
-  if (!isModel(subject) || Math.abs(now - known.alertedAt) < STALE_MS) return false;
+  if (Math.abs(now - known.alertedAt) < STALE_MS[isModel(subject) ? 'model' : 'agent']) return false;
   known.alertedAt = now;
   return true;
 }

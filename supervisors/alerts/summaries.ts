@@ -1,5 +1,5 @@
-/** The two messages that sum things up: the one after a start, and the daily digest. */
-import type { NewsOf } from '../../src/journal/news.ts';
+/** The messages that sum things up: after a start, after missed due times, and each day. */
+import type { News, NewsOf } from '../../src/journal/news.ts';
 import { oneLine, tally, usd } from '../../src/system/text.ts';
 import { type Desk, lines } from './desk.ts';
 import { isOpen } from './incidents.ts';
@@ -28,6 +28,14 @@ export function sumUpStart(desk: Desk, { crashed, missed, caughtUp, resumed }: N
     ),
   );
   desk.send({ kind: 'summary', text: lines(crashed ? say.crashed : say.started, body || say.nothingLost) });
+}
+
+/** For due times missed with the hub up, as when the machine was asleep. A frequent agent's wait for the digest. */
+export function sumUpMissed(desk: Desk, news: readonly News[]): void {
+  const agents = news
+    .flatMap((item) => (item.type === 'ended' && item.outcome === 'missed' && !item.silent ? item.agent : []))
+    .filter((agent) => !desk.facts.agent(agent)?.frequent);
+  if (agents.length > 0) desk.send({ kind: 'summary', text: desk.facts.say.missed(tally(agents)) });
 }
 
 export interface DigestFacts {

@@ -27,6 +27,8 @@ const toldSchema = z.object({
   incidents: mapOf(incident),
   /** The agents whose latest unattended runs were bad. */
   badRuns: mapOf(z.object({ inARow: z.number(), detail: z.string() })),
+  /** For each agent, its queued runs in the hour that began at `since`, counted until it is clear that they are frequent. */
+  paces: mapOf(z.object({ since: z.number(), runs: z.number() })),
   /** The runs whose unknown writes the start-up summary has listed. */
   summarised: z.array(z.string()).default([]),
   /** The days of the latest digest, and of the latest warning about the budget. */

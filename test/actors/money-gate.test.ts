@@ -116,10 +116,40 @@ test('the reservation covers a tokenizer that makes a token of every byte', asyn
   }
 });
 
-test('a model with a large maxOutput is given only the room that the run can afford', async () => {
-  const fleet = await fleetOf(['Done.'], { model: { maxOutput: 64_000, price: { input: 0, output: 15 } } });
+test.each([
+  ["the run's limit", '', {}, 33_332],
+  ['half of a daily budget', 'limits: { dailyUsd: 0.3 }', {}, 9999],
+  ['a limit of a few cents', 'limits: { usd: 0.03 }', {}, 1999],
+  [
+    'no less than its thinking needs',
+    'limits: { dailyUsd: 0.6 }',
+    { thinking: { type: 'enabled', budget_tokens: 24_000 } },
+    28_096,
+  ],
+])('a large maxOutput is lowered to %s', async (_what, a, extraBody, room) => {
+  const fleet = await fleetOf(['Done.'], {
+    agents: { a },
+    model: { maxOutput: 64_000, price: { input: 0, output: 15 }, extraBody },
+  });
   expect((await fleet.unattended()).outcome).toBe('done');
-  expect(fleet.provider.requests[0].body.max_tokens).toBe(33_332);
+  expect(fleet.provider.requests[0].body.max_tokens).toBe(room);
+});
+
+test('a call that times out is charged for the reply that may have been written', async () => {
+  const fleet = await fleetOf(() => NEVER, { dailyUsd: 0.015, model: { ...CENT_A_CALL, timeout: '200ms' } });
+  expect((await fleet.run('a')).run).toMatchObject({ reason: 'budget', costUsd: 0.01 });
+});
+
+test('what is spent under a clock that is days behind still counts when the clock is set right', async () => {
+  const fleet = await fleetOf([full()], { dailyUsd: 0.035 });
+  const at = async (day) => (fleet.clock.set(`${day}T12:00:00`), (await fleet.run('a')).run.reason);
+  const reasons = [
+    await at('2027-01-04'),
+    await at('2027-01-01'),
+    await at('2027-01-01'),
+    await at('2027-01-04'),
+  ];
+  expect(reasons).toEqual(['answered', 'answered', 'answered', 'budget']);
 });
 
 test("days follow the fleet's zone, never go back, and are not held up by a clock that was years ahead", async () => {

@@ -125,6 +125,35 @@ test.each([
   expect([requests.length, ledger]).toEqual([2, ['look inbox']]);
 });
 
+test('a short 429 in the last call passes it to the next model, and opens no breaker', async () => {
+  const limited = { status: 429, body: {}, headers: { 'retry-after': '1' } };
+  const [first, next] = [
+    await startProvider([calls(['look']), limited]),
+    await startProvider(['This much.']),
+  ];
+  const fleet = await startFleet(
+    makeHome({
+      'arnes.yaml': stringify({ models: { first: first.model(), next: next.model() } }),
+      'tools/ledger.mjs': LEDGER_TOOLS,
+      'agents/a.md': agentFile('model: [first, next]\ntools: [look]\nlimits: { steps: 1 }'),
+    }),
+  );
+  expect((await fleet.run('a')).run.output).toMatch(/^This much/);
+  expect((await fleet.status()).breakers).toEqual([]);
+});
+
+test('a digest keeps the order of writes that are alike', async () => {
+  const light = (what) => calls(['send', { what }]);
+  const { requests } = await runAgainst([
+    light('on'),
+    light('off'),
+    light('on'),
+    ...Array(3).fill(calls(['look'])),
+    'Done.',
+  ]);
+  expect(requests.at(-1).task.match(/did o\w+/g)).toEqual(['did on', 'did off', 'did on']);
+});
+
 test("an agent's timeout aborts the call in flight, and its work is still summed up", async () => {
   const result = await runAgainst(
     lastWords(({ step }) => calls(step === 0 ? ['look'] : ['send', { until: 'never' }])),

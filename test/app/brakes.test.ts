@@ -8,7 +8,7 @@ import { settableClock } from '../support/clock.ts';
 import { calls, faults, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome } from '../support/home.ts';
 import { NEVER } from '../support/provider/server.ts';
-import { freePort } from '../support/redis.ts';
+import { freePort, outsideRedis } from '../support/redis.ts';
 
 const homeWith = (fields = '') =>
   makeHome({
@@ -74,6 +74,23 @@ test('the STOP file makes a write in flight unknown, skips due times, and holds 
   expect(faults(await fleet.traceWhenEnded(first))).toEqual(['send unknown']);
   expect((await fleet.traceWhenEnded(second)).run.outcome).toBe('done');
   expect(home.lines('ledger')).toEqual(['send']);
+});
+
+test('a worker with no hub heeds the STOP file, and claims nothing until it is gone', async () => {
+  const fleet = await cliHome(['Done.'], {
+    settings: { redis: (await outsideRedis()).url },
+    files: { STOP: '' },
+  });
+  await fleet.serve('worker');
+  const { runId } = await fleet.json('enqueue', 'a', 'Go.');
+  expect(await fleet.json('run', 'a', 'Go.')).toMatchObject({ reason: 'halted' });
+
+  rmSync(fleet.home.stop);
+  expect((await fleet.traceWhenEnded(runId)).events.map(({ type }) => type)).toEqual([
+    'admitted',
+    'started',
+    'ended',
+  ]);
 });
 
 test('`halt` falls back on the STOP file when Redis cannot be reached, and `unhalt` removes it', async () => {

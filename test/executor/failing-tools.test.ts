@@ -66,6 +66,17 @@ test('a write opens a closed tool again, and a read does not; the earlier failur
   });
 });
 
+test('an answer in JSON stays JSON, and the footnote is in the detail', async () => {
+  const { run } = await (
+    await fleetWith("return n === 1 ? fail('failed') : 'ok'", [t(1), t(2), '{"ok": true}'])
+  ).run('a');
+  expect(run).toMatchObject({
+    outcome: 'done',
+    output: '{"ok": true}',
+    detail: expect.stringContaining('t: it broke'),
+  });
+});
+
 test.each([
   ['"not found"', "fail('not_found')"],
   ['a different failure each time', "fail('failed', `${9 - n} tests failing`)"],

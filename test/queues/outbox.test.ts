@@ -6,6 +6,7 @@ import { cliHome } from '../support/cli-home.ts';
 import { settableClock } from '../support/clock.ts';
 import { calls, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome } from '../support/home.ts';
+import { NEVER } from '../support/provider/server.ts';
 import { startWebhook } from '../support/webhook.ts';
 
 const homeWith = (settings, agents = { a: '' }) =>
@@ -26,7 +27,7 @@ test('a scheduled run reports with its writes; [SILENT], `deliver` and the other
   const webhook = await startWebhook();
   const agents = {
     quiet: 'task: "[SILENT]"',
-    local: 'task: Local.\ndeliver: [log]',
+    local: 'task: Local.\ndeliver: [telegram]',
     a: 'task: ¡Buenos días! 🌞',
   };
   const home = homeWith({ notify: { webhook: webhook.url, headers: { Authorization: 'Bearer t' } } }, agents);
@@ -96,6 +97,24 @@ test('with no hub, the command that does the work also delivers', async () => {
   expect(webhook.received).toMatchObject([{ kind: 'report', text: 'Report.' }]);
 });
 
+test('such a command shows the report of another run that it takes up, and its own only once', async () => {
+  const fleet = await cliHome([NEVER, 'Resumed.', 'Mine.']);
+  const stopped = fleet.start(['trigger', 'a']);
+  await expect.poll(() => fleet.provider.requests).toHaveLength(1);
+  await stopped.kill('SIGKILL');
+  const { stdout, stderr } = await fleet.arnes('trigger', 'a');
+  expect([stdout, stderr.match(/report: \w+/g)]).toEqual(['Mine.\n', ['report: Resumed']]);
+});
+
+test('a webhook whose secret is not set stops a hub, but not `status`', async () => {
+  const fleet = await cliHome([], { settings: { notify: { webhook: '${HOOK}' } } });
+  expect(await fleet.arnes('start')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('HOOK is not set'),
+  });
+  expect((await fleet.arnes('status')).code).toBe(0);
+});
+
 test('a start after a crash sends one summary of what was missed, resumed and unknown', async () => {
   const script = ({ step, task }) => (step === 0 ? calls([task.split('\n')[0], { until: 'go' }]) : 'Done.');
   const webhook = await startWebhook();
@@ -154,6 +173,7 @@ test('the digest comes once a day, at its time, in the language of the settings'
   };
   expect([await digestsAt('2027-01-04T21:00:00'), await digestsAt('2027-01-05T07:29:00')]).toEqual([[], []]);
   await digestsAt('2027-01-05T07:30:00');
+  await digestsAt('2027-01-05T05:00:00');
   expect(await digestsAt('2027-01-05T23:00:00')).toEqual([
     expect.stringMatching(/^Resumen del 2027-01-05\n.*\n- a: send \([23]×\)$/),
   ]);

@@ -33,6 +33,7 @@ function owner(language = 'en') {
     now: 1e12,
     say: PHRASES[language],
     budget: { dailyUsd: 5, day: '2027-01-04', spentUsd: 0 },
+    models: ['m', 'primary', 'backup'],
     agent: (name) => (name === 'removed' ? undefined : { frequent: name.startsWith('often') }),
   };
   const read = (news, due) => {
@@ -78,6 +79,44 @@ test('agents that fail for one cause are one incident, over when the last has re
   );
   expect(hears(ended('a', 'done'), ended('b', 'done'))).toBe('');
   expect(read([ended('c', 'done')])).toEqual([{ kind: 'recovery', text: 'Back to normal: a, b, c.' }]);
+});
+
+test('an agent that joins a shared incident a day after its alert is news', () => {
+  const { hears, facts } = owner();
+  hears(ended('once', 'partial', { cause: 'tool:mail' }));
+  facts.now += 25 * 60 * MINUTE;
+  expect(
+    hears(ended('a', 'partial', { cause: 'tool:mail' }), ended('b', 'partial', { cause: 'tool:mail' })),
+  ).toBe('alert');
+});
+
+test('a model that was removed while it was down hides no later outage', () => {
+  const { hears } = owner();
+  const started = { type: 'started', crashed: false, missed: [], caughtUp: [], resumed: [] };
+  expect([
+    hears(model('old', 'open')),
+    hears(started),
+    hears(model('m', 'open'), model('m', 'closed')),
+  ]).toEqual(['alert', '', 'alert recovery']);
+});
+
+test('an agent that a queue keeps busy is frequent, until the queue falls quiet', () => {
+  const { hears, facts } = owner();
+  const queued = (...outcomes) =>
+    hears(...outcomes.map((outcome) => ended('a', outcome, { route: 'queued' })));
+  expect(queued('done', 'done', 'done', 'done', 'failed', 'done', 'failed', 'done')).toBe('');
+  facts.now += 180 * MINUTE;
+  expect(queued('failed')).toBe('alert');
+});
+
+test('due times that are missed with the hub up are told together', () => {
+  const missed = [
+    ended('a', 'missed'),
+    ended('often', 'missed'),
+    ended('b', 'missed'),
+    ended('c', 'missed', { silent: true }),
+  ];
+  expect(owner().read(missed)).toEqual([{ kind: 'summary', text: 'Due times missed: a, b.' }]);
 });
 
 test('a model that flaps is reported three times, and then only once it has settled', () => {

@@ -1,5 +1,6 @@
 import { pino } from 'pino';
 import { expect, test } from 'vitest';
+import { keys } from '../../src/store/keys.ts';
 import { stateOf } from '../../supervisors/breaker-rules.ts';
 import { createGuard, readBreaker } from '../../supervisors/breakers.ts';
 import { clientOf, outsideRedis } from '../support/redis.ts';
@@ -15,17 +16,16 @@ async function breaker() {
   const guards = clients.map((redis) =>
     createGuard({ redis, clock: () => now, log: pino({ level: 'silent' }), onClosed: async () => {} }),
   );
-  const enter = ({ route = 'queued', runId = `r${++runs}`, ...more } = {}) =>
-    guards[runs % 2]({
-      name: 'model:m',
-      run: { runId, admitted: { route } },
-      timeoutMs: 60 * SECOND,
-      ...more,
-    });
+  const enter = async ({ route = 'queued', runId = `r${++runs}`, ...more } = {}) => {
+    const guard = guards[runs % 2];
+    await clients[0].hset(keys.live(runId), 'epoch', 1);
+    return guard({ name: 'model:m', run: { runId, admitted: { route } }, timeoutMs: 60 * SECOND, ...more });
+  };
   const call = async (health, entry) => (await enter(entry)).leave(health);
   return {
     enter,
     call,
+    end: (runId) => clients[0].del(keys.live(runId)),
     state: async () => stateOf(await readBreaker(clients[0], 'model:m')),
     pass: (ms) => void (now += ms),
     open: () => call(ill('credit', 'certain')),
@@ -75,13 +75,15 @@ test('a call from before it opened does not close it', async () => {
   expect(await state()).toBe('open');
 });
 
-test('a probe whose worker died holds it only until its own run is back, or its time is over', async () => {
-  const { enter, open, pass } = await breaker();
+test('a probe whose worker died holds it only until its own run is back or has ended, or its time is over', async () => {
+  const { enter, end, open, pass } = await breaker();
   await open();
   pass(10 * SECOND);
   await enter({ runId: 'died' });
   expect(await enter()).toHaveProperty('waitMs');
   expect(await enter({ runId: 'died' })).toHaveProperty('leave');
+  await end('died');
+  expect(await enter()).toHaveProperty('leave');
   pass(66 * SECOND);
   expect(await enter()).toHaveProperty('leave');
 });

@@ -160,6 +160,12 @@ test('a queued task waits for a model through a jump of the clock, but no longer
   );
   const [patient, hasty] = [await fleet.enqueue('patient'), await fleet.enqueue('hasty')];
   await expect.poll(() => Promise.all([patient, hasty].map(fleet.stateOf))).toEqual(['waiting', 'waiting']);
+  // A wait that is cut short is not charged in full.
+  await resumeAgent(fleet.hub.fleet, 'hasty');
+  await expect
+    .poll(() => fleet.logged.filter(({ runId, msg }) => runId === hasty && msg.startsWith('parked')).length)
+    .toBeGreaterThan(1);
+  await expect.poll(() => fleet.stateOf(hasty)).toBe('waiting');
   const asked = fleet.primary.requests.length;
   fleet.clock.advance(600 * MINUTE);
 
@@ -169,6 +175,27 @@ test('a queued task waits for a model through a jump of the clock, but no longer
   });
   await expect.poll(() => fleet.primary.requests.length).toBeGreaterThan(asked);
   expect(await fleet.history.run(patient)).toMatchObject({ outcome: null });
+});
+
+test('requests that are rejected in different words are different incidents', async () => {
+  const primary = ({ task }) => ({ status: 400, body: { error: { message: task.split('\n')[0] } } });
+  const fleet = await fleetOf({ a: 'model: primary', b: 'model: primary', c: 'model: primary' }, { primary });
+  for (const [agent, words] of Object.entries({
+    a: 'Retired (req 1).',
+    b: 'Retired (req 2).',
+    c: 'Bad image.',
+  }))
+    await fleet.traceWhenEnded(await fleet.enqueue(agent, words));
+  await fleet.allTold();
+  expect(fleet.told('alert').map((text) => text[0])).toEqual(['a', 'c']);
+});
+
+test('a halt ends a parked `trigger`, for which the owner is waiting', async () => {
+  const fleet = await fleetOf({ a: 'model: primary\nlate: 1h' }, { primary: DOWN });
+  const runId = await fleet.trigger('a');
+  await expect.poll(() => fleet.stateOf(runId)).toBe('waiting');
+  fleet.home.write('STOP', '');
+  expect((await fleet.traceWhenEnded(runId)).run.reason).toBe('halted');
 });
 
 test("the owner's run goes ahead of a parked one, asks despite the breaker, and its success frees the other", async () => {

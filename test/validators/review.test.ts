@@ -8,14 +8,14 @@ const read = (tool, args, text, more = {}) => ({ tool, args, text, risk: 'green'
 const write = (tool, args, text) => read(tool, args, text, { risk: 'yellow' });
 const fresh = (n) => read('open', { file: `part${n}.ts` }, `export const part = ${n};`);
 
-/** Plays steps of one call each, with a model that heeds nothing. Gives what the validators did, as `step verdict`. */
+/** Plays steps, each a call or a list of them, with a model that heeds nothing. Gives what the validators did, as `step verdict`. */
 function play(steps, { polls } = {}) {
   let run = fold('r', [{ type: 'admitted' }, { type: 'prepared', polls }]);
   const responses = [];
-  for (const [index, { tool, args, said = '', ...result }] of steps.entries()) {
-    const id = callId(index, 0);
-    run = apply(run, { type: 'replied', text: said, calls: [{ id, tool, args }], costUsd: 0 });
-    run = apply(run, { type: 'result', callId: id, latencyMs: 0, ...result });
+  for (const [index, step] of steps.entries()) {
+    const calls = [step].flat().map((call, place) => ({ ...call, id: callId(index, place) }));
+    run = apply(run, { type: 'replied', text: step.said ?? '', calls, costUsd: 0 });
+    for (const call of calls) run = apply(run, { ...call, type: 'result', callId: call.id, latencyMs: 0 });
     const found = review(run);
     if (found?.action === 'stop') return [...responses, `${index + 1} stop ${found.reason}`];
     if (!found) continue;
@@ -38,6 +38,8 @@ describe('a loop', () => {
     ['a UUID', () => `no news (${crypto.randomUUID()})`],
     ['a request id', (n) => JSON.stringify({ request_id: n, requestId: `r${n}`, items: [] })],
     ['a token', (n) => `no news [req_9fK2xQ7a${n}]`],
+    ['a bare duration', (n) => JSON.stringify({ took: n, elapsed: n / 7, items: [] })],
+    ['a numbered request', (n) => `[req-${n}] request #${4000 + n} at 9:0${n}: no news`],
     ['an address', (n) => `<Parser object at 0x7f3a9c0${n}d0>`],
   ])('is not hidden by %s in the result', (_what, text) => {
     expect(play(times(9, (n) => read('check', {}, text(n))))).toEqual(['3 loop', '6 stop loop']);
@@ -76,6 +78,45 @@ describe('a stall', () => {
     expect(responses).toEqual([expect.stringMatching(/stalled/), expect.stringMatching(/stop stalled/)]);
   });
 
+  test.each([
+    '3 errores',
+    '2 pruebas fallaron',
+    'FALLA',
+    'exit code 1',
+    'panic: nil map',
+    '# fail 2',
+    'TypeError: x',
+    '{"error":"no"}',
+  ])('is edits that keep meeting %j', (failure) => {
+    expect(play(times(15, (n) => [write('edit', { n }, 'ok'), read('test', {}, failure)])).at(-1)).toMatch(
+      /stop stalled/,
+    );
+  });
+
+  test.each([
+    ['in one step', (n) => [[write('edit', { n }, `changed line ${n}`), read('test', {}, FAILING)]]],
+    [
+      'with a reread between',
+      (n) => [write('edit', { n }, 'ok'), read('open', {}, `version ${n}`), read('test', {}, FAILING)],
+    ],
+    [
+      'two edits at a time',
+      (n) => [...times(2, (k) => write('edit', { n, k }, `changed ${n}, ${k}`)), read('test', {}, FAILING)],
+    ],
+  ])('is edits and the same failure, %s', (_how, round) => {
+    expect(play(times(15, round)).at(-1)).toMatch(/stop stalled/);
+  });
+
+  test.each([
+    ['nothing', (q) => read('search', { q }, `No results for "${q}"`)],
+    ['the same hits', (q) => read('search', { q }, JSON.stringify({ q, hits: ['one', 'two'] }))],
+    ['an error', (q) => read('open', { q }, `ENOENT: ${q}`, { fault: 'failed' })],
+  ])('is not hidden by a result that quotes the question beside %s', (_what, call) => {
+    expect(play(times(20, (n) => call(`the lost invoice ${'very '.repeat(n)}please`))).at(-1)).toMatch(
+      /stop stalled/,
+    );
+  });
+
   test('is one search in other and other words', () => {
     const words = [
       'cheap',
@@ -90,10 +131,11 @@ describe('a stall', () => {
       'old',
       'blue',
       'nice',
+      'light',
     ];
     expect(
       play(words.map((word) => read('search', { q: `${word} bike in Santiago` }, 'No results.'))),
-    ).toEqual(['6 stalled', '11 stop stalled']);
+    ).toEqual(['8 stalled', '13 stop stalled']);
   });
 
   test.each(['no_such_tool', 'invalid', 'denied'])('is a row of %s, however they differ', (fault) => {
@@ -158,6 +200,54 @@ describe('these are left alone:', () => {
     ],
   ])('%s', (_what, steps) => {
     expect(play(steps)).toEqual([]);
+  });
+
+  test.each([
+    '# fail 0',
+    '✓ throws an Error: on empty input',
+    'Compiled without errors',
+    '{"errors":{},"error":null}',
+    'Ningún error',
+    'failed: 0',
+  ])('edits that keep meeting %j', (success) => {
+    expect(
+      play(times(30, (n) => [write('edit', { n }, 'Moved to Errors'), read('test', {}, success)])),
+    ).toEqual([]);
+  });
+
+  test.each([
+    ['days in Spanish', 31, (n) => read('agenda', { cuando: `${n + 1} de enero` }, 'Nada.')],
+    [
+      'days in English',
+      31,
+      (n) => read('agenda', { on: `January ${n + 1}, 2027` }, `No results for January ${n + 1}, 2027`),
+    ],
+    ['services', 15, (n) => read('sh', { line: `systemctl is-active svc${n}` }, 'active')],
+    ['ids', 40, (n) => read('tracking', { order: n }, crypto.randomUUID())],
+    [
+      'topics, by a tool that always reports one figure',
+      40,
+      (n) => read('search', { q: `topic ${n}` }, `about topic ${n}`, { progress: [10, 10] }),
+    ],
+  ])('a scan of %s', (_what, count, call) => {
+    expect(play(times(count, call))).toEqual([]);
+  });
+
+  test('120 edits, of which one in eight fails and is made again', () => {
+    const slip = (n) => (n % 8 === 0 ? [{ ...write('edit', { n: -n }, 'no match'), fault: 'failed' }] : []);
+    expect(play(times(120, (n) => [...slip(n), write('edit', { n }, 'ok')]))).toEqual([]);
+  });
+
+  test('reading again what a compaction has cut', () => {
+    const files = times(8, (n) => read('open', { n }, `file ${n} ${'line '.repeat(2000)}`));
+    expect(play([...files, ...times(3, () => read('test', {}, 'FAILED')), ...files])).toEqual(['11 loop']);
+  });
+
+  test("a poll tool's figure, until it has stood for a tenth of the deadline", () => {
+    const steps = times(40, () => read('job', {}, 'running', { progress: [40, 40] }));
+    const responses = play(steps, { polls: [{ tool: 'job', forMs: 30 * 60_000 }] });
+    expect(Number.parseInt(responses[0], 10)).toBeGreaterThan(15);
+    expect(responses.at(-1)).toMatch(/stop/);
   });
 
   test('a poll tool, until its deadline', () => {
@@ -229,8 +319,12 @@ describe('hedging', () => {
 
   test('that is steady, or is ordinary caution, is not', () => {
     expect(saying(times(12, () => 'Maybe this one, or perhaps that.'))).toEqual([]);
-    expect(saying(times(6, (n) => 'It seems that this might work. No se encontró nada. '.repeat(n)))).toEqual(
-      [],
-    );
+    expect(
+      saying(
+        times(6, (n) =>
+          'It seems that this might work. No se pudo abrir, y no se encontraron más. '.repeat(n),
+        ),
+      ),
+    ).toEqual([]);
   });
 });

@@ -13,7 +13,7 @@ export function define(command: Command): void {
         const agent = await pauseAgent(fleet, name);
         print(
           { agent, paused: true },
-          () => `${agent} is paused. A run under way goes on to its end, and your own runs go ahead.`,
+          () => `${agent} is paused. A run under way is not stopped, and your own runs go ahead.`,
         );
       });
     });
