@@ -5,16 +5,18 @@ import { parseTold, storeTold } from '../../supervisors/alerts/told.ts';
 
 const MINUTE = 60_000;
 const ended = (agent, outcome, more) => ({
-  ...{
-    type: 'ended',
-    runId: 'abcdef0123456789',
-    agent,
-    route: 'scheduled',
-    outcome,
-    reason: 'x',
-    detail: 'it broke',
-  },
-  ...{ silent: false, costUsd: 0, writes: [], unknown: [], ...more },
+  type: 'ended',
+  runId: 'abcdef0123456789',
+  agent,
+  route: 'scheduled',
+  outcome,
+  reason: 'x',
+  detail: 'it broke',
+  silent: false,
+  costUsd: 0,
+  writes: [],
+  unknown: [],
+  ...more,
 });
 const model = (name, state, more) => ({
   type: 'breaker',

@@ -10,7 +10,7 @@ export async function startWebhook(statusFor = () => 204) {
     const body = await text(request);
     const message = body === '' ? undefined : JSON.parse(body);
     requests.push({ method: request.method, url: request.url, headers: request.headers, message });
-    const status = await statusFor(message);
+    const status = statusFor(message);
     if (status < 300 && message) received.push(message);
     response.writeHead(status).end();
   };
