@@ -67,6 +67,8 @@ export async function runDemo(place: Place, options: DemoOptions): Promise<DemoR
       { standIns: { scripted: scriptedModel(demoScript) } },
     );
     const hub = await startHub(setup);
+    // From here on the board shows the troublemakers, and their alerts would be written across it.
+    if (!place.env.ARNES_LOG_LEVEL) place.log.level = 'error';
     try {
       options.onStart(home.root, CAST.size);
       await Promise.all(
@@ -110,7 +112,7 @@ async function watch({ fleet, address }: Hub, { forMs, signal, onView }: DemoOpt
 
 async function summarise(history: History): Promise<Omit<DemoResult, 'timezone'>> {
   const runs = (await history.newest(Number.POSITIVE_INFINITY)).filter(({ outcome }) => outcome !== null);
-  const example = runs.find(({ reason }) => reason === 'tool_failed');
+  const example = runs.findLast(({ reason }) => reason === 'tool_failed');
   const outcomes: DemoResult['summary']['outcomes'] = {};
   for (const { outcome } of runs) if (outcome) outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
   return {

@@ -64,7 +64,7 @@ class Memory {
   /** The steps before this one were compacted, and their long results cut. */
   #cutBefore = 0;
   #previous?: CallState;
-  /** The call whose failure keeps coming back. Until something else is learned, edits and rereads are only attempts at it. */
+  /** The call whose failure keeps coming back. Until something else is learned, edits, and looks at them, are only attempts at it. */
   #stuckOn?: string;
 
   constructor(run: RunState) {
@@ -129,10 +129,10 @@ class Memory {
 
     if (!sameAnswer) {
       const isReread = !isWrite && this.#asked.has(callKey(call));
-      const isAttempt =
-        this.#stuckOn !== undefined &&
-        this.#stuckOn !== callKey(call) &&
-        (isReread || (isWrite && isShort(text)));
+      const isOwnDoing = isWrite
+        ? isShort(text)
+        : isReread && this.#previous !== undefined && isWriteMade(this.#previous);
+      const isAttempt = isOwnDoing && this.#stuckOn !== undefined && this.#stuckOn !== callKey(call);
       return isAttempt ? 'routine' : isReread ? 'changed' : 'new';
     }
     if (isFailure(call)) return 'doubtful';

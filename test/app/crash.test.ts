@@ -75,6 +75,17 @@ test('a read that kills the hub each time is given up on', async () => {
   expect(fleet.home.lines('kills')).toHaveLength(6);
 });
 
+test('a write that kills the hub each time is not run again on resume', async () => {
+  const settings = { commands: { poison: command('echo again >> kills; kill -9 $PPID', 'yellow') } };
+  const fleet = await cliHome([calls(['poison']), calls(['poison']), 'Done.'], { settings });
+  const { runId } = await fleet.json('enqueue', 'a', 'Go.');
+  await fleet.start(['start']).ended;
+
+  await fleet.serve();
+  expect((await fleet.traceWhenEnded(runId)).run.reason).toBe('unknown_effect');
+  expect(fleet.home.lines('kills')).toHaveLength(1);
+});
+
 test("a killed worker's run is taken over by another", async () => {
   const fleet = await cliHome([calls(['send']), NEVER, 'Done.'], {
     settings: { redis: (await outsideRedis()).url },

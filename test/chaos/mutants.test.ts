@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
+import { mutantOf } from '../support/mutant.ts';
 import { freezeWorker } from './faults/freeze.ts';
 import { killWorker } from './faults/kills.ts';
 import { repeatedEffects } from './invariants.ts';
-import { mutantOf } from './mutant.ts';
 import { playScript } from './round.ts';
 import { scriptOfOnly } from './scripts.ts';
 import { seedOfTest } from './seed.ts';

@@ -31,9 +31,9 @@ export function launch([program, ...args], { env = {}, input = '', cwd } = {}) {
 }
 
 /** The built `arnes` command, on one home. */
-export function cliOf(home, env = {}) {
+export function cliOf(home, env = {}, product = ROOT) {
   const start = (args, options = {}) =>
-    launch([process.execPath, `${ROOT}dist/app/cli/main.js`, ...args], {
+    launch([process.execPath, `${product}/dist/app/cli/main.js`, ...args], {
       env: { ARNES_HOME: home.root, ...env },
       ...options,
     });

@@ -233,6 +233,17 @@ describe('these are left alone:', () => {
     expect(play(times(count, call))).toEqual([]);
   });
 
+  test('a health check that keeps failing while a deployment moves on', () => {
+    expect(
+      play(
+        times(30, (n) => [
+          read('status', {}, `${n}% deployed`),
+          read('health', {}, 'refused', { fault: 'failed' }),
+        ]),
+      ),
+    ).toEqual([]);
+  });
+
   test('120 edits, of which one in eight fails and is made again', () => {
     const slip = (n) => (n % 8 === 0 ? [{ ...write('edit', { n: -n }, 'no match'), fault: 'failed' }] : []);
     expect(play(times(120, (n) => [...slip(n), write('edit', { n }, 'ok')]))).toEqual([]);

@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ROOT } from '../support/cli.ts';
-import { scratchFolder } from '../support/home.ts';
+import { ROOT } from './cli.ts';
+import { scratchFolder } from './home.ts';
 
 /** A scratch copy of the built product, with a piece of its code replaced wherever it stands. */
 export function mutantOf(pattern, replacement) {
