@@ -4,7 +4,7 @@ import { MINUTE } from '../../src/config/duration.ts';
 import { isHalted } from '../../src/governance/brakes.ts';
 import { loopService, type Service } from '../../src/system/service.ts';
 import { pause } from '../../src/system/timing.ts';
-import { call } from './destinations.ts';
+import { callOut } from './call-out.ts';
 import type { Fleet } from './fleet.ts';
 
 /** It does not go through the outbox: a heartbeat that is delivered late would vouch for a time when all was not well. */
@@ -18,7 +18,7 @@ export function startHeartbeat(url: string, { redis, setup }: Fleet, servicesDow
     const down = [...servicesDown(), ...Object.keys(errors)];
     if (halted) return 'the fleet is halted';
     if (down.length > 0) return `this is not working: ${down.join(', ')}`;
-    const answer = await call(url, { method: 'GET' }, signal);
+    const answer = await callOut(url, { method: 'GET' }, signal);
     return typeof answer === 'string'
       ? setup.redact(answer)
       : answer.ok

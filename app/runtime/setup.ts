@@ -15,6 +15,7 @@ import { UsageError } from '../../src/system/errors.ts';
 import type { Logger } from '../../src/telemetry/log.ts';
 import { loadRegistry } from '../../src/tools/registry.ts';
 import type { Registry } from '../../src/tools/tool.ts';
+import { destinationsOf } from './destinations.ts';
 
 /** Where and when a process runs. */
 export interface Place {
@@ -69,7 +70,7 @@ export async function loadSetup(
   if (registry.errors.length + errors.length > 0) throw new ConfigError([...errors, ...registry.errors]);
 
   const { timezone, defaults } = settings;
-  const destinations = ['log', ...(settings.notify.webhook ? ['webhook'] : [])];
+  const destinations = Object.keys(destinationsOf({ ...place, settings, redact }));
   const around = {
     destinations,
     models: [...models.keys()],

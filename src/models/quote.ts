@@ -1,5 +1,6 @@
 /** The most that a model call can cost. The money gate reserves this much before the call is made. */
 import type { RunState } from '../journal/fold.ts';
+import { sum } from '../system/numbers.ts';
 import { textsOfTurn } from './cost.ts';
 import type { Model, ModelRequest, Turn } from './model.ts';
 
@@ -23,7 +24,7 @@ export interface Quote {
 
 /** No tokenizer makes more than one token of a byte. */
 const mostTokens = (texts: string[]): number =>
-  texts.reduce((sum, text) => sum + Buffer.byteLength(text) + ADDED_TOKENS.text, 0);
+  sum(texts.map((text) => Buffer.byteLength(text) + ADDED_TOKENS.text));
 
 const allTextsOf = (turn: Turn): string[] =>
   turn.role === 'step' && turn.attachment

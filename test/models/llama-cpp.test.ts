@@ -22,7 +22,7 @@ const WAYS = ['openai', 'openai-responses', 'anthropic'].flatMap((api) =>
 );
 
 test.runIf(server).each(WAYS)(
-  'llama.cpp completes a tool-calling run through $api, stream: $stream',
+  'llama.cpp completes a tool-calling run, and a wrap-up, through $api, stream: $stream',
   async ({ api, stream }) => {
     const [file, port] = [join(scratchFolder(), 'toy.gguf'), await freePort()];
     writeFileSync(file, toyModel());
@@ -54,8 +54,10 @@ test.runIf(server).each(WAYS)(
       'arnes.yaml': stringify({ models: { local: model } }),
       'tools/weather.mjs': WEATHER,
       'agents/a.md': agentFile('tools: [weather]\nlimits: { steps: 3 }'),
+      'agents/hasty.md': agentFile('tools: [weather]\nlimits: { steps: 1 }'),
     });
-    const { run, steps } = await (await startFleet(home)).run('a', 'What is the weather in Madrid?');
+    const fleet = await startFleet(home);
+    const { run, steps } = await fleet.run('a', 'What is the weather in Madrid?');
 
     expect(run).toMatchObject({ outcome: 'done', output: 'It is clear.', steps: 2 });
     expect(steps[0].calls).toMatchObject([
@@ -63,5 +65,14 @@ test.runIf(server).each(WAYS)(
     ]);
     expect(steps[1].tokensIn).toBeGreaterThan(steps[0].tokensIn);
     expect(steps.map(({ tokensEstimated }) => tokensEstimated)).toEqual([false, false]);
+
+    const wrappedUp = await fleet.run('hasty', 'What is the weather in Madrid?');
+    expect(wrappedUp.run).toMatchObject({ reason: 'step_limit', output: expect.stringMatching(/clear/i) });
+    // The toy may answer the last call with a call written as text. What matters is that the server takes the request.
+    expect(
+      wrappedUp.events.filter(
+        ({ type, detail }) => type === 'model_failed' && !detail.includes('as plain text'),
+      ),
+    ).toEqual([]);
   },
 );
