@@ -10,7 +10,9 @@ import { seedOfTest } from './seed.ts';
 /** Only the tools' ledger is read, since a mutant may leave journals that cannot be listed. */
 async function breachesUnder(product, step) {
   const seed = seedOfTest(1, 'npm test -- chaos/mutants');
-  const world = await playScript(scriptOfOnly(seed, step), product);
+  // Once a mutant has done its damage, its journals may be in any state, and a further fault need not play out.
+  const act = (world) => repeatedEffects(world.effects()).length > 0 || step.act(world, step);
+  const world = await playScript(scriptOfOnly(seed, { act }), product);
   return repeatedEffects(world.effects());
 }
 
