@@ -69,8 +69,14 @@ export async function startWorker(options: WorkerOptions): Promise<RunWorker> {
   );
   worker.on('error', logQuietly(log));
 
-  const presence = await announce(redis, 'worker', worker.id);
-  await worker.waitUntilReady();
+  // It says that it is there only once it can work, or others would wait for a worker that never came up.
+  const presence = await worker
+    .waitUntilReady()
+    .then(() => announce(redis, 'worker', worker.id))
+    .catch(async (error: unknown) => {
+      await within(SECOND, Promise.all([worker.close(true), runner.stop()]));
+      throw error;
+    });
   const ended = Promise.race([worker.run(), runner.ended]);
   ended.catch(logFailure(log, 'the worker'));
   const locks = new JobLocks(redis, queue.bull, held);

@@ -4,7 +4,7 @@ import type { Deliver } from '../../queues/outbox.ts';
 import { MAX_TIMER_MS, SECOND } from '../../src/config/duration.ts';
 import type { Outcome } from '../../src/config/words.ts';
 import { members } from '../../src/store/presence.ts';
-import { repeat, Services } from '../../src/system/service.ts';
+import { repeat, type Service, Services } from '../../src/system/service.ts';
 import { logFailure } from '../../src/telemetry/log.ts';
 import { Supervisor } from '../../supervisors/supervisor.ts';
 import { destinationsOf, toLog } from '../runtime/destinations.ts';
@@ -40,17 +40,18 @@ export async function awaitRun(
     // another run's write when its own ends, so it gives that all the time it takes.
     const worker = services.add(new Services());
     let busy: (() => number) | undefined;
-    const workIfNeeded = async (): Promise<void> => {
-      if (busy || setup.unset.length > 0 || !(await nobodyWorks())) return;
-      worker.add(
-        await Supervisor.start(
-          { name: 'messages', ...SERVICES, log: place.log },
-          messageServices(fleet, destinationsBeside(runId, setup)),
-        ),
-      );
+    const startWorker = async (): Promise<Service> => {
       const started = await fleet.work();
       busy = () => started.busy();
-      worker.add(stopWithin(started, hurry, MAX_TIMER_MS));
+      return stopWithin(started, hurry, MAX_TIMER_MS);
+    };
+    const workIfNeeded = async (): Promise<void> => {
+      if (busy || setup.unset.length > 0 || !(await nobodyWorks())) return;
+      const children = [
+        ...messageServices(fleet, destinationsBeside(runId, setup)),
+        { name: 'worker', start: startWorker },
+      ];
+      worker.add(await Supervisor.start({ name: 'This command', ...SERVICES, log: place.log }, children));
     };
     services.add(repeat(SECOND / 2, workIfNeeded, logFailure(place.log, 'starting a worker')));
 

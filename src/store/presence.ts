@@ -27,7 +27,10 @@ const channelPrefix = (redis: Redis): string => `${PREFIX}:${redis.options.db ??
 export async function announce(redis: Redis, role: Member['role'], id: string): Promise<Service> {
   const subscriber = duplicate(redis);
   const member: Member = { role, id, host: hostname(), pid: process.pid };
-  await subscriber.subscribe(channelPrefix(redis) + JSON.stringify(member));
+  await subscriber.subscribe(channelPrefix(redis) + JSON.stringify(member)).catch((error: unknown) => {
+    subscriber.disconnect();
+    throw error;
+  });
   return { stop: async () => subscriber.disconnect() };
 }
 
