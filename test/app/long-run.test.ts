@@ -80,13 +80,15 @@ test('10,000 runs leave the heap, listeners, timers, descriptors and Redis as th
   const fleet = await startFleet(home, { script: [calls(['t']), 'Done.'] });
   setFlagsFromString('--expose-gc');
   const collect = runInNewContext('gc');
-  const after = async (thousands) => {
+  const work = async (thousands) => {
     for (let round = 0; round < thousands; round++) {
       await Promise.all(Array.from({ length: 1000 }, (_, n) => fleet.enqueue(agents[n % agents.length])));
       await expect.poll(() => fleet.redis.zcard(keys.held)).toBe(0);
     }
     await fleet.allTold();
     expect(fleet.logged.splice(0).filter(({ msg }) => msg === 'run done')).toHaveLength(thousands * 1000);
+  };
+  const measure = async () => {
     collect();
     return {
       heap: process.memoryUsage().heapUsed,
@@ -97,11 +99,15 @@ test('10,000 runs leave the heap, listeners, timers, descriptors and Redis as th
     };
   };
 
-  const [early, late] = [await after(3), await after(7)];
-  // Under 500 bytes a run, where one actor takes thousands. The rest may differ by what is in passing.
-  expect(late.heap - early.heap).toBeLessThan(7000 * 500);
-  for (const name of ['timers', 'listeners', 'descriptors', 'keys'])
-    expect(late[name] - early[name], name).toBeLessThan(10);
+  await work(3);
+  const early = await measure();
+  await work(7);
+
+  // 500 bytes a run, where one actor takes thousands. The last jobs may still be closing, and a leak outlasts the poll.
+  const allowed = { heap: 7000 * 500, timers: 10, listeners: 10, descriptors: 10, keys: 10 };
+  const grown = async () =>
+    Object.entries(await measure()).filter(([name, late]) => late - early[name] >= allowed[name]);
+  await expect.poll(grown, { interval: 500 }).toEqual([]);
 });
 
 test('5,000 requests under one abort signal leave no listener on it', async () => {
