@@ -1,5 +1,7 @@
 /** What becomes of a run that has come to the end of its chain of models. */
+
 import { HOUR, SECOND } from '../src/config/duration.ts';
+import { modelBreaker } from '../src/executor/guard.ts';
 import type { Draft, EventOf, Verdict } from '../src/journal/events.ts';
 import type { RunState } from '../src/journal/fold.ts';
 import { LOCKOUTS, OUTAGES } from '../src/models/recovery.ts';
@@ -48,7 +50,7 @@ export function modelFailure(run: RunState): Verdict {
 
 function causeOf({ model, fault, detail }: EventOf<'model_failed'>): string | undefined {
   if (OUTAGES.includes(fault)) return 'outage';
-  if (LOCKOUTS.includes(fault)) return `model:${model}`;
+  if (LOCKOUTS.includes(fault)) return modelBreaker(model);
   // Requests that are rejected in the same words, as for a model that was retired, have one cause.
   return fault === 'rejected' ? `rejected:${model} ${detail.replace(/\w*\d\w*/g, '#')}` : undefined;
 }

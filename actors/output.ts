@@ -1,6 +1,6 @@
 /** What the owner gets from a run: whatever there is, then what is missing and why. */
 import type { Ending, Verdict } from '../src/journal/events.ts';
-import { allCalls, answerOf, isWriteMade, type RunState } from '../src/journal/fold.ts';
+import { allCalls, answerOf, isWriteMade, type RunState, succeeded } from '../src/journal/fold.ts';
 import { count, oneLine, parseJson, tally } from '../src/system/text.ts';
 import { resultKey } from '../src/validators/fingerprint.ts';
 import { gapsOf, lesserFailuresOf } from './gaps.ts';
@@ -33,7 +33,7 @@ const paragraphs = (...parts: (string | false | undefined)[]): string => parts.f
 
 /** For a run that no model could sum up: the latest of its distinct results. */
 function summaryOf(run: RunState): string | undefined {
-  const worked = allCalls(run).filter(({ result }) => result && !result.fault);
+  const worked = allCalls(run).filter(succeeded);
   const lines = [...new Map(worked.map((call) => [resultKey(call), call])).values()]
     .slice(-SUMMARISED_RESULTS)
     .map(

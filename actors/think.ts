@@ -1,7 +1,7 @@
 /** One model call: through the model's breaker and the money gate, and into the journal. */
 import { buildRequest } from '../src/context/request.ts';
 import { toCall } from '../src/executor/arguments.ts';
-import type { Health, Refusal } from '../src/executor/guard.ts';
+import { type Health, modelBreaker, type Refusal } from '../src/executor/guard.ts';
 import { type Draft, MODEL_FAULTS } from '../src/journal/events.ts';
 import { callId } from '../src/journal/fold.ts';
 import { estimateInput, seemsTruncated } from '../src/models/cost.ts';
@@ -29,12 +29,12 @@ export async function think(scope: RunScope): Promise<Short | undefined> {
   }
 
   const pass = await guard({
-    name: `model:${name}`,
+    name: modelBreaker(name),
     run: lease.run,
     timeoutMs: model.timeoutMs,
     // The owner is waiting, and there is nothing else to try.
     insists: admitted.route === 'interactive' && fallbacks.length === 0,
-    fallbacks: fallbacks.map((fallback) => `model:${fallback}`),
+    fallbacks: fallbacks.map(modelBreaker),
   });
   if ('waitMs' in pass) {
     await lease.append(skipped(name, pass, fallbacks.length > 0));

@@ -136,17 +136,9 @@ export class Scheduler {
     if (due.kind === 'missed') this.#catchingUp?.missed.push(agent.name);
     const place = ending ? 0 : (this.#catchingUp?.caughtUp.push(agent.name) ?? 0);
     const waitMs = Math.max(0, Math.min((place - 1) * STAGGER_MS, Math.floor(((lateAt ?? 0) - clock()) / 2)));
-    if (
-      (
-        await admissions.admit({
-          admitted,
-          cursor,
-          ending,
-          waitMs,
-          summarised: this.#catchingUp !== undefined,
-        })
-      ).status === 'line_full'
-    ) {
+    const summarised = this.#catchingUp !== undefined;
+    const { status } = await admissions.admit({ admitted, cursor, ending, waitMs, summarised });
+    if (status === 'line_full') {
       ending = skipped(lineIsFull(agent.name));
       await admissions.admit({ admitted, cursor, ending });
     }

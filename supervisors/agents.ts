@@ -1,7 +1,7 @@
 /** Claims runs for this worker, and sees each through its agent's breaker to its agent's actor. */
 import type { Means, RunScope } from '../actors/scope.ts';
 import { HOUR, MINUTE } from '../src/config/duration.ts';
-import type { Health } from '../src/executor/guard.ts';
+import { agentBreaker, type Health } from '../src/executor/guard.ts';
 import { isOwn, type RunState } from '../src/journal/fold.ts';
 import { Braked, type Claimer, claim, type Wanted } from '../src/journal/lease.ts';
 import { lastRun } from '../src/journal/standing.ts';
@@ -11,7 +11,6 @@ import type { Logger } from '../src/telemetry/log.ts';
 import { endSpan, fromTraceparent, startSpan } from '../src/telemetry/spans.ts';
 import { AgentActors } from './agent-actors.ts';
 import { BrakeWatch } from './brake-watch.ts';
-import { agentBreaker } from './holds.ts';
 
 export class AgentSupervisor implements Service {
   readonly ended: Promise<never>;

@@ -1,11 +1,10 @@
 import { formatDuration } from '../src/config/duration.ts';
+import { agentBreaker } from '../src/executor/guard.ts';
 import { isHalted, pausedAgents } from '../src/governance/brakes.ts';
 import type { Verdict } from '../src/journal/events.ts';
 import type { Redis } from '../src/store/connection.ts';
 import { waitMs } from './breaker-rules.ts';
 import { readBreaker } from './breakers.ts';
-
-export const agentBreaker = (agent: string): string => `agent:${agent}`;
 
 /** Why the agent's unattended work may not start now, if it may not. */
 export async function whyHeld(

@@ -3,13 +3,13 @@ import { brakeVerdict } from '../../actors/verdicts.ts';
 import { end } from '../../actors/wrap-up.ts';
 import { SECOND } from '../../src/config/duration.ts';
 import { unknown } from '../../src/config/suggest.ts';
+import { agentBreaker } from '../../src/executor/guard.ts';
 import { markCancelled, pausedAgents, setPaused } from '../../src/governance/brakes.ts';
 import { claim, LeaseLost } from '../../src/journal/lease.ts';
 import type { Run } from '../../src/journal/run.ts';
 import { members } from '../../src/store/presence.ts';
 import { Obstacle, UsageError } from '../../src/system/errors.ts';
 import { resetBreaker } from '../../supervisors/breakers.ts';
-import { agentBreaker } from '../../supervisors/holds.ts';
 import type { Fleet } from '../runtime/fleet.ts';
 import { findRun } from './trace.ts';
 

@@ -1,4 +1,6 @@
 /** What a hub finds when it starts, for the summary. */
+
+import { agentBreaker, modelBreaker, toolBreaker } from '../../src/executor/guard.ts';
 import { isInDoubt } from '../../src/executor/results.ts';
 import { fold, openCalls } from '../../src/journal/fold.ts';
 import type { NewsOf } from '../../src/journal/news.ts';
@@ -10,7 +12,6 @@ import { members, nameOf } from '../../src/store/presence.ts';
 import type { Service } from '../../src/system/service.ts';
 import { within } from '../../src/system/timing.ts';
 import { readBreakers, resetBreaker } from '../../supervisors/breakers.ts';
-import { agentBreaker } from '../../supervisors/holds.ts';
 import type { Fleet } from './fleet.ts';
 
 export type Found = Pick<NewsOf<'started'>, 'crashed' | 'resumed'>;
@@ -47,8 +48,8 @@ export async function dropBreakersOfRemoved({
   setup: { models, tools, roster },
 }: Fleet): Promise<void> {
   const present = new Set([
-    ...[...models.keys()].map((name) => `model:${name}`),
-    ...[...tools.keys()].map((name) => `tool:${name}`),
+    ...[...models.keys()].map(modelBreaker),
+    ...[...tools.keys()].map(toolBreaker),
     ...roster.all().map(({ name }) => agentBreaker(name)),
   ]);
   for (const { name } of await readBreakers(redis)) if (!present.has(name)) await resetBreaker(redis, name);

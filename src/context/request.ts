@@ -1,6 +1,6 @@
 /** Builds each request from the journal alone, out of whole steps. Within a run, each extends the one before, until a compaction. */
 import type { EventOf } from '../journal/events.ts';
-import type { CallState, RunState } from '../journal/fold.ts';
+import { type CallState, compactedStepsOf, type RunState } from '../journal/fold.ts';
 import type { Exchange, ModelRequest, StepTurn, Turn } from '../models/model.ts';
 import { markedBlock } from '../security/marked-block.ts';
 import { localTime } from '../system/clock.ts';
@@ -17,7 +17,7 @@ export function buildRequest(run: RunState, prepared: EventOf<'prepared'>): Mode
   const refusedAt = [...run.steps, run].findLastIndex(({ failures }) =>
     failures.some(({ fault }) => fault === 'stale_reasoning'),
   );
-  const compactedSteps = run.corrections.findLast(({ compacts }) => compacts)?.step ?? 0;
+  const compactedSteps = compactedStepsOf(run);
   const compacted: StepTurn[] = [];
   const turns: Turn[] = [{ role: 'user', text: taskText(run, prepared) }];
   const addNotes = (afterSteps: number, failures: Failures): void => {

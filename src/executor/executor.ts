@@ -8,7 +8,7 @@ import { logFailure } from '../telemetry/log.ts';
 import { endSpan, startSpan } from '../telemetry/spans.ts';
 import { type Cleared, clear } from './clearance.ts';
 import { contextOf, type Execution, type Toolbox } from './execution.ts';
-import type { Health } from './guard.ts';
+import { type Health, toolBreaker } from './guard.ts';
 import { type Invoked, invoke } from './invoke.ts';
 import { bounded, interruptedResult, isInDoubt, lateResultOf, type Result, resultOf } from './results.ts';
 import { healthAfter } from './tool-health.ts';
@@ -93,7 +93,7 @@ async function clearAndMake(call: CallState, execution: Execution): Promise<Made
 
   const { lease, guard, toolbox } = execution;
   const { tool, risk, retryable } = cleared;
-  const pass = await guard({ name: `tool:${tool.name}`, run: lease.run, timeoutMs: tool.timeoutMs });
+  const pass = await guard({ name: toolBreaker(tool.name), run: lease.run, timeoutMs: tool.timeoutMs });
   if ('waitMs' in pass) {
     const text = `${tool.name} keeps failing (${pass.detail}), so it is left alone for ${formatDuration(pass.waitMs)} more.`;
     return { result: { risk, fault: 'unavailable', text } };

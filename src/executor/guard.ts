@@ -1,6 +1,10 @@
 /** What a call needs from the breakers, which belong to a higher layer. */
 import type { RunState } from '../journal/fold.ts';
 
+export const modelBreaker = (model: string): string => `model:${model}`;
+export const toolBreaker = (tool: string): string => `tool:${tool}`;
+export const agentBreaker = (agent: string): string => `agent:${agent}`;
+
 export interface Entry {
   /** The breaker, such as `model:cheap` or `tool:backup`. */
   name: string;

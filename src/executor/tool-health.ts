@@ -1,4 +1,4 @@
-import { allCalls, type CallState, type RunState } from '../journal/fold.ts';
+import { allCalls, type CallState, type RunState, succeeded } from '../journal/fold.ts';
 import { oneLine } from '../system/text.ts';
 import { faultKey } from '../validators/fingerprint.ts';
 import { hasWorked } from '../validators/refusals.ts';
@@ -18,8 +18,7 @@ export function healthAfter(run: RunState, call: CallState, result: Result): Hea
   const firstFailure = calls.findIndex(
     ({ tool, result: earlier }) => tool === call.tool && earlier?.fault === 'failed',
   );
-  const workedSince =
-    firstFailure >= 0 && calls.slice(firstFailure).some((later) => later.result && !later.result.fault);
+  const workedSince = firstFailure >= 0 && calls.slice(firstFailure).some(succeeded);
   return workedSince || hasWorked(run, call.tool)
     ? undefined
     : { kind: faultKey({ args: call.args, result }), detail, blame: 'possible' };

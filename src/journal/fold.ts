@@ -156,9 +156,15 @@ export const openCalls = (run: RunState): CallState[] =>
 
 export const allCalls = (run: RunState): CallState[] => run.steps.flatMap(({ calls }) => calls);
 
+export const succeeded = ({ result }: CallState): boolean =>
+  result !== undefined && result.fault === undefined;
+
 /** A call that changed something, as far as anyone knows. */
-export const isWriteMade = ({ result }: CallState): boolean =>
-  result !== undefined && result.fault === undefined && result.risk !== 'green';
+export const isWriteMade = (call: CallState): boolean => succeeded(call) && call.result?.risk !== 'green';
+
+/** How many of the run's first steps a digest stands for. */
+export const compactedStepsOf = ({ corrections }: RunState): number =>
+  corrections.findLast(({ compacts }) => compacts)?.step ?? 0;
 
 /** The owner began it by hand, with `run` or `trigger`. */
 export const isOwn = ({ route, dueAt }: Pick<EventOf<'admitted'>, 'route' | 'dueAt'>): boolean =>

@@ -17,12 +17,17 @@ export const oneLine = (text: string, limit: number): string =>
 export const count = (n: number, noun: string): string =>
   `${n.toLocaleString('en')} ${noun}${n === 1 ? '' : 's'}`;
 
+export const shortId = (runId: string): string => runId.slice(0, 8);
+
 /** `a, b (3×), c`: each word once, in order, with how often it occurs. */
 export function tally(words: readonly string[]): string {
   const times = new Map<string, number>();
   for (const word of words) times.set(word, (times.get(word) ?? 0) + 1);
-  return [...times].map(([word, n]) => (n > 1 ? `${word} (${n}×)` : word)).join(', ');
+  return counted(times).join(', ');
 }
+
+export const counted = (times: ReadonlyMap<string, number>): string[] =>
+  [...times].map(([word, n]) => (n > 1 ? `${word} (${n}×)` : word));
 
 export const usd = (amount: number): string =>
   `$${amount.toFixed(amount > 0 && amount < 0.0001 ? 6 : amount < 1 ? 4 : 2)}`;

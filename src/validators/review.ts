@@ -1,6 +1,6 @@
 /** The three validators, and the response to what they find. They read the journal alone, and call no model. */
 import type { Draft } from '../journal/events.ts';
-import type { CallState, RunState } from '../journal/fold.ts';
+import { type CallState, compactedStepsOf, type RunState } from '../journal/fold.ts';
 import { count, oneLine } from '../system/text.ts';
 import { hedgingRises } from './hedging.ts';
 import { findLoop } from './loop.ts';
@@ -55,7 +55,7 @@ export function review(run: RunState): Review | undefined {
     if (given.length === 0 && (rut.barrenSteps >= STALLED_STEPS || rut.depth >= rut.limit - GRACE_STEPS))
       return correct('stalled', barren(rut));
   }
-  const sinceCompaction = run.steps.slice(run.corrections.findLast(({ compacts }) => compacts)?.step);
+  const sinceCompaction = run.steps.slice(compactedStepsOf(run));
   return hedgingRises(sinceCompaction) ? correct('confused', 'its doubts grew from step to step') : undefined;
 }
 

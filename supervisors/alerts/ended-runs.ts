@@ -1,7 +1,7 @@
 /** What the owner hears of a run that has ended: its report, and an alert if it begins an incident. */
 import { HOUR } from '../../src/config/duration.ts';
 import type { NewsOf } from '../../src/journal/news.ts';
-import { oneLine, tally } from '../../src/system/text.ts';
+import { oneLine, shortId, tally } from '../../src/system/text.ts';
 import { type Desk, lines } from './desk.ts';
 import { isOpen } from './incidents.ts';
 
@@ -32,7 +32,7 @@ export function hearOfEnd(desk: Desk, run: NewsOf<'ended'>): void {
   if (!report(desk, run)) for (const tool of run.writes) add(told.silentWrites, `${agent}: ${tool}`);
   if (outcome === 'partial' || outcome === 'failed') noteBadRun(desk, run);
   if (run.unknown.length > 0 && !told.summarised.includes(run.runId)) {
-    const text = lines(facts.say.unknown(agent, tally(run.unknown)), facts.say.see(run.runId.slice(0, 8)));
+    const text = lines(facts.say.unknown(agent, tally(run.unknown)), facts.say.see(shortId(run.runId)));
     desk.send({ kind: 'alert', text, agent, runId: run.runId, outcome });
   }
 }
@@ -72,7 +72,7 @@ function noteBadRun(
   if (isFrequent && isTolerated && !isOpen(known)) return;
   const { say } = facts;
   const what = outcome === 'failed' ? say.failed(agent, detail) : say.partial(agent, detail);
-  const text = lines(what, inARow > 1 && say.inARow(inARow), say.see(runId.slice(0, 8)));
+  const text = lines(what, inARow > 1 && say.inARow(inARow), say.see(shortId(runId)));
   desk.raise(cause, `agent:${agent}`, { text, agent, runId, outcome });
   const { agents = [] } = told.incidents.get(cause) ?? {};
   if (!agents.includes(agent)) agents.push(agent);

@@ -1,14 +1,11 @@
 /** The messages that sum things up: after a start, after missed due times, and each day. */
 import type { News, NewsOf } from '../../src/journal/news.ts';
-import { oneLine, tally, usd } from '../../src/system/text.ts';
+import { counted, oneLine, shortId, tally, usd } from '../../src/system/text.ts';
 import { type Desk, lines } from './desk.ts';
 import { isOpen } from './incidents.ts';
 
 const list = (heading: string, items: string[]): string | false =>
   items.length > 0 && lines(heading, ...items.map((item) => `- ${item}`));
-
-const counted = (counts: Map<string, number>): string[] =>
-  [...counts].map(([what, n]) => (n > 1 ? `${what} (${n}×)` : what));
 
 /** After an orderly stop there is something to say only if a due time was missed. */
 export function sumUpStart(desk: Desk, { crashed, missed, caughtUp, resumed }: NewsOf<'started'>): void {
@@ -23,7 +20,7 @@ export function sumUpStart(desk: Desk, { crashed, missed, caughtUp, resumed }: N
     list(
       say.inDoubt,
       inDoubt.map(
-        ({ agent, runId, unknown }) => `${agent}: ${tally(unknown)} (arnes trace ${runId.slice(0, 8)})`,
+        ({ agent, runId, unknown }) => `${agent}: ${tally(unknown)} (arnes trace ${shortId(runId)})`,
       ),
     ),
   );

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { Run } from '../../../src/journal/run.ts';
 import { localTime } from '../../../src/system/clock.ts';
-import { usd } from '../../../src/system/text.ts';
+import { shortId, usd } from '../../../src/system/text.ts';
 import { invocation, wholeNumber } from '../invocation.ts';
-import { type Colours, colours, printable, shortId, table, toned } from '../output/terminal.ts';
+import { type Colours, colours, printable, table, toned } from '../output/terminal.ts';
 import { withStore } from '../with-store.ts';
 
 export function define(command: Command): void {

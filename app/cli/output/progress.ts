@@ -3,7 +3,8 @@ import type { JournalEvent } from '../../../src/journal/events.ts';
 import type { Run } from '../../../src/journal/run.ts';
 import { type Trace, toTrace } from '../../../src/journal/trace.ts';
 import { stopwatch } from '../../../src/system/clock.ts';
-import { cell, colours, shortId, widthOf } from './terminal.ts';
+import { shortId } from '../../../src/system/text.ts';
+import { cell, colours, widthOf } from './terminal.ts';
 import { callLines, eventLine, isNotable, type Look, stepLines, summaryLine } from './trace-text.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { colours, printable, shortId } from './terminal.ts';
+import { shortId } from '../../../src/system/text.ts';
+import { colours, printable } from './terminal.ts';
 
 const entrySchema = z.object({
   level: z.number(),

@@ -1,9 +1,9 @@
 import { formatDuration } from '../../../src/config/duration.ts';
 import { MODES } from '../../../src/config/words.ts';
 import { keys } from '../../../src/store/keys.ts';
-import { count, usd } from '../../../src/system/text.ts';
+import { count, shortId, usd } from '../../../src/system/text.ts';
 import type { Status } from '../../operations/status.ts';
-import { type Colours, cell, shortId, table, toned } from './terminal.ts';
+import { type Colours, cell, table, toned } from './terminal.ts';
 
 export function statusText(
   { halted, agents, breakers, processes, inbox, outbox, redis, spentTodayUsd, dailyBudgetUsd }: Status,

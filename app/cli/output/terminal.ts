@@ -48,8 +48,6 @@ const TONES = {
 export const toned = (c: Colours, word: keyof typeof TONES, text: string = word): string =>
   c[TONES[word]](text);
 
-export const shortId = (runId: string): string => runId.slice(0, 8);
-
 const visibleLength = (text: string): number => stripVTControlCharacters(text).length;
 
 /** Aligned columns. The last is free text, and is cut to what room is left. */

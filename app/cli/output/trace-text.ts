@@ -3,8 +3,8 @@ import { formatDuration } from '../../../src/config/duration.ts';
 import type { Run } from '../../../src/journal/run.ts';
 import type { Trace, TracedCall, TracedEvent, TracedStep } from '../../../src/journal/trace.ts';
 import { localTime } from '../../../src/system/clock.ts';
-import { count, usd } from '../../../src/system/text.ts';
-import { type Colours, cell, paragraphs, printable, shortId, toned } from './terminal.ts';
+import { count, shortId, usd } from '../../../src/system/text.ts';
+import { type Colours, cell, paragraphs, printable, toned } from './terminal.ts';
 
 export interface Look {
   c: Colours;
