@@ -86,7 +86,10 @@ test('10,000 runs leave the heap, listeners, timers, descriptors and Redis as th
       await expect.poll(() => fleet.redis.zcard(keys.held)).toBe(0);
     }
     await fleet.allTold();
-    expect(fleet.logged.splice(0).filter(({ msg }) => msg === 'run done')).toHaveLength(thousands * 1000);
+    await expect
+      .poll(() => fleet.logged.filter(({ msg }) => msg === 'run done').length)
+      .toBe(thousands * 1000);
+    fleet.logged.length = 0;
   };
   const measure = async () => {
     collect();

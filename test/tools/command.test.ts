@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { keys } from '../../src/store/keys.ts';
 import { fillArgv } from '../../src/tools/argv.ts';
 import { isAlive } from '../support/cli.ts';
 import { calls, startFleet } from '../support/fleet.ts';
@@ -18,7 +19,7 @@ async function callCommand(command, args = {}) {
     'agents/a.md': agentFile('tools: [c]'),
   });
   const fleet = await startFleet(home, { script: [calls(['c', args]), 'Done.'], env: { HUB_ONLY: 'yes' } });
-  return { ...(await fleet.run('a')).steps[0].calls[0], home };
+  return { ...(await fleet.run('a')).steps[0].calls[0], home, fleet };
 }
 
 test('a value fills part of one argument, once, and no shell reads it', async () => {
@@ -138,12 +139,13 @@ test('no part of a secret survives where long output is cut', async () => {
 
 test("a secret in an input's default reaches the program but not the journal", async () => {
   const input = { token: { type: 'string', default: '${TOKEN}' } };
-  const { result, home } = await callCommand({
+  const { result, home, fleet } = await callCommand({
     run: node('console.log(process.argv[1].length)', '{token}'),
     input,
   });
   expect(result).toBe('21\n');
-  await expect.poll(() => readdirSync(home.runs)).toHaveLength(2);
+  // Redis lets go of a run only once its journal is on disk.
+  await expect.poll(() => fleet.redis.zcard(keys.held)).toBe(0);
   const archived = readdirSync(home.runs)
     .map((file) => home.read(`data/runs/${file}`))
     .join('');
