@@ -120,13 +120,14 @@ test('the hub moves ended runs out of Redis, and readers see no difference', asy
   const fleet = await startFleet(makeHome({ 'agents/a.md': agentFile() }), { script: ['Hi.'] });
   const settled = async () => {
     await expect.poll(() => fleet.redis.exists(keys.held, 'arnes:runs:active')).toBe(0);
-    return (await fleet.redis.keys('*')).filter((key) => !key.endsWith(':marker'));
+    await fleet.allTold();
+    return (await fleet.redis.keys('*')).filter((key) => !key.endsWith(':marker')).toSorted();
   };
   const first = await fleet.run('a');
   const keysAfterOne = await settled();
   for (let more = 0; more < 40; more++) await fleet.run('a');
 
-  await expect.poll(async () => (await settled()).filter((key) => !keysAfterOne.includes(key))).toEqual([]);
+  expect(await settled()).toEqual(keysAfterOne);
   expect(await fleet.traceWhenEnded(first.run.runId)).toEqual(first);
   expect(await fleet.history.newest(100)).toHaveLength(41);
 });
