@@ -1,4 +1,5 @@
 /** What went wrong with a run's calls, read from the journal, whatever the model claims. */
+import { toolBreaker } from '../src/executor/guard.ts';
 import type { Fault, Reason } from '../src/journal/events.ts';
 import { allCalls, type CallState, type RunState } from '../src/journal/fold.ts';
 import { oneLine } from '../src/system/text.ts';
@@ -48,7 +49,7 @@ export function gapsOf(run: RunState): Gap[] {
       (call): Gap => ({
         reason: 'tool_failed',
         detail: quote(call, ' failed'),
-        cause: FAILURES.includes(call.result?.fault) ? `tool:${call.tool}` : undefined,
+        cause: FAILURES.includes(call.result?.fault) ? toolBreaker(call.tool) : undefined,
       }),
     ),
   ];
