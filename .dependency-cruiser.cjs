@@ -9,6 +9,7 @@ const harness = [
   'security',
   'models',
   'validators',
+  'ranking',
   'context',
   'governance',
   'executor',

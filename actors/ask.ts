@@ -1,6 +1,7 @@
+import type { Seat } from '../src/context/window.ts';
 import type { EventOf } from '../src/journal/events.ts';
 import { costUsd, usageOf } from '../src/models/cost.ts';
-import type { Failure, Model, ModelRequest, Reply } from '../src/models/model.ts';
+import type { Failure, ModelRequest, OnText, Reply } from '../src/models/model.ts';
 import { flawOf } from '../src/models/soundness.ts';
 import { stopwatch } from '../src/system/clock.ts';
 import { endSpan, SpanKind, startSpan } from '../src/telemetry/spans.ts';
@@ -15,18 +16,17 @@ export const unasked = (model: string): Measured => ({
   latencyMs: 0,
 });
 
-interface Question {
-  name: string;
-  model: Model;
+export interface Question extends Seat {
   request: ModelRequest;
   /** The request's tokens, in case the provider does not count them. */
   estimate: number;
+  onText?: OnText;
 }
 
 /** Sends one request, and measures it. Undefined means that the run was aborted meanwhile. */
 export async function ask(
   { signal, span: parent }: Pick<RunScope, 'signal' | 'span'>,
-  { name, model, request, estimate }: Question,
+  { name, model, request, estimate, onText }: Question,
 ): Promise<{ attempt: Reply | Failure; measured: Measured } | undefined> {
   const attributes = {
     'gen_ai.operation.name': 'chat',
@@ -37,7 +37,7 @@ export async function ask(
   const elapsed = stopwatch();
   let failure: string | undefined = 'aborted';
   try {
-    const given = await model.complete(request, signal);
+    const given = await model.complete(request, signal, onText);
     const latencyMs = elapsed();
     const usage = usageOf(given, { estimate, maxOutput: request.maxOutput ?? model.maxOutput, latencyMs });
     const flaw = given.ok ? flawOf(given, request.tools) : undefined;

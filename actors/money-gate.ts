@@ -1,9 +1,10 @@
 /** The one gate that every model call passes. It reserves the most that the call can cost, or says why it cannot. */
 import { agentFile } from '../src/config/agent.ts';
 import { MINUTE, SECOND } from '../src/config/duration.ts';
+import type { Seat } from '../src/context/window.ts';
 import type { Verdict } from '../src/journal/events.ts';
 import type { Budgets } from '../src/journal/spending.ts';
-import type { Model, ModelRequest } from '../src/models/model.ts';
+import type { ModelRequest } from '../src/models/model.ts';
 import { quote } from '../src/models/quote.ts';
 import { stopwatch } from '../src/system/clock.ts';
 import { usd } from '../src/system/text.ts';
@@ -29,7 +30,7 @@ const short = (detail: string, cause?: string, forNow = false): Short => ({
 /** Gives the room that the reply may have, once the money for it is set aside. */
 export async function passGate(
   scope: RunScope,
-  { name, model, request }: { name: string; model: Model; request: ModelRequest },
+  { name, model, request }: Seat & { request: ModelRequest },
 ): Promise<Short | { maxOutput: number }> {
   const {
     lease: { run },

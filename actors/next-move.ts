@@ -1,6 +1,6 @@
 /** What a run does next. This reads the journal and a few facts of the moment, and changes nothing. */
 import type { Draft, Verdict } from '../src/journal/events.ts';
-import { openCalls, type RunState } from '../src/journal/fold.ts';
+import { aidName, openCalls, type RunState } from '../src/journal/fold.ts';
 import type { Brake } from '../src/journal/lease.ts';
 import { review } from '../src/validators/review.ts';
 import { hasNoModelLeft, modelFailure, parkingOf } from './outage.ts';
@@ -10,9 +10,11 @@ import { backoffMs, timeLeftMs } from './waits.ts';
 export type Move = {
   waitMs?: number;
   event?: Draft<'corrected' | 'suspended' | 'parked'>;
+  compaction?: Draft<'corrected' | 'compacted'>;
   verdict?: Verdict;
 } & (
-  | { to: 'think' | 'act' }
+  | { to: 'route' | 'think' | 'act' }
+  | { to: 'compact'; compaction: Draft }
   | { to: 'wait'; waitMs: number }
   | { to: 'correct' | 'letGo'; event: Draft }
   /** `wrapUp` gives the model one last call before the end. */
@@ -41,6 +43,7 @@ export function nextMove(
   if (timeIsUp || timeLeftMs(run) === 0) return { to: 'wrapUp', verdict: timeoutVerdict(run) };
   const waitMs = hasWaited ? 0 : backoffMs(run, now);
   if (waitMs > 0) return { to: 'wait', waitMs };
+  if (!run.routed && aidName(run, 'find_tools')) return { to: 'route' };
   if (openCalls(run).length > 0) return { to: 'act' };
 
   if (hasNoModelLeft(run)) {
@@ -52,5 +55,9 @@ export function nextMove(
     return { to: 'wrapUp', verdict: { outcome: 'partial', reason: found.reason, detail: found.detail } };
   const atLimit = stepLimitVerdict(run);
   if (atLimit) return { to: 'wrapUp', verdict: atLimit };
-  return found ? { to: 'correct', event: found.correction } : { to: 'think' };
+  if (!found) return { to: 'think' };
+  const { correction } = found;
+  return correction.compacts
+    ? { to: 'compact', compaction: correction }
+    : { to: 'correct', event: correction };
 }

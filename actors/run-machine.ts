@@ -6,8 +6,10 @@ import { assign, enqueueActions, fromPromise, sendParent, setup } from 'xstate';
 import { executeNext } from '../src/executor/executor.ts';
 import { Braked, LeaseLost } from '../src/journal/lease.ts';
 import { messageOf } from '../src/system/errors.ts';
+import { compact } from './compact.ts';
 import type { Move } from './next-move.ts';
 import { prepare } from './prepare.ts';
+import { route } from './route.ts';
 import { contextOf, decide, type RunContext } from './run-context.ts';
 import type { RunScope } from './scope.ts';
 import { think } from './think.ts';
@@ -58,7 +60,14 @@ export const runMachine = setup({
   actors: {
     prepare: phase(({ scope }) => prepare(scope)),
     check: phase(async (context) => context.calledFor ?? decide(context)),
-    think: phase(async ({ timed, funds }) => funds.after(await think(timed))),
+    route: phase(({ timed }) => route(timed)),
+    think: phase(async ({ timed, funds }) => {
+      const { short, compaction } = await think(timed);
+      return compaction ? { to: 'compact', compaction } : funds.after(short);
+    }),
+    compact: phase(async ({ timed, move }) =>
+      move?.compaction ? compact(timed, move.compaction) : undefined,
+    ),
     act: phase(({ timed }) => executeNext(timed)),
     record: phase(async ({ scope, move }) => (move?.event ? scope.lease.append(move.event) : undefined)),
     wrapUp: phase(async ({ scope, move }) => (move?.verdict ? wrapUp(scope, move.verdict) : undefined)),
@@ -100,14 +109,16 @@ export const runMachine = setup({
       invoke: {
         src: 'check',
         input,
-        onDone: towards('think', 'act', 'wait', 'correct', 'wrapUp', 'end', 'letGo'),
+        onDone: towards('route', 'think', 'act', 'wait', 'correct', 'compact', 'wrapUp', 'end', 'letGo'),
         onError,
       },
     },
+    route: { invoke: { src: 'route', input, onDone, onError } },
     think: { invoke: { src: 'think', input, onDone, onError } },
     act: { invoke: { src: 'act', input, onDone, onError } },
     wait: { after: { wait: 'check' }, always: { guard: 'isInterrupted', target: 'check' } },
     correct: { invoke: { src: 'record', input, onDone, onError } },
+    compact: { invoke: { src: 'compact', input, onDone, onError } },
     wrapUp: { invoke: { src: 'wrapUp', input, onDone, onError } },
     end: {
       invoke: { src: 'end', input, onDone: 'over', onError: { actions: 'logUnrecorded', target: 'over' } },

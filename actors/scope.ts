@@ -1,5 +1,6 @@
 import type { Execution } from '../src/executor/execution.ts';
 import type { Model } from '../src/models/model.ts';
+import type { Redis } from '../src/store/connection.ts';
 import type { Clock } from '../src/system/clock.ts';
 
 /** What all the runs of a worker share. */
@@ -7,6 +8,8 @@ export interface Means extends Pick<Execution, 'toolbox' | 'guard'> {
   models: ReadonlyMap<string, Model>;
   /** The fleet's budget, and the zone in which its days are counted. */
   budget: { dailyUsd: number; timezone: string };
+  /** For what lies outside a run's journal: its thread, the router's last pick, and whoever watches it. */
+  redis: Redis;
   clock: Clock;
   random: () => number;
 }

@@ -15,7 +15,7 @@ export function backoffMs(run: RunState, now: number): number {
  * What is left of `limits.timeout`. It adds up the calls, which were timed on the monotonic clock, so neither a jump of
  * the wall clock nor time spent parked or with no worker counts.
  */
-export function timeLeftMs({ prepared, steps, failures }: RunState): number | undefined {
+export function timeLeftMs({ prepared, steps, failures, consulted }: RunState): number | undefined {
   if (prepared?.limits.timeoutMs === undefined) return undefined;
   const failed = [...steps.flatMap((step) => step.failures), ...failures].map(
     (one) => one.latencyMs + one.waitMs,
@@ -25,5 +25,8 @@ export function timeLeftMs({ prepared, steps, failures }: RunState): number | un
       calls.flatMap(({ result }) => (result && (result.risk === 'green') === green ? result.latencyMs : []));
     return reply.latencyMs + Math.max(0, ...latencies(true)) + sum(latencies(false));
   });
-  return Math.max(0, prepared.limits.timeoutMs - sum(failed) - sum(worked));
+  return Math.max(
+    0,
+    prepared.limits.timeoutMs - sum([...failed, ...worked, ...consulted.map(({ latencyMs }) => latencyMs)]),
+  );
 }

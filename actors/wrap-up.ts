@@ -1,5 +1,6 @@
 /** The last phases of a run. */
 import { MINUTE } from '../src/config/duration.ts';
+import { threadEntryOf } from '../src/context/thread-entry.ts';
 import { closeOpenCalls } from '../src/executor/executor.ts';
 import type { Verdict } from '../src/journal/events.ts';
 import type { Lease } from '../src/journal/lease.ts';
@@ -21,8 +22,11 @@ export async function wrapUp(scope: RunScope, verdict: Verdict): Promise<void> {
     limitMs &&
     setTimeout(() => scope.abort(new Error('the summary took too long')), Math.min(limitMs, MINUTE));
   try {
-    while (!lease.run.summary && !hasNoModelLeft(lease.run) && !scope.signal.aborted)
-      if (await think(scope)) break;
+    while (!lease.run.summary && !hasNoModelLeft(lease.run) && !scope.signal.aborted) {
+      const { short, compaction } = await think(scope);
+      if (short) break;
+      if (compaction) await lease.append(compaction);
+    }
   } finally {
     clearTimeout(timer);
   }
@@ -30,5 +34,7 @@ export async function wrapUp(scope: RunScope, verdict: Verdict): Promise<void> {
 
 export async function end(lease: Lease, verdict: Verdict): Promise<void> {
   await closeOpenCalls(lease);
-  await lease.end(endingOf(lease.run, verdict));
+  const { run } = lease;
+  const ending = endingOf(run, verdict);
+  await lease.end(ending, run.admitted.thread === undefined ? undefined : threadEntryOf(run, ending.output));
 }

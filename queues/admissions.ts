@@ -32,7 +32,9 @@ export type Task = z.infer<typeof taskSchema>;
 
 export type Refused = { status: 'refused'; why: string };
 
-type Origin = Partial<Pick<Admission, 'runId' | 'jobId' | 'replyTo' | 'inboxEntry'>>;
+/** What the harness itself knows of a task. A producer can claim none of it. */
+export type Origin = Partial<Pick<Admission, 'runId' | 'jobId' | 'replyTo' | 'inboxEntry'>> &
+  Pick<Admission['admitted'], 'thread' | 'streams'>;
 
 export interface AdmissionsOptions {
   redis: Redis;
@@ -53,7 +55,7 @@ export class Admissions {
   }
 
   /** Admits a task that came from outside, and so may be anything. */
-  async submit(given: unknown, route: Route, origin: Origin = {}) {
+  async submit(given: unknown, route: Route, { thread, streams, ...origin }: Origin = {}) {
     const refuse = (why: string): Refused => ({ status: 'refused', why });
     const parsed = taskSchema.safeParse(given, { error: plainWords });
     if (!parsed.success) {
@@ -67,7 +69,11 @@ export class Admissions {
     const agent = this.#options.findAgent(parsed.data.agent);
     if (typeof agent === 'string') return refuse(agent);
 
-    const admitted = await this.admit({ ...origin, id, admitted: { agent: agent.name, route, task, data } });
+    const admitted = await this.admit({
+      ...origin,
+      id,
+      admitted: { agent: agent.name, route, task, data, thread, streams },
+    });
     if (admitted.status !== 'admitted' && admitted.status !== 'repeated')
       return refuse(lineIsFull(agent.name));
     return { ...admitted, agent: agent.name };

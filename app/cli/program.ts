@@ -12,6 +12,7 @@ const COMMANDS: Record<string, () => Promise<{ define(command: Command): void }>
   worker: () => import('./commands/worker.ts'),
   demo: () => import('./commands/demo.ts'),
   run: () => import('./commands/run.ts'),
+  chat: () => import('./commands/chat.ts'),
   enqueue: () => import('./commands/enqueue.ts'),
   trigger: () => import('./commands/trigger.ts'),
   schedule: () => import('./commands/schedule.ts'),

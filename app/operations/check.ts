@@ -2,15 +2,16 @@ import { type Agent, agentFile } from '../../src/config/agent.ts';
 import { ConfigError, type Problem } from '../../src/config/problems.ts';
 import { type Risk, ROUTES, type Route } from '../../src/config/words.ts';
 import { toolsOn } from '../../src/governance/policy.ts';
-import type { Registry } from '../../src/tools/tool.ts';
 import { loadSetup, type Place, type Setup } from '../runtime/setup.ts';
+import { contextWarnings } from './context-warnings.ts';
 
 export interface CheckedAgent {
   name: string;
   ok: boolean;
   models: string[];
   schedule: string | null;
-  /** The tools that it is shown on each route. */
+  skills: string[];
+  /** The tools that it has on each route. */
   routes: Record<Route, { tool: string; risk: Risk }[]>;
 }
 
@@ -34,13 +35,17 @@ export async function checkHome(
 
   const entries = setup.roster.all();
   const errors = [...setup.unset, ...entries.flatMap(({ problems }) => problems)];
+  const { skills, problems: badSkills } = setup.shelf.all();
   const warnings = [
     ...setup.warnings,
-    ...entries.flatMap(({ agent }) => (agent ? warningsOf(agent, place.clock()) : [])),
+    ...badSkills,
+    ...entries.flatMap(({ agent }) =>
+      agent ? [...warningsOf(agent, place.clock()), ...contextWarnings(agent, skills, setup.models)] : [],
+    ),
   ];
   if (entries.length === 0)
     warnings.push({ file: 'agents', message: 'there are no agents; add one as agents/NAME.md' });
-  const agents = entries.map(({ name, agent }) => describe(name, agent, setup.tools));
+  const agents = entries.map(({ name, agent }) => describe(name, agent, setup));
   return { ok: errors.length === 0, errors, warnings, agents };
 }
 
@@ -52,14 +57,15 @@ function warningsOf({ name, schedule, warnings }: Agent, now: number): Problem[]
   ];
 }
 
-function describe(name: string, agent: Agent | undefined, registry: Registry): CheckedAgent {
+function describe(name: string, agent: Agent | undefined, { tools, shelf }: Setup): CheckedAgent {
   const on = (route: Route) =>
-    agent ? toolsOn(route, agent, registry).map(({ name: tool, risk }) => ({ tool, risk })) : [];
+    agent ? toolsOn(route, agent, tools).map(({ name: tool, risk }) => ({ tool, risk })) : [];
   return {
     name,
     ok: agent !== undefined,
     models: agent?.models ?? [],
     schedule: agent?.schedule?.text ?? null,
+    skills: shelf.matching(agent?.skills ?? []).map((skill) => skill.name),
     routes: Object.fromEntries(ROUTES.map((route) => [route, on(route)])) as CheckedAgent['routes'],
   };
 }

@@ -1,5 +1,5 @@
 /** The ways in which the owner starts a run. Each returns the run's id. */
-import { type Admissions, lineIsFull, type Task } from '../../queues/admissions.ts';
+import { type Admissions, lineIsFull, type Origin, type Task } from '../../queues/admissions.ts';
 import { lateness } from '../../queues/due-times.ts';
 import type { Roster } from '../../src/config/roster.ts';
 import { Obstacle, UsageError } from '../../src/system/errors.ts';
@@ -9,8 +9,9 @@ export async function submit(
   admissions: Admissions,
   task: Task,
   route: 'interactive' | 'queued',
+  origin?: Origin,
 ): Promise<string> {
-  const result = await admissions.submit(task, route);
+  const result = await admissions.submit(task, route, origin);
   if (result.status === 'refused') throw new UsageError(result.why);
   return result.runId;
 }

@@ -27,7 +27,7 @@ export interface Fleet extends Service {
 }
 
 export function openFleet(setup: Setup, redis: Redis): Fleet {
-  const { home, settings, roster, tools, secrets, redact, models, clock, log } = setup;
+  const { home, settings, roster, shelf, tools, secrets, redact, models, clock, log } = setup;
   const findAgent = roster.find.bind(roster);
   const concurrencyOf = (name: string): number => {
     const agent = findAgent(name);
@@ -43,9 +43,10 @@ export function openFleet(setup: Setup, redis: Redis): Fleet {
     requireSecrets(setup);
     if (!(await members(redis)).some(({ role }) => role === 'worker')) await markOverdueRuns(redis, clock());
     const means = {
-      toolbox: { tools, secrets, redact, findAgent },
+      toolbox: { tools, shelf, secrets, redact, findAgent },
       guard: createGuard({ redis, clock, log, onClosed: () => queue.unpark() }),
       models,
+      redis,
       budget: { ...settings.budget, timezone: settings.timezone },
       clock,
       random: Math.random,

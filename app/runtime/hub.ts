@@ -45,7 +45,8 @@ export async function startHub(setup: Setup, hurry?: AbortSignal): Promise<Hub> 
   const startFleet = (): Promise<Service> =>
     Services.start(async (services) => {
       services.add(reportOutages(custody.redis, log));
-      for (const warning of setup.warnings) log.warn(describeProblem(warning));
+      for (const warning of [...setup.warnings, ...setup.shelf.all().problems])
+        log.warn(describeProblem(warning));
       const restarted = starts++ > 0;
       fleet = services.add(openFleet(setup, custody.redis));
       services.add(await startHubServices(fleet, { hurry, restarted }));

@@ -6,6 +6,7 @@ import { ConfigError, type Problem } from '../../src/config/problems.ts';
 import { Roster } from '../../src/config/roster.ts';
 import type { Secrets } from '../../src/config/secrets.ts';
 import { readSettings, type Settings, type SettingsFile } from '../../src/config/settings.ts';
+import { Shelf } from '../../src/config/shelf.ts';
 import type { Model } from '../../src/models/model.ts';
 import { resolveProfile } from '../../src/models/profile.ts';
 import { remoteModel } from '../../src/models/remote.ts';
@@ -32,6 +33,7 @@ export interface Setup extends Place {
   tools: Registry;
   models: ReadonlyMap<string, Model>;
   roster: Roster;
+  shelf: Shelf;
   /** The names of the destinations that are set up. */
   destinations: string[];
   warnings: Problem[];
@@ -92,6 +94,7 @@ export async function loadSetup(
     models,
     destinations,
     roster: new Roster(home.agents, around),
+    shelf: new Shelf(home),
     warnings: [...file.warnings, ...registry.warnings],
     unset,
   };

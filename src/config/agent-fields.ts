@@ -4,6 +4,8 @@ import { OUTCOMES } from './words.ts';
 
 export const MAX_TASK_BYTES = 256 * 1024;
 
+const tokens = (most: number) => numeric(z.int().min(100).max(most)).optional();
+
 /** An agent's front matter, which is also what `defaults` takes in the settings. */
 export const agentFields = fields({
   description: text.max(1024).optional(),
@@ -11,6 +13,18 @@ export const agentFields = fields({
     .refine((names) => names.length > 0, 'name at least one model')
     .optional(),
   tools: oneOrMany(text).optional(),
+  router: text.optional(),
+  skills: oneOrMany(text).optional(),
+  context: fields({
+    instructions: tokens(1_000_000),
+    skills: tokens(1_000_000),
+    tools: tokens(1_000_000),
+    thread: tokens(200_000),
+    data: tokens(1_000_000),
+    result: tokens(1_000_000),
+    steps: tokens(100_000_000),
+    digest: tokens(1_000_000),
+  }).optional(),
   schedule: text.max(200).optional(),
   timezone: timezone.optional(),
   task: text

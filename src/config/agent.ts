@@ -1,6 +1,8 @@
 import { type AgentFields, agentFields } from './agent-fields.ts';
+import { DEFAULT_BUDGETS, type SectionBudgets } from './budgets.ts';
 import { validate } from './fields.ts';
 import { splitFrontMatter } from './front-matter.ts';
+import { matcher, matcherOfAny } from './patterns.ts';
 import { failure, type Locate, type Parsed, type Problem } from './problems.ts';
 import { RESERVED_AGENT_KEYS, reservedKeysIn } from './reserved.ts';
 import { parseSchedule, type Schedule } from './schedule.ts';
@@ -15,6 +17,11 @@ export interface Agent {
   models: string[];
   /** Sorted, with patterns expanded. */
   tools: string[];
+  /** The model that picks among many tools. Without one they are ranked by their words. */
+  router?: string;
+  /** Names and patterns. */
+  skills: string[];
+  context: SectionBudgets;
   schedule?: Schedule;
   timezone: string;
   task: string;
@@ -38,7 +45,7 @@ export interface Surroundings {
   defaults: AgentFields;
 }
 
-const DEFAULT_TASK = 'Do your scheduled work, as your instructions describe it.';
+export const DEFAULT_TASK = 'Do your scheduled work, as your instructions describe it.';
 
 export const agentFile = (name: string): string => `agents/${name}.md`;
 
@@ -93,7 +100,10 @@ export function parseAgent(name: string, source: string, around: Surroundings): 
     description: given.description,
     instructions: parts.body,
     models,
-    tools: around.tools.filter((tool) => patterns.some((pattern) => matcher(pattern)(tool))).toSorted(),
+    tools: around.tools.filter(matcherOfAny(patterns)).toSorted(),
+    router: given.router,
+    skills: given.skills ?? ['*'],
+    context: { ...DEFAULT_BUDGETS, ...around.defaults.context, ...own.value.context },
     schedule,
     timezone,
     task: given.task ?? DEFAULT_TASK,
@@ -144,11 +154,7 @@ function referenceProblems(given: AgentFields, around: Surroundings, locate: Loc
     );
   return [
     ...missing('model', 'model', given.model, around.models),
+    ...missing('router', 'model', given.router ? [given.router] : [], around.models),
     ...missing('tools', 'tool', given.tools, around.tools),
   ];
-}
-
-function matcher(pattern: string): (name: string) => boolean {
-  const expression = new RegExp(`^${pattern.replace(/[^\w*-]/g, '\\$&').replace(/\*+/g, '.*')}$`);
-  return (name) => expression.test(name);
 }

@@ -10,6 +10,7 @@ export interface Home {
   secrets: string;
   agents: string;
   tools: string;
+  skills: string;
   workspace: string;
   data: string;
   runs: string;
@@ -25,6 +26,7 @@ export function findHome(flag: string | undefined, env: Environment): Home {
     secrets: join(root, '.env'),
     agents: join(root, 'agents'),
     tools: join(root, 'tools'),
+    skills: join(root, 'skills'),
     workspace: join(root, 'workspace'),
     data: join(root, 'data'),
     runs: join(root, 'data', 'runs'),

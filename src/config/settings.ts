@@ -44,7 +44,8 @@ const model = fields({
       price,
     )
     .optional(),
-  stream: z.boolean().default(false),
+  stream: z.boolean().optional(),
+  cacheMarks: z.boolean().default(true),
   maxTokensField: z.enum(['max_tokens', 'max_completion_tokens']).optional(),
   extraBody: z.record(z.string(), z.unknown()).default({}),
 });

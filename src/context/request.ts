@@ -1,91 +1,99 @@
-/** Builds each request from the journal alone, out of whole steps. Within a run, each extends the one before, until a compaction. */
-import type { EventOf } from '../journal/events.ts';
-import { type CallState, compactedStepsOf, type RunState } from '../journal/fold.ts';
-import type { Exchange, ModelRequest, StepTurn, Turn } from '../models/model.ts';
+/**
+ * Builds each request from the journal alone, out of whole steps: the prefix, the thread, the task, the digest, the steps.
+ * Within a run each extends the one before, until a compaction or `find_tools`.
+ */
+import type { Sections } from '../journal/events.ts';
+import { aidName, compactedStepsOf, type RunState, systemOf } from '../journal/fold.ts';
+import type { ModelRequest, StepTurn, Turn } from '../models/model.ts';
+import { FRAME_TOKENS, tokensOf, tokensOfTool, tokensOfTurns } from '../models/tokens.ts';
 import { markedBlock } from '../security/marked-block.ts';
-import { localTime } from '../system/clock.ts';
-import { isRecord } from '../system/text.ts';
+import { sum } from '../system/numbers.ts';
+import { shareOut } from './cut.ts';
 import { digestOf } from './digest.ts';
-import { correctionNote, malformedNote, wrapUpNote } from './notes.ts';
+import { type Layout, layoutOf, preparedOf } from './layout.ts';
+import { notesAfter } from './notes.ts';
+import { DATA_ID, partOf } from './paging.ts';
+import { fitThread, threadTurns } from './thread.ts';
+import { dateLine, exchangeOf, say } from './turns.ts';
 
-type Failures = readonly EventOf<'model_failed'>[];
+export interface Built {
+  request: ModelRequest;
+  /** Estimates, with no correction. */
+  sections: Sections;
+  tokens: number;
+}
 
-const INTERRUPTED = { fault: 'interrupted', text: 'The run was interrupted before this call had a result.' };
+/** `room` is the tokens that the request may have. Keeping the steps within it is the business of compaction. */
+export function buildRequest(run: RunState, room: number): Built {
+  const prepared = preparedOf(run);
+  const layout = layoutOf(run, room);
+  const earlier = prepared.thread ? threadTurns(fitThread(prepared.thread, layout.thread)) : [];
+  const task = taskText(run, layout);
+  const compaction = run.compactions.at(-1);
+  const digest = compaction?.step ? digestOf(run, compaction, layout) : '';
 
-export function buildRequest(run: RunState, prepared: EventOf<'prepared'>): ModelRequest {
+  const turns: Turn[] = [];
+  for (const text of [task, digest]) if (text) say(turns, text);
+  const steps = stepTurns(run, layout);
+  const compactedSteps = compactedStepsOf(run);
+  for (let index = compactedSteps; index <= steps.length; index++) {
+    for (const note of notesAfter(run, index)) say(turns, note);
+    turns.push(...steps.slice(index, index + 1));
+  }
+
+  const sections = {
+    instructions: FRAME_TOKENS.request + tokensOf(prepared.system),
+    skills: tokensOf(prepared.skills ?? ''),
+    tools: sum(layout.tools.map(tokensOfTool)),
+    thread: tokensOfTurns(earlier),
+    task: FRAME_TOKENS.turn + tokensOf(task),
+    digest: tokensOf(digest),
+    steps: 0,
+  };
+  sections.steps = Math.max(0, tokensOfTurns(turns) - sections.task - sections.digest);
+  return {
+    request: {
+      system: systemOf(prepared).toWellFormed(),
+      tools: layout.tools,
+      aids: prepared.aids?.map(({ name }) => name),
+      earlier,
+      turns,
+      compacted: steps.slice(0, compactedSteps),
+      noCalls: run.wrappingUp !== undefined,
+    },
+    sections: Object.fromEntries(Object.entries(sections).filter(([, tokens]) => tokens > 0)),
+    tokens: sum(Object.values(sections)),
+  };
+}
+
+function taskText(run: RunState, layout: Layout): string {
+  const { task, data } = run.admitted;
+  const shown = data && partOf({ id: DATA_ID, text: data, pager: aidName(run, 'read_more') }, layout.data);
+  const parts = [task, shown && `Data for this task:\n${markedBlock(shown)}`, dateLine(preparedOf(run))];
+  return parts.filter(Boolean).join('\n\n');
+}
+
+export function stepTurns(run: RunState, layout: Layout): StepTurn[] {
+  const pager = aidName(run, 'read_more');
   // Once a provider has refused its own earlier reasoning, all of that reasoning is left out, whole.
   const refusedAt = [...run.steps, run].findLastIndex(({ failures }) =>
     failures.some(({ fault }) => fault === 'stale_reasoning'),
   );
-  const compactedSteps = compactedStepsOf(run);
-  const compacted: StepTurn[] = [];
-  const turns: Turn[] = [{ role: 'user', text: taskText(run, prepared) }];
-  const addNotes = (afterSteps: number, failures: Failures): void => {
-    const corrections = run.corrections.filter(({ step }) => step === afterSteps);
-    for (const note of [...corrections.map(correctionNote), ...failures.flatMap(malformedNote)])
-      say(turns, note);
-  };
-
-  if (compactedSteps > 0) say(turns, digestOf(run.steps.slice(0, compactedSteps)));
-  for (const [index, { failures, reply, calls }] of run.steps.entries()) {
-    const attachment = index < refusedAt ? undefined : reply.attachment;
-    if (index >= compactedSteps) addNotes(index, failures);
-    const turn: StepTurn = {
+  return run.steps.map(({ reply, calls }, index) => {
+    const sizes = calls.map(({ result }) => tokensOf(result?.text ?? ''));
+    const each = Math.min(
+      layout.result,
+      shareOut(
+        sizes.map((size) => Math.min(size, layout.result)),
+        layout.step,
+      ),
+    );
+    return {
       role: 'step',
       text: reply.text.toWellFormed(),
-      calls: calls.map(exchange),
-      attachment,
+      calls: calls.map((call) => exchangeOf(call, (text) => partOf({ id: call.id, text, pager }, each))),
+      attachment: index < refusedAt ? undefined : reply.attachment,
+      moved: index < run.reshapedAt,
     };
-    (index < compactedSteps ? compacted : turns).push(turn);
-  }
-  addNotes(run.steps.length, run.failures);
-  if (run.wrappingUp) say(turns, wrapUpNote(run.wrappingUp));
-  const noCalls = run.wrappingUp !== undefined;
-  return { system: prepared.system.toWellFormed(), tools: prepared.tools, turns, compacted, noCalls };
-}
-
-function taskText({ admitted: { task, data } }: RunState, { at, timezone }: EventOf<'prepared'>): string {
-  const now = localTime(at, timezone).slice(0, 16);
-  const weekday = WEEKDAYS[new Date(now.slice(0, 10)).getUTCDay()];
-  const parts = [
-    task,
-    data && `Data for this task:\n${markedBlock(data)}`,
-    `It is ${weekday} ${now} in ${timezone}.`,
-  ];
-  return parts.filter(Boolean).join('\n\n').toWellFormed();
-}
-
-const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
-
-/** Some servers refuse two user turns in a row. */
-function say(turns: Turn[], note: string): void {
-  const [last, text] = [turns.at(-1), note.toWellFormed()];
-  if (last?.role === 'user') last.text += `\n\n${text}`;
-  else turns.push({ role: 'user', text });
-}
-
-function exchange({ id, tool, args, result }: CallState): Exchange {
-  const { fault, text } = result ?? INTERRUPTED;
-  const clean = text.toWellFormed();
-  return {
-    id,
-    // A name that the model made up must not make the history invalid.
-    tool: tool.replace(/[^\w-]/g, '_').slice(0, 64) || 'unnamed',
-    args: wellFormedRecord(args),
-    ok: fault === undefined,
-    result: fault
-      ? JSON.stringify({ ok: false, kind: fault, error: clean })
-      : clean.trim() === ''
-        ? '(no output)'
-        : clean,
-  };
-}
-
-const wellFormedRecord = (record: Record<string, unknown>): Record<string, unknown> =>
-  Object.fromEntries(Object.entries(record).map(([key, value]) => [key.toWellFormed(), wellFormed(value)]));
-
-function wellFormed(value: unknown): unknown {
-  if (typeof value === 'string') return value.toWellFormed();
-  if (Array.isArray(value)) return value.map(wellFormed);
-  return isRecord(value) ? wellFormedRecord(value) : value;
+  });
 }

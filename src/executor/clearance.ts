@@ -3,11 +3,12 @@ import { z } from 'zod';
 import { unknown } from '../config/suggest.ts';
 import { REACHES, RISKS, type Risk } from '../config/words.ts';
 import { type Findings, grade, whyDenied, whyLacking } from '../governance/policy.ts';
-import { allCalls, type CallState, type RunState } from '../journal/fold.ts';
+import { aidName, allCalls, type CallState, type RunState, toolsShown } from '../journal/fold.ts';
 import { messageOf } from '../system/errors.ts';
 import type { Checked } from '../tools/input.ts';
 import type { Tool } from '../tools/tool.ts';
 import { whyClosed, whyNotWrittenAgain } from '../validators/refusals.ts';
+import { aidNamed } from './aids/aids.ts';
 import { readArguments } from './arguments.ts';
 import { contextOf, type Execution } from './execution.ts';
 import { invoke } from './invoke.ts';
@@ -25,16 +26,13 @@ const assessment = z.object({ risk: z.enum(RISKS).optional(), reach: z.enum(REAC
 /** A result refuses the call. Undefined means that the run was aborted meanwhile. */
 export async function clear(call: CallState, execution: Execution): Promise<Cleared | Result | undefined> {
   const { toolbox, lease, signal } = execution;
-  const { admitted, prepared } = lease.run;
-  const tool = toolbox.tools.get(call.tool);
-  if (!tool)
-    return {
-      fault: 'no_such_tool',
-      text: unknown('tool', call.tool, prepared?.tools.map(({ name }) => name) ?? []),
-    };
-
+  const { admitted } = lease.run;
   const agent = toolbox.findAgent(admitted.agent);
-  const lacking = typeof agent === 'string' ? agent : whyLacking(agent, tool, admitted.route);
+  const aid = typeof agent === 'string' ? undefined : aidNamed(call.tool, execution, agent);
+  const tool = aid ?? toolbox.tools.get(call.tool);
+  if (!tool) return { fault: 'no_such_tool', text: noSuchTool(call.tool, lease.run) };
+
+  const lacking = typeof agent === 'string' ? agent : !aid && whyLacking(agent, tool, admitted.route);
   if (lacking) return { risk: tool.risk, fault: 'denied', text: `Denied: ${lacking}.` };
   const closed = whyClosed(lease.run, tool.name);
   if (closed) return { risk: tool.risk, fault: 'closed', text: closed };
@@ -59,6 +57,16 @@ export async function clear(call: CallState, execution: Execution): Promise<Clea
 
   // A tool that was retryable by default, as a read, is not so once its arguments have made it a write.
   return { tool, args, risk, retryable: tool.retryable && (risk === 'green' || tool.risk !== 'green') };
+}
+
+function noSuchTool(name: string, run: RunState): string {
+  const finder = aidName(run, 'find_tools');
+  const text = unknown(
+    'tool',
+    name,
+    toolsShown(run).map((tool) => tool.name),
+  );
+  return finder ? `${text}\nThere are more than you are shown, and ${finder} searches them.` : text;
 }
 
 async function checkArguments(

@@ -1,16 +1,19 @@
 import type { Agent } from '../config/agent.ts';
 import { notSet, type Secrets } from '../config/secrets.ts';
+import type { Shelf } from '../config/shelf.ts';
+import type { ToolSpec } from '../journal/events.ts';
 import type { CallState } from '../journal/fold.ts';
 import type { Lease } from '../journal/lease.ts';
-import type { Redact } from '../security/redact.ts';
+import { type Redact, redactWithin } from '../security/redact.ts';
 import type { Logger } from '../telemetry/log.ts';
 import type { Span } from '../telemetry/spans.ts';
 import type { ToolContext } from '../tools/declaration.ts';
-import type { Registry } from '../tools/tool.ts';
+import type { Registry, Tool } from '../tools/tool.ts';
 import type { Guard } from './guard.ts';
 
 export interface Toolbox {
   tools: Registry;
+  shelf: Shelf;
   secrets: Secrets;
   redact: Redact;
   /** The agent as its file stands now, or why it cannot run. */
@@ -26,6 +29,13 @@ export interface Execution {
   span: Span;
   log: Logger;
 }
+
+/** A tool as a model is shown it. */
+export const specOf = ({ name, description, input }: Tool, { redact }: Toolbox): ToolSpec => ({
+  name,
+  description: redact(description),
+  input: redactWithin(input.schema, redact),
+});
 
 /** What the owner's code is given for one call. */
 export function contextOf(

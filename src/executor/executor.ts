@@ -1,6 +1,6 @@
 /** The one path from a model's call to a tool: clear it, ask the tool's breaker, record the intent, run, record the result. */
 import { formatDuration } from '../config/duration.ts';
-import { type CallState, openCalls } from '../journal/fold.ts';
+import { type CallState, openCalls, type RunState } from '../journal/fold.ts';
 import { type Lease, LeaseLost } from '../journal/lease.ts';
 import { stopwatch } from '../system/clock.ts';
 import { pause } from '../system/timing.ts';
@@ -10,7 +10,8 @@ import { type Cleared, clear } from './clearance.ts';
 import { contextOf, type Execution, type Toolbox } from './execution.ts';
 import { type Health, toolBreaker } from './guard.ts';
 import { type Invoked, invoke } from './invoke.ts';
-import { bounded, interruptedResult, isInDoubt, lateResultOf, type Result, resultOf } from './results.ts';
+import { kept } from './keep.ts';
+import { interruptedResult, isInDoubt, lateResultOf, type Result, resultOf } from './results.ts';
 import { healthAfter } from './tool-health.ts';
 
 /** The waits before each further attempt at a retryable call that met a transient fault. */
@@ -48,17 +49,19 @@ interface Made {
 
 async function execute(call: CallState, execution: Execution): Promise<void> {
   const { lease, toolbox, log } = execution;
-  const span = startSpan(
-    `execute_tool ${toolbox.tools.has(call.tool) ? call.tool : 'unknown'}`,
-    execution.span.spanContext(),
-    {
-      'gen_ai.operation.name': 'execute_tool',
-      'gen_ai.tool.name': call.tool,
-      'gen_ai.tool.call.id': call.id,
-    },
-  );
+  const isKnown =
+    toolbox.tools.has(call.tool) || lease.run.prepared?.aids?.some(({ name }) => name === call.tool);
+  const span = startSpan(`execute_tool ${isKnown ? call.tool : 'unknown'}`, execution.span.spanContext(), {
+    'gen_ai.operation.name': 'execute_tool',
+    'gen_ai.tool.name': call.tool,
+    'gen_ai.tool.call.id': call.id,
+  });
   const elapsed = stopwatch();
-  const recorded = (result: Result) => ({ ...safe(result, toolbox), callId: call.id, latencyMs: elapsed() });
+  const recorded = (result: Result, run = lease.run) => ({
+    ...safe(result, toolbox, run),
+    callId: call.id,
+    latencyMs: elapsed(),
+  });
   const recordLate = async (invoked: Invoked | undefined): Promise<void> => {
     const late = await lateResultOf(invoked);
     if (late) await lease.recordLate(call.tool, { type: 'late_result', ...recorded(late) });
@@ -69,7 +72,9 @@ async function execute(call: CallState, execution: Execution): Promise<void> {
   try {
     made = await clearAndMake(call, { ...execution, span });
     isLate = made.result?.fault === 'unknown';
-    if (made.result) await lease.append({ type: 'result', ...recorded(made.result) });
+    const { result } = made;
+    const latencyMs = elapsed();
+    if (result) await lease.appendResult((run) => ({ type: 'result', ...recorded(result, run), latencyMs }));
   } catch (error) {
     // The worker that has the run now will call this write unknown, and this one knows better.
     isLate ||=
@@ -82,9 +87,9 @@ async function execute(call: CallState, execution: Execution): Promise<void> {
   }
 }
 
-const safe = (result: Result, { redact }: Toolbox): Result => ({
+const safe = (result: Result, { redact }: Toolbox, run: RunState): Result => ({
   ...result,
-  text: bounded(redact(result.text)),
+  text: kept(redact(result.text), run),
 });
 
 async function clearAndMake(call: CallState, execution: Execution): Promise<Made> {
@@ -105,7 +110,7 @@ async function clearAndMake(call: CallState, execution: Execution): Promise<Made
     const made = await make(call, cleared, execution);
     // A call that the owner or a shutdown cut short says nothing about the tool.
     if (made.result && !execution.signal.aborted)
-      health = healthAfter(lease.run, call, safe(made.result, toolbox));
+      health = healthAfter(lease.run, call, safe(made.result, toolbox, lease.run));
     return made;
   } finally {
     await pass.leave(health);

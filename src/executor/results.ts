@@ -6,8 +6,6 @@ import { messageOf, propertyOf } from '../system/errors.ts';
 import { CutOff, type Tool } from '../tools/tool.ts';
 import { faultOf, type Invoked, isOwnAccount, lostItsConnection } from './invoke.ts';
 
-export const MAX_RESULT_CHARS = 100_000;
-
 export type Result = Omit<Draft<'result'>, 'type' | 'callId' | 'latencyMs'>;
 
 const unknownOutcome = (what: string): Result => ({
@@ -53,13 +51,6 @@ export function interruptedResult(call: CallState): Result {
   if (isInDoubt(call)) return { ...unknownOutcome('was interrupted'), risk: call.intent?.risk };
   const text = `The step was interrupted before this call ${call.intent ? 'ended' : 'was made'}.`;
   return { fault: 'interrupted', text, risk: call.intent?.risk };
-}
-
-export function bounded(text: string): string {
-  if (text.length <= MAX_RESULT_CHARS) return text;
-  const note = `\n[… cut here: the result had ${text.length} characters, and the limit is ${MAX_RESULT_CHARS}]`;
-  // A slice would keep the whole of the large string alive, so the kept part is copied.
-  return Buffer.from(text.slice(0, MAX_RESULT_CHARS)).toString() + note;
 }
 
 function asText(value: unknown): string {

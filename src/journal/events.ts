@@ -77,6 +77,29 @@ const call = z.object({ id: z.string(), tool: z.string(), args: object, unparsed
 /** What a provider attached to its own turn. It goes back to that `origin` alone, unchanged. */
 const attachment = z.object({ origin: z.string(), data: z.unknown() });
 
+/** One turn of a thread, as a later run sees it. */
+export const earlierTurn = z.object({
+  task: z.string(),
+  calls: z.array(
+    z.object({ reason: z.string(), tool: z.string(), args: object, ok: z.boolean(), result: z.string() }),
+  ),
+  answer: z.string(),
+});
+
+const thread = z.object({
+  /** The thread's first turn, once it is no longer among `turns`. */
+  opening: earlierTurn.optional(),
+  turns: z.array(earlierTurn),
+  /** The tools that the router showed in the last turn. */
+  shown: z.array(z.string()),
+});
+
+/** The tools that the harness itself offers. */
+export const AIDS = ['find_tools', 'read_more', 'use_skill'] as const;
+
+/** The parts of a request, in their order. */
+export const SECTIONS = ['instructions', 'skills', 'tools', 'thread', 'task', 'digest', 'steps'] as const;
+
 const modelCall = { model: z.string(), usage, costUsd: z.number(), latencyMs: z.number() };
 
 const verdict = {
@@ -104,6 +127,9 @@ const journalEvent = z.discriminatedUnion('type', [
     route: z.enum(ROUTES),
     task: z.string(),
     data: z.string().optional(),
+    thread: z.string().optional(),
+    /** Someone is watching, so the model's words are passed on as they come. */
+    streams: z.boolean().optional(),
     dueAt: z.number().optional(),
     /** From this time on, a scheduled run is not resumed. */
     lateAt: z.number().optional(),
@@ -113,7 +139,22 @@ const journalEvent = z.discriminatedUnion('type', [
   /** All that the run takes from its agent, frozen, so that an edit cannot change a request that was already made. */
   event('prepared', {
     system: z.string(),
+    /** The end of the system prompt, which lists the skills. */
+    skills: z.string().optional(),
+    /** Empty if the router is to choose. */
     tools: z.array(toolSpec),
+    aids: z.array(toolSpec.extend({ aid: z.enum(AIDS) })).optional(),
+    thread: thread.optional(),
+    budgets: z
+      .object({
+        tools: z.number(),
+        thread: z.number(),
+        result: z.number(),
+        digest: z.number(),
+        data: z.number().optional(),
+        steps: z.number().optional(),
+      })
+      .optional(),
     models: z.array(z.string()),
     limits: z.object({
       usd: z.number(),
@@ -125,6 +166,10 @@ const journalEvent = z.discriminatedUnion('type', [
     /** The `poll` tools, each with how long it may keep giving one answer. */
     polls: z.array(z.object({ tool: z.string(), forMs: z.number() })).optional(),
   }),
+  /** The router's choice, best first, out of `of` tools. `reuse` is what its model picked for the same task before. */
+  event('routed', { by: z.enum(['words', 'model', 'reuse']), of: z.number(), tools: z.array(toolSpec) }),
+  /** What `find_tools` has added. */
+  event('found', { tools: z.array(toolSpec) }),
   /** The most that the next model call can cost. Unless that call's event follows, all of it is spent. */
   event('reserved', { model: z.string(), usd: z.number() }),
   event('replied', {
@@ -134,6 +179,9 @@ const journalEvent = z.discriminatedUnion('type', [
     /** The answer stopped at the model's output limit. */
     cut: z.boolean().optional(),
     attachment: attachment.optional(),
+    /** The request's tokens as they were estimated, before any correction, and the room that it was laid out for. */
+    sections: z.partialRecord(z.enum(SECTIONS), z.number()).optional(),
+    room: z.number().optional(),
   }),
   event('model_failed', {
     ...modelCall,
@@ -143,7 +191,18 @@ const journalEvent = z.discriminatedUnion('type', [
     waitMs: z.number(),
     /** The model was not asked: its breaker is open, for this much longer, because of this fault. */
     openForMs: z.number().optional(),
+    /** After an overflow: the window that this model is taken to have for the rest of the run. */
+    window: z.number().optional(),
   }),
+  /** A model call that the harness made for itself. With a `failure` it gave nothing, and the run goes on without. */
+  event('consulted', {
+    ...modelCall,
+    purpose: z.enum(['routing', 'summary']),
+    text: z.string(),
+    failure: z.string().optional(),
+  }),
+  /** From here on a digest stands for the first `step` steps. `model` counts `scale` tokens for each that is estimated. */
+  event('compacted', { step: z.number(), detail: z.string(), model: z.string(), scale: z.number() }),
   event('intent', { callId: z.string(), risk: z.enum(RISKS), retryable: z.boolean() }),
   event('result', {
     ...result,
@@ -190,6 +249,10 @@ export type Fault = (typeof FAULTS)[number];
 export type ModelFault = (typeof MODEL_FAULTS)[number];
 export type Usage = z.infer<typeof usage>;
 export type ToolSpec = z.infer<typeof toolSpec>;
+export type EarlierTurn = z.infer<typeof earlierTurn>;
+export type Thread = z.infer<typeof thread>;
+export type Aid = (typeof AIDS)[number];
+export type Sections = Partial<Record<(typeof SECTIONS)[number], number>>;
 export type Call = z.infer<typeof call>;
 export type Attachment = z.infer<typeof attachment>;
 

@@ -1,5 +1,5 @@
 /** A run's state is a pure fold over its journal. Resuming, tracing and building a request all start here. */
-import type { Call, EventOf, JournalEvent } from './events.ts';
+import type { Aid, Call, EventOf, JournalEvent, ToolSpec } from './events.ts';
 
 export interface CallState extends Call {
   intent?: EventOf<'intent'>;
@@ -13,10 +13,20 @@ export interface Step {
   calls: CallState[];
 }
 
+export interface Compaction {
+  /** How many of the run's first steps the digest stands for. */
+  step: number;
+  /** The latest that a model had written by then. */
+  summary?: string;
+}
+
 export interface RunState {
   runId: string;
   admitted: EventOf<'admitted'>;
   prepared?: EventOf<'prepared'>;
+  routed?: EventOf<'routed'>;
+  /** What `find_tools` has added, latest first. */
+  found: ToolSpec[];
   ended?: EventOf<'ended'>;
   startedAt?: number;
   /** How many times the run has been claimed. */
@@ -39,6 +49,15 @@ export interface RunState {
   waiting: boolean;
   warnings: string[];
   corrections: EventOf<'corrected'>[];
+  consulted: EventOf<'consulted'>[];
+  compactions: Compaction[];
+  /** What the run has learnt of each model: its true window, and its tokens for each that is estimated. */
+  windows: ReadonlyMap<string, number>;
+  scales: ReadonlyMap<string, number>;
+  /** How many steps there were when a request last did not extend the one before. */
+  reshapedAt: number;
+  /** The model has refused a request as too long, and the run has not been compacted since. */
+  overflowed: boolean;
   wrappingUp?: EventOf<'wrapping_up'>;
   summary?: EventOf<'summed_up'>;
   /** What the model call in flight has reserved. */
@@ -60,6 +79,13 @@ export function fold(runId: string, [admitted, ...rest]: readonly JournalEvent[]
     waiting: false,
     warnings: [],
     corrections: [],
+    found: [],
+    consulted: [],
+    compactions: [],
+    windows: new Map(),
+    scales: new Map(),
+    reshapedAt: 0,
+    overflowed: false,
     reservedUsd: 0,
     costUsd: 0,
   };
@@ -82,6 +108,14 @@ export function apply(run: RunState, event: JournalEvent): RunState {
       };
     case 'prepared':
       return { ...run, prepared: event };
+    case 'routed':
+      return { ...run, routed: event };
+    case 'found':
+      return { ...reshaped(run), found: [...event.tools, ...run.found] };
+    case 'consulted':
+      return { ...settled(run, event.costUsd), consulted: [...run.consulted, event] };
+    case 'compacted':
+      return { ...compacted(run, event.step), scales: new Map(run.scales).set(event.model, event.scale) };
     case 'reserved':
       return { ...run, reservedUsd: event.usd };
     case 'replied':
@@ -90,13 +124,15 @@ export function apply(run: RunState, event: JournalEvent): RunState {
         steps: [...run.steps, { failures: run.failures, reply: event, calls: event.calls }],
         failures: [],
         attempts: [],
+        overflowed: false,
         parked: undefined,
         waitedForModelMs: 0,
         fruitlessResumes: 0,
       };
     case 'model_failed':
       return {
-        ...settled(run, event.costUsd),
+        ...settled(narrowed(run, event), event.costUsd),
+        overflowed: event.fault === 'overflow' && event.action === 'retry',
         failures: [...run.failures, event],
         attempts: [...run.attempts, event],
         modelIndex: run.modelIndex + (event.action === 'fall_back' ? 1 : 0),
@@ -108,7 +144,10 @@ export function apply(run: RunState, event: JournalEvent): RunState {
     case 'warned':
       return { ...run, warnings: [...run.warnings, event.code] };
     case 'corrected':
-      return { ...run, corrections: [...run.corrections, event] };
+      return {
+        ...(event.compacts ? compacted(run, event.step) : run),
+        corrections: [...run.corrections, event],
+      };
     case 'suspended':
       return { ...settled(run), heldBy: undefined };
     case 'parked':
@@ -142,6 +181,16 @@ const settled = (run: RunState, usd = run.reservedUsd): RunState => ({
   costUsd: run.costUsd + usd,
 });
 
+const reshaped = (run: RunState): RunState => ({ ...run, reshapedAt: run.steps.length });
+
+const narrowed = (run: RunState, { model, window }: EventOf<'model_failed'>): RunState =>
+  window === undefined ? run : { ...reshaped(run), windows: new Map(run.windows).set(model, window) };
+
+function compacted(run: RunState, step: number): RunState {
+  const summary = run.consulted.findLast(({ purpose, failure }) => purpose === 'summary' && !failure)?.text;
+  return { ...reshaped(run), overflowed: false, compactions: [...run.compactions, { step, summary }] };
+}
+
 /** Calls belong to the last step: the next reply is not asked for until each of them has its result. */
 function withCall(run: RunState, callId: string, change: Partial<CallState>): RunState {
   const step = run.steps.at(-1);
@@ -163,8 +212,20 @@ export const succeeded = ({ result }: CallState): boolean =>
 export const isWriteMade = (call: CallState): boolean => succeeded(call) && call.result?.risk !== 'green';
 
 /** How many of the run's first steps a digest stands for. */
-export const compactedStepsOf = ({ corrections }: RunState): number =>
-  corrections.findLast(({ compacts }) => compacts)?.step ?? 0;
+export const compactedStepsOf = ({ compactions }: RunState): number => compactions.at(-1)?.step ?? 0;
+
+/** The agent's tools that the model has been shown, best first. The harness's own aids are not among them. */
+export function toolsShown({ prepared, routed, found }: RunState): ToolSpec[] {
+  const tools = [...found, ...(routed ?? prepared ?? { tools: [] }).tools];
+  return [...new Map(tools.map((tool) => [tool.name, tool])).values()];
+}
+
+export const systemOf = ({ system, skills }: EventOf<'prepared'>): string =>
+  skills ? `${system}\n\n${skills}` : system;
+
+/** What this run calls one of the harness's aids, if it has it. */
+export const aidName = ({ prepared }: RunState, wanted: Aid): string | undefined =>
+  prepared?.aids?.find(({ aid }) => aid === wanted)?.name;
 
 /** The owner began it by hand, with `run` or `trigger`. */
 export const isOwn = ({ route, dueAt }: Pick<EventOf<'admitted'>, 'route' | 'dueAt'>): boolean =>

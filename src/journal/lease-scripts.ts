@@ -1,6 +1,7 @@
 /** The scripts that change a run after its admission. Each is one atomic step, and safe to receive twice. */
 import { script } from '../store/connection.ts';
 import { RESERVE, RESERVE_ARGS, SETTLE, SPENDING_KEYS } from './spending.ts';
+import { ADD_TO_THREAD, THREAD_ARGS } from './threads.ts';
 import { TURN_ARGS, TURN_KEYS, TURNS } from './turns.ts';
 
 const RUN_KEYS = ['live', 'journal', ...SPENDING_KEYS] as const;
@@ -76,8 +77,19 @@ export const letGoScript = script(
 );
 
 export const endScript = script(
-  [...RUN_KEYS, ...TURN_KEYS, 'lines', 'scheduled', 'ended', 'lingering', 'lastRuns', 'replyTo', 'news'],
-  [...FENCE_ARGS, 'run', 'lastRun', 'news', 'lingersFrom'],
+  [
+    ...RUN_KEYS,
+    ...TURN_KEYS,
+    'lines',
+    'scheduled',
+    'ended',
+    'lingering',
+    'lastRuns',
+    'replyTo',
+    'news',
+    'threads',
+  ],
+  [...FENCE_ARGS, ...THREAD_ARGS, 'run', 'lastRun', 'news', 'lingersFrom'],
   `${SETTLE} ${FENCE} ${APPEND}
   settle()
   for _, line in ipairs({key.line, key.ownLine, key.scheduled}) do redis.call('ZREM', line, arg.runId) end
@@ -90,6 +102,7 @@ export const endScript = script(
   end
   if arg.lastRun ~= '' then redis.call('HSET', key.lastRuns, arg.agent, arg.lastRun) end
   redis.call('XADD', key.news, '*', 'e', arg.news)
+  ${ADD_TO_THREAD}
   -- A producer may have put something that is not a list under that name, and the run must end all the same.
   for _, list in ipairs(redis.call('SMEMBERS', key.replyTo)) do redis.pcall('RPUSH', list, arg.run) end
   redis.call('DEL', key.live, key.replyTo)

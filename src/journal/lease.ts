@@ -15,6 +15,7 @@ import { keysOf } from './run-keys.ts';
 import { type Budgets, reserveArgs, type Shortage } from './spending.ts';
 import type { LastRun } from './standing.ts';
 import { readJournal } from './stream.ts';
+import { type ThreadEntry, threadArgs } from './threads.ts';
 import type { Line, Onlooker } from './turns.ts';
 
 export type Brake = 'halted' | 'cancelled';
@@ -110,6 +111,11 @@ export class Lease {
     return this.#run;
   }
 
+  /** How many events the journal has. */
+  get length(): number {
+    return this.#length;
+  }
+
   /** An intent is refused, with `Braked`, once the owner has stopped the run. */
   async append(draft: Appended): Promise<void> {
     const { redis } = this.#claimer;
@@ -125,6 +131,13 @@ export class Lease {
     });
   }
 
+  /** `draftOf` sees the run with every earlier append in it, also those of calls that have ended side by side. */
+  async appendResult(draftOf: (run: RunState) => Draft<'result'>): Promise<void> {
+    await this.#commit(draftOf, (fence) =>
+      scripts.appendScript(this.#claimer.redis, this.#keys, { ...fence, settles: '' }),
+    );
+  }
+
   /** Sets money aside for one model call, unless a daily budget is short. @throws Braked */
   async reserve(call: { model: string; usd: number }, budgets: Budgets): Promise<Shortage | undefined> {
     this.#heedStopFile();
@@ -136,8 +149,8 @@ export class Lease {
     );
   }
 
-  /** Commits the outcome with the news of it, frees the run's place in its line, and answers its `replyTo` lists. */
-  async end(ending: Ending): Promise<void> {
+  /** Commits the outcome with the news of it and its thread's turn, frees the run's place in its line, and answers its `replyTo` lists. */
+  async end(ending: Ending, entry?: ThreadEntry): Promise<void> {
     await this.#commit({ type: 'ended', ...ending }, (fence, event) => {
       const run = apply(this.#run, event);
       const mode = MODE_AFTER[ending.outcome];
@@ -150,6 +163,7 @@ export class Lease {
       };
       return scripts.endScript(this.#claimer.redis, this.#keys, {
         ...fence,
+        ...threadArgs(run.admitted, entry),
         run: JSON.stringify(toRun(run)),
         lastRun: lastRun ? JSON.stringify(lastRun) : '',
         news: storedNews(newsOfEnd(run)),
@@ -172,12 +186,12 @@ export class Lease {
 
   /** Events go one at a time, so that one which fails leaves no gap in the numbers of the others. */
   #commit(
-    draft: Draft,
+    draft: Draft | ((run: RunState) => Draft),
     send: (fence: Fence, event: JournalEvent) => Promise<unknown>,
   ): Promise<Shortage | undefined> {
     const committed = this.#previous.then(async () => {
       const { runId, admitted } = this.#run;
-      const event = stamp(draft, this.#claimer.clock());
+      const event = stamp(typeof draft === 'function' ? draft(this.#run) : draft, this.#claimer.clock());
       const fence = {
         runId,
         agent: admitted.agent,

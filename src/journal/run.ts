@@ -8,6 +8,7 @@ export interface Run {
   runId: string;
   agent: string;
   route: Route;
+  thread: string | null;
   state: 'queued' | 'running' | 'waiting' | 'ended';
   outcome: Outcome | null;
   reason: Reason | null;
@@ -32,6 +33,7 @@ export function toRun(run: RunState): Run {
     runId: run.runId,
     agent: admitted.agent,
     route: admitted.route,
+    thread: admitted.thread ?? null,
     state: ended ? 'ended' : run.waiting ? 'waiting' : run.heldBy === undefined ? 'queued' : 'running',
     outcome: ended?.outcome ?? null,
     reason: ended?.reason ?? null,

@@ -1,10 +1,11 @@
-import { formatDuration } from '../config/duration.ts';
 import type { Risk } from '../config/words.ts';
 import { iso } from '../system/clock.ts';
-import { count, oneLine } from '../system/text.ts';
-import type { EventOf, Fault, JournalEvent } from './events.ts';
-import { allCalls, type CallState, fold, type RunState, type Step } from './fold.ts';
+import { sum } from '../system/numbers.ts';
+import { oneLine } from '../system/text.ts';
+import type { EventOf, Fault, JournalEvent, Sections } from './events.ts';
+import { type CallState, fold, type Step, systemOf, toolsShown } from './fold.ts';
 import { type Run, roundUsd, toRun } from './run.ts';
+import { note } from './trace-notes.ts';
 
 export interface TracedCall {
   tool: string;
@@ -27,6 +28,10 @@ export interface TracedStep {
   tokensIn: number;
   tokensOut: number;
   tokensCached: number;
+  /** `tokensCached` as a share of `tokensIn`. */
+  cacheShare: number;
+  /** `tokensIn`, divided in the proportions of the estimates. */
+  sections: Sections;
   tokensEstimated: boolean;
   costUsd: number;
   latencyMs: number;
@@ -48,6 +53,8 @@ export interface Trace {
   /** The system prompt and the tools that the model was given. */
   system: string | null;
   tools: string[];
+  /** The share of all its steps' input that was read from the provider's cache. */
+  cacheShare: number;
   steps: TracedStep[];
   events: TracedEvent[];
 }
@@ -69,8 +76,11 @@ export function toTrace(runId: string, journal: readonly JournalEvent[]): Trace 
     run: toRun(run),
     task: run.admitted.task,
     data: run.admitted.data ?? null,
-    system: run.prepared?.system ?? null,
-    tools: run.prepared?.tools.map(({ name }) => name) ?? [],
+    system: run.prepared ? systemOf(run.prepared) : null,
+    tools: toolsShown(run)
+      .map(({ name }) => name)
+      .toSorted(),
+    cacheShare: cacheShareOf(run.steps.map(({ reply }) => reply)),
     steps: run.steps.map(traceStep),
     events,
   };
@@ -87,11 +97,28 @@ function traceStep({ reply, calls }: Step): TracedStep {
     tokensIn: reply.usage.input,
     tokensOut: reply.usage.output,
     tokensCached: reply.usage.cacheRead,
+    cacheShare: cacheShareOf([reply]),
+    sections: sectionsOf(reply),
     tokensEstimated: reply.usage.estimated ?? false,
     costUsd: roundUsd(reply.costUsd),
     latencyMs: reply.latencyMs,
     calls: calls.map(traceCall),
   };
+}
+
+function cacheShareOf(replies: EventOf<'replied'>[]): number {
+  const input = sum(replies.map(({ usage }) => usage.input));
+  return input > 0 ? Number((sum(replies.map(({ usage }) => usage.cacheRead)) / input).toFixed(3)) : 0;
+}
+
+/** It is the running total that is rounded, so that the parts add up to the whole. */
+function sectionsOf({ sections = {}, usage }: EventOf<'replied'>): Sections {
+  const estimates = Object.values(sections);
+  const upTo = (end: number): number =>
+    Math.round((sum(estimates.slice(0, end)) * usage.input) / sum(estimates));
+  return Object.fromEntries(
+    Object.keys(sections).map((name, index) => [name, upTo(index + 1) - upTo(index)]),
+  );
 }
 
 const traceCall = ({ tool, args, unparsed, intent, result }: CallState): TracedCall => ({
@@ -104,49 +131,3 @@ const traceCall = ({ tool, args, unparsed, intent, result }: CallState): TracedC
   latencyMs: result?.latencyMs ?? null,
   attempts: result ? (result.attempts ?? 1) : null,
 });
-
-function note(
-  event: JournalEvent,
-  run: RunState,
-  started: boolean,
-): Pick<TracedEvent, 'type' | 'detail'> | undefined {
-  switch (event.type) {
-    case 'admitted':
-      return { type: event.type, detail: `on the ${event.route} route` };
-    case 'claimed':
-      return { type: started ? 'resumed' : 'started', detail: `by ${event.worker}` };
-    case 'model_failed':
-      return {
-        type: event.openForMs === undefined ? event.type : 'model_skipped',
-        detail: `${event.model} (${event.fault}): ${event.detail}; ${response(event)}`,
-      };
-    case 'warned':
-    case 'wrapping_up':
-      return { type: event.type, detail: event.detail };
-    case 'corrected': {
-      const compacted = event.compacts ? `; ${count(event.step, 'step')} compacted` : '';
-      return { type: event.verdict, detail: event.detail + compacted };
-    }
-    case 'suspended':
-      return {
-        type: event.type,
-        detail: event.halted ? 'the fleet was halted' : 'its worker was asked to stop',
-      };
-    case 'parked':
-      return { type: event.type, detail: `for ${formatDuration(event.waitMs)}: ${event.detail}` };
-    case 'late_result': {
-      const tool = allCalls(run).find(({ id }) => id === event.callId)?.tool;
-      const how = `${event.fault ? 'failed' : 'succeeded'} after ${formatDuration(event.latencyMs)}`;
-      return { type: event.type, detail: `${tool} ${how}: ${event.text}` };
-    }
-    case 'ended':
-      return { type: event.type, detail: `${event.outcome}: ${event.detail}` };
-    default:
-      return undefined;
-  }
-}
-
-function response({ action, waitMs }: EventOf<'model_failed'>): string {
-  if (action === 'retry') return waitMs > 0 ? `trying again in ${formatDuration(waitMs)}` : 'trying again';
-  return action === 'fall_back' ? 'going on with the next model' : 'no other model is tried';
-}

@@ -7,17 +7,20 @@ import type {
 } from '@anthropic-ai/sdk/resources/messages';
 import { z } from 'zod';
 import { propertyOf } from '../system/errors.ts';
-import type { Failure, ModelRequest, Reply, StepTurn } from './model.ts';
+import { type Failure, type ModelRequest, type Reply, type StepTurn, turnsSent } from './model.ts';
 import type { Profile } from './profile.ts';
 import {
+  CACHE_MARK,
   type Connect,
   ErrorInBody,
   eventsOf,
+  type OnEvent,
   ownAttachment,
   sdkClient,
   tokenCount,
   unfinished,
   unusable,
+  willBeExtended,
 } from './wire.ts';
 
 const blocks = z.array(
@@ -43,6 +46,8 @@ const message = z.object({
     .nullish(),
 });
 
+type Message = MessageParam & { content: ContentBlockParam[] };
+
 export const connect: Connect = (profile) => {
   const { messages } = sdkClient(
     profile,
@@ -50,7 +55,7 @@ export const connect: Connect = (profile) => {
   );
   return async (request, { signal, onEvent }) => {
     const body = messagesBody(request, profile);
-    if (!profile.stream) return toReply(await messages.create(body, { signal }), profile);
+    if (!onEvent) return toReply(await messages.create(body, { signal }), profile);
     return toReply(
       await assemble(await messages.create({ ...body, stream: true }, { signal }), onEvent),
       profile,
@@ -58,14 +63,15 @@ export const connect: Connect = (profile) => {
   };
 };
 
-export function messagesBody({ system, tools, turns, noCalls, maxOutput }: ModelRequest, profile: Profile) {
-  const messages: (MessageParam & { content: ContentBlockParam[] })[] = [];
+export function messagesBody(request: ModelRequest, profile: Profile) {
+  const { system, tools, noCalls, maxOutput } = request;
+  const messages: Message[] = [];
   const say = (role: 'user' | 'assistant', content: ContentBlockParam[]): void => {
     const last = messages.at(-1);
     if (last?.role === role) last.content.push(...content);
     else if (content.length > 0) messages.push({ role, content });
   };
-  for (const turn of turns) {
+  for (const turn of turnsSent(request)) {
     if (turn.role === 'user') {
       say('user', [{ type: 'text', text: turn.text }]);
       continue;
@@ -81,6 +87,7 @@ export function messagesBody({ system, tools, turns, noCalls, maxOutput }: Model
       })),
     );
   }
+  if (profile.cacheMarks && willBeExtended(request)) markForCache(messages);
   const specs = tools.map(({ name, description, input }) => ({
     name,
     description,
@@ -90,11 +97,18 @@ export function messagesBody({ system, tools, turns, noCalls, maxOutput }: Model
     ...profile.extraBody,
     model: profile.model,
     max_tokens: maxOutput ?? profile.maxOutput,
-    system,
+    // Tools stand before the system prompt, so this one mark covers both.
+    system: profile.cacheMarks ? [{ type: 'text' as const, text: system, ...CACHE_MARK }] : system,
     ...(tools.length > 0 && { tools: specs }),
     ...(tools.length > 0 && noCalls && { tool_choice: { type: 'none' as const } }),
     messages,
   };
+}
+
+/** Marks where this request ends, and where the last one did: a step of many calls would put that out of the cache's sight. */
+function markForCache(messages: Message[]): void {
+  for (const { content } of messages.filter(({ role }) => role === 'user').slice(-2))
+    Object.assign(content.at(-1) ?? {}, CACHE_MARK);
 }
 
 function stepBlocks(step: StepTurn, profile: Profile): ContentBlockParam[] {
@@ -106,7 +120,8 @@ function stepBlocks(step: StepTurn, profile: Profile): ContentBlockParam[] {
   }));
   const textBlock = (text = ''): ContentBlockParam[] =>
     text.trim() === '' ? [] : [{ type: 'text', text: text.toWellFormed() }];
-  const own = ownAttachment(step, profile);
+  // Thinking is signed together with all that stood before it, so after a change there it is left out whole.
+  const own = step.moved ? undefined : ownAttachment(step, profile);
   if (own === undefined) return [...textBlock(step.text), ...calls];
   // Thinking goes back untouched and in its place among the other blocks.
   return blocks.parse(own).flatMap((block) => {
@@ -115,7 +130,7 @@ function stepBlocks(step: StepTurn, profile: Profile): ContentBlockParam[] {
   });
 }
 
-async function assemble(stream: AsyncIterable<RawMessageStreamEvent>, onEvent: () => void): Promise<unknown> {
+async function assemble(stream: AsyncIterable<RawMessageStreamEvent>, onEvent: OnEvent): Promise<unknown> {
   const content = new Map<number, Record<string, unknown>>();
   const usage: Record<string, unknown> = {};
   const count = (counts: object | undefined): void => {
@@ -125,7 +140,8 @@ async function assemble(stream: AsyncIterable<RawMessageStreamEvent>, onEvent: (
   let stopReason: string | null = null;
   let whole = false;
   for await (const event of eventsOf(stream, () => whole)) {
-    onEvent();
+    const delta = event.type === 'content_block_delta' ? event.delta : undefined;
+    onEvent(delta?.type === 'text_delta' ? delta.text : undefined);
     if (event.type === 'message_start') count(event.message.usage);
     if (event.type === 'content_block_start') content.set(event.index, { ...event.content_block });
     if (event.type === 'content_block_delta') extend(content.get(event.index) ?? {}, event.delta);

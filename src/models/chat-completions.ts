@@ -3,9 +3,17 @@ import OpenAI from 'openai';
 import type { ChatCompletionMessageParam } from 'openai/resources/chat/completions';
 import { z } from 'zod';
 import { assembleChatStream, type ChatAnswer, parseChatReply } from './chat-replies.ts';
-import type { Failure, ModelRequest, Reply, StepTurn } from './model.ts';
+import { type Failure, type ModelRequest, type Reply, type StepTurn, turnsSent } from './model.ts';
 import type { Profile } from './profile.ts';
-import { type Connect, ownAttachment, sdkClient, unfinished, unusable } from './wire.ts';
+import {
+  CACHE_MARK,
+  type Connect,
+  ownAttachment,
+  sdkClient,
+  unfinished,
+  unusable,
+  willBeExtended,
+} from './wire.ts';
 
 const attached = z.object({
   reasoning_content: z.string().optional(),
@@ -18,7 +26,7 @@ export const connect: Connect = (profile) => {
   const { completions } = sdkClient(profile, (options) => new OpenAI(options)).chat;
   return async (request, { signal, onEvent }) => {
     const body = chatBody(request, profile);
-    if (!profile.stream) return toReply(parseChatReply(await completions.create(body, { signal })), profile);
+    if (!onEvent) return toReply(parseChatReply(await completions.create(body, { signal })), profile);
     const streamed = { ...body, stream: true as const, stream_options: { include_usage: true } };
     return toReply(
       await assembleChatStream(await completions.create(streamed, { signal }), onEvent),
@@ -27,10 +35,11 @@ export const connect: Connect = (profile) => {
   };
 };
 
-export function chatBody({ system, tools, turns, noCalls, maxOutput }: ModelRequest, profile: Profile) {
+export function chatBody(request: ModelRequest, profile: Profile) {
+  const { system, tools, noCalls, maxOutput } = request;
   const messages: ChatCompletionMessageParam[] = [
     { role: 'system', content: system },
-    ...turns.flatMap((turn) =>
+    ...turnsSent(request).flatMap((turn) =>
       turn.role === 'step' ? stepMessages(turn, profile) : { role: turn.role, content: turn.text },
     ),
   ];
@@ -41,6 +50,10 @@ export function chatBody({ system, tools, turns, noCalls, maxOutput }: ModelRequ
   return {
     ...(tools.length > 0 &&
       profile.quirks.toolsNeedNoReasoning?.test(profile.model) && { reasoning_effort: 'none' as const }),
+    ...(profile.cacheMarks &&
+      profile.quirks.cacheNeedsMark?.test(profile.model) &&
+      willBeExtended(request) &&
+      CACHE_MARK),
     ...profile.extraBody,
     model: profile.model,
     [profile.maxTokensField]: maxOutput ?? profile.maxOutput,

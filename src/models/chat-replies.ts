@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Usage } from '../journal/events.ts';
 import { propertyOf } from '../system/errors.ts';
 import { isRecord } from '../system/text.ts';
-import { ErrorInBody, eventsOf, tokenCount } from './wire.ts';
+import { ErrorInBody, eventsOf, type OnEvent, tokenCount } from './wire.ts';
 
 const optionalText = z.string().nullish();
 
@@ -83,7 +83,7 @@ export function parseChatReply(body: unknown): ChatAnswer {
 
 export async function assembleChatStream(
   stream: AsyncIterable<unknown>,
-  onEvent: () => void,
+  onEvent: OnEvent,
 ): Promise<ChatAnswer> {
   const calls: ToolCall[] = [];
   const details: Record<string, unknown>[] = [];
@@ -92,7 +92,8 @@ export async function assembleChatStream(
     const { choices, usage: used } = chunk.parse(event);
     const { delta, finish_reason: finish } = choices?.[0] ?? {};
     // A chunk with nothing in it is a keep-alive, and no sign that the reply is coming.
-    if (finish || Object.entries(delta ?? {}).some(([field, value]) => value && field !== 'role')) onEvent();
+    if (finish || Object.entries(delta ?? {}).some(([field, value]) => value && field !== 'role'))
+      onEvent(delta?.content ?? undefined);
     answer.usage = used ?? answer.usage;
     answer.finish = finish || answer.finish;
     for (const field of ['content', 'refusal', 'reasoning_content'] as const) {

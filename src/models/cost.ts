@@ -1,22 +1,6 @@
 import type { Usage } from '../journal/events.ts';
-import type { Failure, ModelRequest, Price, Reply, Turn } from './model.ts';
-
-const CHARS_PER_TOKEN = 4;
-
-const tokensIn = (texts: string[]): number =>
-  Math.ceil(texts.reduce((sum, { length }) => sum + length, 0) / CHARS_PER_TOKEN);
-
-export const textsOfTurn = (turn: Turn): string[] => [
-  turn.text,
-  ...(turn.role === 'step' ? turn.calls : []).flatMap(({ tool, args, result }) => [
-    tool,
-    JSON.stringify(args),
-    result,
-  ]),
-];
-
-export const estimateInput = ({ system, tools, turns }: ModelRequest): number =>
-  tokensIn([system, JSON.stringify(tools), ...turns.flatMap(textsOfTurn)]);
+import type { Failure, Price, Reply } from './model.ts';
+import { tokensOf } from './tokens.ts';
 
 /** Faster than providers write. A reply that never came whole is taken to have been written at this pace. */
 const TOKENS_PER_MS = 1;
@@ -29,7 +13,7 @@ export function usageOf(
   const reported = attempt.usage ?? { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
   if (!attempt.ok && !attempt.billable) return reported;
   const written = attempt.ok
-    ? tokensIn([attempt.text, ...attempt.calls.flatMap(({ tool, args }) => [tool, args])])
+    ? tokensOf(attempt.text + attempt.calls.map(({ tool, args }) => tool + args).join(''))
     : sent.latencyMs * TOKENS_PER_MS;
   const input = reported.input || sent.estimate;
   const output = reported.output || Math.min(written, sent.maxOutput);

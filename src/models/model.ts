@@ -1,5 +1,5 @@
 /** The one interface behind which every provider stands. */
-import type { Attachment, ModelFault, ToolSpec, Usage } from '../journal/events.ts';
+import type { Attachment, EventOf, ModelFault, ToolSpec, Usage } from '../journal/events.ts';
 
 /** A call with its result. A request cannot express one without the other. */
 export interface Exchange {
@@ -15,6 +15,8 @@ export interface StepTurn {
   text: string;
   calls: Exchange[];
   attachment?: Attachment;
+  /** What stands before this step has changed since the model wrote it. */
+  moved?: boolean;
 }
 
 export type Turn = { role: 'user'; text: string } | StepTurn;
@@ -22,6 +24,10 @@ export type Turn = { role: 'user'; text: string } | StepTurn;
 export interface ModelRequest {
   system: string;
   tools: ToolSpec[];
+  /** The names of those tools that are the harness's own. */
+  aids?: string[];
+  /** The thread's earlier turns, and then the run's own, which begin with its task. */
+  earlier?: Turn[];
   turns: Turn[];
   /** The steps that a digest in `turns` stands for. They are not sent. */
   compacted?: StepTurn[];
@@ -29,7 +35,13 @@ export interface ModelRequest {
   noCalls?: boolean;
   /** In place of the model's own, and never above it. */
   maxOutput?: number;
+  /** Set if the harness asks for its own use. */
+  purpose?: EventOf<'consulted'>['purpose'];
 }
+
+export const turnsSent = ({ earlier = [], turns }: ModelRequest): Turn[] => [...earlier, ...turns];
+
+export type OnText = (text: string) => void;
 
 export interface Reply {
   ok: true;
@@ -47,6 +59,8 @@ export interface Failure {
   fault: ModelFault;
   detail: string;
   retryAfterMs?: number;
+  /** The window that an overflow's message names. */
+  window?: number;
   /** The provider began to work on the request, so it may charge for it. */
   billable?: boolean;
   usage?: Usage;
@@ -66,10 +80,12 @@ export interface Model {
   readonly id: string;
   readonly price: Price;
   readonly maxOutput: number;
+  /** A scripted model has none. `assumed` means that the settings do not give it. */
+  readonly window?: { tokens: number; assumed: boolean };
   /** What its settings reserve for thinking. A reply must be given more room than this. */
   readonly thinkingTokens?: number;
   /** How long one attempt may stay silent. */
   readonly timeoutMs: number;
-  /** One attempt. A failure is a value; it rejects only when the signal aborts. */
-  complete(request: ModelRequest, signal: AbortSignal): Promise<Reply | Failure>;
+  /** One attempt. A failure is a value; it rejects only when the signal aborts. `onText` hears the words as they come. */
+  complete(request: ModelRequest, signal: AbortSignal, onText?: OnText): Promise<Reply | Failure>;
 }

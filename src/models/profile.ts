@@ -3,7 +3,7 @@ import { failure, type Locate, type Parsed, type Problem } from '../config/probl
 import { notSet, type Secrets } from '../config/secrets.ts';
 import type { ModelSettings } from '../config/settings.ts';
 import { unknown } from '../config/suggest.ts';
-import type { Price } from './model.ts';
+import type { Model, Price } from './model.ts';
 import { PROVIDERS, type Provider, type Quirks } from './providers.ts';
 
 /** One entry of `models`, with everything that its provider implies filled in. */
@@ -15,11 +15,13 @@ export interface Profile {
   model: string;
   /** Tells this model's attachments from those of any other. */
   origin: string;
-  window: number;
+  window: NonNullable<Model['window']>;
   maxOutput: number;
   timeoutMs: number;
   price: Price;
-  stream: boolean;
+  /** Undefined means only while someone watches. */
+  stream?: boolean;
+  cacheMarks: boolean;
   maxTokensField: NonNullable<ModelSettings['maxTokensField']>;
   extraBody: Record<string, unknown>;
   quirks: Quirks;
@@ -65,7 +67,10 @@ export function resolveProfile(
     apiKey,
     model,
     origin: `${api} ${new URL(baseUrl).host} ${model}`,
-    window: given.window ?? provider?.defaults?.window ?? 128_000,
+    window: {
+      tokens: given.window ?? provider?.defaults?.window ?? 128_000,
+      assumed: given.window === undefined,
+    },
     maxOutput: given.maxOutput ?? 4096,
     timeoutMs: given.timeout ?? provider?.defaults?.timeout ?? 2 * MINUTE,
     price: {
@@ -74,6 +79,8 @@ export function resolveProfile(
       cacheWrite: price.cacheWrite ?? price.input * (api === 'anthropic' ? 1.25 : 1),
     },
     stream: given.stream,
+    // A mark of the owner's own may have a longer life, and must then come first.
+    cacheMarks: given.cacheMarks && !('cache_control' in given.extraBody),
     maxTokensField: given.maxTokensField ?? provider?.maxTokensField ?? 'max_tokens',
     extraBody: given.extraBody,
     quirks: provider?.quirks ?? {},

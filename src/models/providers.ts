@@ -9,6 +9,8 @@ export interface Quirks {
   signatureFiller?: string;
   /** The models that take tools through Chat Completions only with reasoning turned off. */
   toolsNeedNoReasoning?: RegExp;
+  /** The models that cache through Chat Completions only if the request has Anthropic's mark. */
+  cacheNeedsMark?: RegExp;
 }
 
 export interface Provider {
@@ -31,6 +33,7 @@ export const PROVIDERS: Readonly<Record<string, Provider>> = {
     baseUrl: 'https://api.deepseek.com',
     keyName: 'DEEPSEEK_API_KEY',
     quirks: { reasoningFiller: ' ' },
+    defaults: { window: 1_000_000 },
     prices: {
       'deepseek-flash': { input: 0.3, output: 1.2, cacheRead: 0.006 },
       'deepseek-v4-pro': { input: 1.32, output: 3.96, cacheRead: 0.044 },
@@ -40,6 +43,7 @@ export const PROVIDERS: Readonly<Record<string, Provider>> = {
     api: 'anthropic',
     baseUrl: 'https://api.anthropic.com',
     keyName: 'ANTHROPIC_API_KEY',
+    defaults: { window: 200_000 },
     prices: { 'claude-haiku-4-5': { input: 1, output: 5, cacheRead: 0.1, cacheWrite: 1.25 } },
   },
   openai: {
@@ -61,6 +65,7 @@ export const PROVIDERS: Readonly<Record<string, Provider>> = {
     api: 'openai',
     baseUrl: 'https://openrouter.ai/api/v1',
     keyName: 'OPENROUTER_API_KEY',
+    quirks: { cacheNeedsMark: /^anthropic\// },
     prices: { 'anthropic/claude-haiku-4.5': { input: 1, output: 5, cacheRead: 0.1, cacheWrite: 1.25 } },
   },
   ollama: { api: 'openai', baseUrl: 'http://localhost:11434/v1', defaults: LOCAL },

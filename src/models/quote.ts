@@ -1,8 +1,7 @@
 /** The most that a model call can cost. The money gate reserves this much before the call is made. */
 import type { RunState } from '../journal/fold.ts';
 import { sum } from '../system/numbers.ts';
-import { textsOfTurn } from './cost.ts';
-import type { Model, ModelRequest, Turn } from './model.ts';
+import { type Model, type ModelRequest, type Turn, turnsSent } from './model.ts';
 
 /** What a provider adds of its own: its instructions for using tools, and the marks round each turn and call. */
 const ADDED_TOKENS = { request: 600, text: 16 };
@@ -26,25 +25,41 @@ export interface Quote {
 const mostTokens = (texts: string[]): number =>
   sum(texts.map((text) => Buffer.byteLength(text) + ADDED_TOKENS.text));
 
+const textsOfTurn = (turn: Turn): string[] => [
+  turn.text,
+  ...(turn.role === 'step' ? turn.calls : []).flatMap(({ tool, args, result }) => [
+    tool,
+    JSON.stringify(args),
+    result,
+  ]),
+];
+
 const allTextsOf = (turn: Turn): string[] =>
   turn.role === 'step' && turn.attachment
     ? [...textsOfTurn(turn), JSON.stringify(turn.attachment)]
     : textsOfTurn(turn);
 
 /** Bytes overstate tokens about fourfold, so where the provider has counted the previous request, only the rest is bounded. */
-function mostInput({ system, tools, turns }: ModelRequest, name: string, run: RunState): number {
+function mostInput(request: ModelRequest, name: string, run: RunState): number {
+  const { system, tools, turns } = request;
+  const whole = (): number =>
+    ADDED_TOKENS.request +
+    mostTokens([system, JSON.stringify(tools), ...turnsSent(request).flatMap(allTextsOf)]);
   const lastStep = turns.findLastIndex(({ role }) => role === 'step');
   const previous = lastStep < 0 ? undefined : run.steps.at(-1)?.reply;
-  if (previous?.model !== name || previous.usage.estimated)
-    return ADDED_TOKENS.request + mostTokens([system, JSON.stringify(tools), ...turns.flatMap(allTextsOf)]);
-  return (
-    previous.usage.input + previous.usage.output + mostTokens(turns.slice(lastStep).flatMap(textsOfTurn))
-  );
+  if (previous?.model !== name || previous.usage.estimated) return whole();
+
+  const extended =
+    previous.usage.input + previous.usage.output + mostTokens(turns.slice(lastStep).flatMap(textsOfTurn));
+  if (run.reshapedAt < run.steps.length) return extended;
+  // Tools were found, or the first turn has a new digest.
+  return Math.min(whole(), extended + mostTokens([JSON.stringify(tools), turns[0]?.text ?? '']));
 }
 
 /** `dailyUsd` is the smallest daily budget that the run is under. One reply is given room for no more than half of that. */
 export function quote(request: ModelRequest, { name, model, run, dailyUsd }: Quoted): Quote {
-  const { price, maxOutput, thinkingTokens = 0 } = model;
+  const { price, thinkingTokens = 0 } = model;
+  const { maxOutput = model.maxOutput } = request;
   const inputUsd =
     (mostInput(request, name, run) * Math.max(price.input, price.cacheRead, price.cacheWrite)) / 1e6;
   const runUsd = run.prepared?.limits.usd ?? 0;

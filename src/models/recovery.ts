@@ -11,7 +11,7 @@ const RETRIES: Record<ModelFault, number> = {
   stale_reasoning: 1,
   key: 0,
   credit: 0,
-  overflow: 0,
+  overflow: 4,
   rejected: 0,
   refused: 0,
 };
@@ -35,7 +35,7 @@ export interface Circumstances {
 type Recovery = Pick<EventOf<'model_failed'>, 'action' | 'waitMs'>;
 
 export function recover(
-  { fault, retryAfterMs }: Failure,
+  { fault, retryAfterMs }: Pick<Failure, 'fault' | 'retryAfterMs'>,
   { earlier, hasFallback, jitter }: Circumstances,
 ): Recovery {
   const retries = earlier.filter((other) => other === fault).length;

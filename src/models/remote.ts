@@ -4,7 +4,7 @@ import { propertyOf } from '../system/errors.ts';
 import { classify } from './classify.ts';
 import type { Model } from './model.ts';
 import type { Profile } from './profile.ts';
-import type { Connect, Send } from './wire.ts';
+import type { Connect, OnEvent, Send } from './wire.ts';
 
 /** Each SDK is loaded on first use, since it takes as much memory as many agents do. */
 const APIS: Record<Profile['api'], () => Promise<{ connect: Connect }>> = {
@@ -21,9 +21,10 @@ export function remoteModel(profile: Profile, clock: Clock): Model {
     id: profile.model,
     price: profile.price,
     maxOutput: profile.maxOutput,
+    window: profile.window,
     thinkingTokens: Number(propertyOf(profile.extraBody.thinking, 'budget_tokens')) || 0,
     timeoutMs: profile.timeoutMs,
-    async complete(request, signal) {
+    async complete(request, signal, onText) {
       connected ??= APIS[profile.api]().then(({ connect }) => connect(profile));
       const send = await connected;
       signal.throwIfAborted();
@@ -33,15 +34,21 @@ export function remoteModel(profile: Profile, clock: Clock): Model {
       const abort = (): void => attempt.abort();
       const deadline = setTimeout(abort, profile.timeoutMs);
       signal.addEventListener('abort', abort);
-      const result = await send(request, { signal: attempt.signal, onEvent: () => deadline.refresh() }).catch(
-        (error: unknown) => classify(error, clock()),
-      );
+      const streams = profile.stream ?? onText !== undefined;
+      const onEvent: OnEvent = (text) => {
+        deadline.refresh();
+        if (text) onText?.(text);
+      };
+      const result = await send(request, {
+        signal: attempt.signal,
+        onEvent: streams ? onEvent : undefined,
+      }).catch((error: unknown) => classify(error, clock()));
       clearTimeout(deadline);
       signal.removeEventListener('abort', abort);
 
       if (result.ok || !attempt.signal.aborted) return result;
       signal.throwIfAborted();
-      const detail = `${profile.stream ? 'the stream was silent for' : 'no reply within'} ${formatDuration(profile.timeoutMs)}`;
+      const detail = `${streams ? 'the stream was silent for' : 'no reply within'} ${formatDuration(profile.timeoutMs)}`;
       return { ok: false, fault: 'timeout', detail, billable: true };
     },
   };

@@ -3,12 +3,13 @@ import OpenAI from 'openai';
 import type { ResponseInputItem, ResponseStreamEvent } from 'openai/resources/responses/responses';
 import { z } from 'zod';
 import { propertyOf } from '../system/errors.ts';
-import type { Failure, ModelRequest, Reply, StepTurn } from './model.ts';
+import { type Failure, type ModelRequest, type Reply, type StepTurn, turnsSent } from './model.ts';
 import type { Profile } from './profile.ts';
 import {
   type Connect,
   ErrorInBody,
   eventsOf,
+  type OnEvent,
   ownAttachment,
   sdkClient,
   tokenCount,
@@ -39,14 +40,15 @@ export const connect: Connect = (profile) => {
   const { responses } = sdkClient(profile, (options) => new OpenAI(options));
   return async (request, { signal, onEvent }) => {
     const body = responsesBody(request, profile);
-    if (!profile.stream)
+    if (!onEvent)
       return toReply(await (await responses.create(body, { signal }).asResponse()).json(), profile);
     const final = await finalResponse(await responses.create({ ...body, stream: true }, { signal }), onEvent);
     return final ? toReply(final, profile) : unfinished();
   };
 };
 
-export function responsesBody({ system, tools, turns, noCalls, maxOutput }: ModelRequest, profile: Profile) {
+export function responsesBody(request: ModelRequest, profile: Profile) {
+  const { system, tools, noCalls, maxOutput } = request;
   const functions = tools.map(({ name, description, input }) => ({
     type: 'function' as const,
     name,
@@ -63,7 +65,7 @@ export function responsesBody({ system, tools, turns, noCalls, maxOutput }: Mode
     instructions: system,
     ...(tools.length > 0 && { tools: functions }),
     ...(tools.length > 0 && noCalls && { tool_choice: 'none' as const }),
-    input: turns.flatMap((turn) =>
+    input: turnsSent(request).flatMap((turn) =>
       turn.role === 'step' ? stepItems(turn, profile) : { role: turn.role, content: turn.text },
     ),
   };
@@ -96,13 +98,10 @@ function stepItems(step: StepTurn, profile: Profile): ResponseInputItem[] {
   return [...(replayed as ResponseInputItem[]), ...results];
 }
 
-async function finalResponse(
-  stream: AsyncIterable<ResponseStreamEvent>,
-  onEvent: () => void,
-): Promise<unknown> {
+async function finalResponse(stream: AsyncIterable<ResponseStreamEvent>, onEvent: OnEvent): Promise<unknown> {
   let final: unknown;
   for await (const event of eventsOf(stream, () => final !== undefined)) {
-    onEvent();
+    onEvent(event.type === 'response.output_text.delta' ? event.delta : undefined);
     if (event.type === 'error') throw new ErrorInBody(event);
     if (
       event.type === 'response.completed' ||

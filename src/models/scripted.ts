@@ -13,6 +13,7 @@ export interface ScriptedTurn {
   system: string;
   /** The first user message: the task, with its date and data. */
   task: string;
+  /** The agent's tools that are shown. The harness's own, such as `find_tools`, are not listed. */
   tools: string[];
   /** The results of all the run's calls so far, in order. */
   results: { tool: string; ok: boolean; result: string }[];
@@ -35,13 +36,15 @@ export const scriptedModel = (script: Script): Model => ({
   price: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 },
   maxOutput: 4096,
   timeoutMs: MINUTE,
-  async complete({ system, tools, turns, compacted = [], noCalls = false }, signal) {
+  async complete({ system, tools, aids = [], turns, compacted = [], noCalls = false, purpose }, signal) {
+    if (purpose === 'summary')
+      return { ok: false, fault: 'rejected', detail: 'a script writes no summaries' };
     const steps = [...compacted, ...turns.filter((turn) => turn.role === 'step')];
     const turn: ScriptedTurn = {
       step: steps.length,
       system,
       task: turns[0]?.text ?? '',
-      tools: tools.map(({ name }) => name),
+      tools: tools.map(({ name }) => name).filter((name) => !aids.includes(name)),
       results: steps.flatMap(({ calls }) => calls.map(({ tool, ok, result }) => ({ tool, ok, result }))),
       wrappingUp: noCalls,
       signal,

@@ -18,6 +18,14 @@ export function flawOf({ text, calls, cut }: Reply, tools: readonly ToolSpec[]):
   return isCallAsText(text, tools) ? 'the reply had a tool call written as plain text' : undefined;
 }
 
+/** How thinking or a call in JSON begins; and, at the very end, what may yet become those or markup, or is half a character. */
+const DOUBTFUL =
+  /^\s*<think>|\{\s*"(name|type|tool|function)"|[<[{][^>\]}]{0,24}$|\bto=[a-z]{0,9}$|[\r\ud800-\udbff]$/;
+
+/** How much of a reply that is still coming can be shown already. The rest waits until the reply is known to be sound. */
+export const showableLength = (text: string): number =>
+  Math.min(...[CALL_MARKUP, DOUBTFUL].map((doubt) => doubt.exec(text)?.index ?? text.length));
+
 function isCallAsText(text: string, tools: readonly ToolSpec[]): boolean {
   // An answer may quote markup as code. One that is nothing but a block of code is looked at from within.
   const prose = text.replace(/```[\s\S]*?```|`[^`\n]*`/g, '');

@@ -5,10 +5,19 @@ import { httpFetch } from './http-fetch.ts';
 import type { Failure, ModelRequest, Reply, StepTurn } from './model.ts';
 import type { Profile } from './profile.ts';
 
+/** Hears of each event of a stream, with the words of the answer that it brings, if any. */
+export type OnEvent = (text?: string) => void;
+
+/** With `onEvent`, the reply is streamed. */
 export type Send = (
   request: ModelRequest,
-  control: { signal: AbortSignal; onEvent(this: void): void },
+  control: { signal: AbortSignal; onEvent?: OnEvent },
 ) => Promise<Reply | Failure>;
+
+export const CACHE_MARK = { cache_control: { type: 'ephemeral' as const } };
+
+/** Writing to the cache costs a quarter more, so only a request that another is likely to extend is worth it. */
+export const willBeExtended = ({ tools, noCalls }: ModelRequest): boolean => tools.length > 0 && !noCalls;
 
 export type Connect = (profile: Profile) => Send;
 

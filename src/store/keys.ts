@@ -30,6 +30,12 @@ export const keys = {
   /** Hash and sorted set: producers' ids, with their run and with their age. */
   ids: `${PREFIX}:ids`,
   idAges: `${PREFIX}:id-ages`,
+  /** Hash: what a thread remembers. */
+  thread: (id: string) => `${PREFIX}:thread:${id}`,
+  /** Sorted set: the threads, least recently used first. */
+  threads: `${PREFIX}:threads`,
+  /** Hash: the tools that a router's model last picked for each agent's scheduled task. */
+  picks: `${PREFIX}:picks`,
   /** Hash: each agent's last run, which gives its mode. */
   lastRuns: `${PREFIX}:last-runs`,
   /** List: the latest days on which money was reserved. The first is the budget's day. */

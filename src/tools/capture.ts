@@ -6,17 +6,20 @@ const MARGIN = 4096;
 /** Keeps the start and the end of a stream, about `limit` bytes in all, however much it brings. */
 export function capture(stream: Readable, limit: number, redact: (text: string) => string): () => string {
   const half = limit / 2 + MARGIN;
-  let head = Buffer.alloc(0);
-  let tail = Buffer.alloc(0);
-  let total = 0;
+  let chunks: Buffer[] = [];
+  let [held, total] = [0, 0];
+  const ends = (): [Buffer, Buffer] => {
+    const all = Buffer.concat(chunks);
+    return [all.subarray(0, half), all.subarray(Math.max(half, all.length - half))];
+  };
   stream.on('data', (chunk: Buffer) => {
-    total += chunk.length;
-    const room = half - head.length;
-    if (room > 0) head = Buffer.concat([head, chunk.subarray(0, room)]);
-    tail = Buffer.concat([tail, chunk.subarray(room)]).subarray(-half);
+    chunks.push(chunk);
+    [held, total] = [held + chunk.length, total + chunk.length];
+    if (held > 4 * half) [chunks, held] = [ends(), 2 * half];
   });
   return () => {
-    if (total <= 2 * half) return Buffer.concat([head, tail]).toString();
+    if (total <= 2 * half) return Buffer.concat(chunks).toString();
+    const [head, tail] = ends();
     const start = Buffer.from(redact(head.toString())).subarray(0, -MARGIN);
     const end = Buffer.from(redact(tail.toString())).subarray(MARGIN);
     return `${start.toString()}\n[… ${total - limit} bytes left out …]\n${end.toString()}`;

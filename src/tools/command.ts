@@ -16,7 +16,7 @@ import { CutOff, completeTool, type Tool, toolError } from './tool.ts';
 /** All that a command inherits. Anything else must be in its own `env`. */
 const INHERITED = ['PATH', 'HOME', 'USER', 'LANG', 'LC_ALL', 'TZ', 'TMPDIR'];
 
-const STDOUT_BYTES = 80_000;
+const STDOUT_BYTES = 980_000;
 const STDERR_BYTES = 8000;
 
 export interface CommandPlace {

@@ -81,7 +81,7 @@ export function completeTool(given: z.output<typeof declaration>, locate: Locate
 }
 
 /** An error of a given kind, as the owner's tools may throw too. */
-export const toolError = (kind: 'invalid' | 'failed', message: string): Error =>
+export const toolError = (kind: 'invalid' | 'not_found' | 'failed', message: string): Error =>
   Object.assign(new Error(message), { kind });
 
 /** The work was ended from outside, so how far it got is not known. */

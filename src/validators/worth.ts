@@ -1,6 +1,8 @@
 /** What each call of a run was worth, given all that came before it. Progress means new information. */
+import { DEFAULT_BUDGETS } from '../config/budgets.ts';
 import type { Fault } from '../journal/events.ts';
 import { type CallState, isWriteMade, type RunState } from '../journal/fold.ts';
+import { CHARS_PER_TOKEN } from '../models/tokens.ts';
 import { answerKey, callKey, isFailure, pairKey } from './fingerprint.ts';
 import { pollDeadlineMs, pollWaitMs } from './polling.ts';
 import { relate } from './questions.ts';
@@ -24,8 +26,8 @@ const SAME_ANSWER_STEPS = { another_date: 62, another_question: 15, reworded: 3 
 /** The share of its deadline for which the figure of a `poll` tool may stand still. */
 const STANDING_SHARE = 0.1;
 
-/** What the results of compacted steps share in their digest. */
-export const DIGEST_CHARS = 32_000;
+/** How often a result may be fetched because a compaction has cut it. Beyond that, the run is going round in its window. */
+const REREADS = 3;
 
 /** How often something has come, and the run's counts when it last did. */
 interface Sighting {
@@ -53,6 +55,8 @@ function sightingKey(call: CallState): string {
 
 class Memory {
   readonly #run: RunState;
+  /** What the results of compacted steps share in their digest. */
+  readonly #digestChars: number;
   readonly #asked = new Set<string>();
   readonly #sightings = new Map<string, Sighting>();
   /** For each answer, the last call that got it, and the unbroken stretch of steps that have. */
@@ -69,12 +73,13 @@ class Memory {
 
   constructor(run: RunState) {
     this.#run = run;
+    this.#digestChars = (run.prepared?.budgets ?? DEFAULT_BUDGETS).digest * CHARS_PER_TOKEN;
   }
 
   weigh(call: CallState, step: number): Worth {
     const { text = '', fault, progress, latencyMs = 0 } = call.result ?? {};
     if (fault === 'interrupted') return 'routine';
-    if (this.#chars > DIGEST_CHARS && this.#run.corrections.some((one) => one.compacts && one.step === step))
+    if (this.#chars > this.#digestChars && this.#run.compactions.some((one) => one.step === step))
       this.#cutBefore = step;
 
     const seen = this.#sightings.get(sightingKey(call));
@@ -113,7 +118,8 @@ class Memory {
     const answered = fault === undefined || fault === 'not_found';
     const mayPollMs = (pollDeadlineMs(this.#run, call) ?? -1) * (progress ? STANDING_SHARE : 1);
     if (answered && seen.polledMs <= mayPollMs) return 'routine';
-    if (answered && seen.step < this.#cutBefore && !isShort(text) && !isWriteMade(call)) return 'routine';
+    const wasCut = seen.step < this.#cutBefore && !isShort(text);
+    if (answered && wasCut && seen.times <= REREADS && !isWriteMade(call)) return 'routine';
     if (isFailure(call)) return 'repeat';
     // Looking again after a change is how one checks it.
     if (this.#writes > seen.writes) return isWriteMade(call) ? 'doubtful' : 'routine';

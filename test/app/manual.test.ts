@@ -11,6 +11,7 @@ const example = (name, language) => new RegExp(`\`\`\`${language}\n(.*?)\`\`\``,
 
 test.each([
   ['README.md', { 'agents/disks.md': 'markdown' }],
+  ['docs/context.md', { 'agents/assistant.md': 'markdown' }],
   [
     'docs/configuration.md',
     { 'arnes.yaml': 'yaml', 'agents/assistant.md': 'markdown', 'agents/disk-report.md': 'markdown' },

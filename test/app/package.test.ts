@@ -5,7 +5,12 @@ import { launch, ROOT } from '../support/cli.ts';
 import { agentFile, cleanEnv, makeHome } from '../support/home.ts';
 
 test('the package exports what it promises, and nothing else', () => {
-  expect(Object.keys(arnes).toSorted()).toEqual(['createRuntime', 'defineTool', 'scriptedModel']);
+  expect(Object.keys(arnes).toSorted()).toEqual([
+    'createRuntime',
+    'defineTool',
+    'rankTools',
+    'scriptedModel',
+  ]);
 });
 
 test('a runtime refuses a bad task, and can be started again after a stop', async () => {

@@ -1,13 +1,16 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { pruneArgs } from '../../src/context/cut.ts';
 import { buildRequest } from '../../src/context/request.ts';
+import { fitThread, threadTurns } from '../../src/context/thread.ts';
 import { stamp } from '../../src/journal/events.ts';
 import { callId, fold } from '../../src/journal/fold.ts';
 import { messagesBody } from '../../src/models/anthropic.ts';
 import { chatBody } from '../../src/models/chat-completions.ts';
 import { PROVIDERS } from '../../src/models/providers.ts';
 import { responsesBody } from '../../src/models/responses.ts';
-import { chatRules, messagesRules, responsesRules } from '../support/provider/rules.ts';
+import { tokensOfTurns } from '../../src/models/tokens.ts';
+import { chatRules, messagesRules, responsesRules, withoutMarks } from '../support/provider/rules.ts';
 
 const SEEDED = { seed: 58, numRuns: 150 };
 const measured = {
@@ -21,13 +24,14 @@ const text = fc.string({
   unit: fc.constantFrom('a', 'ñ', ' ', '\n', '"', '\0', '🌞', '\ud83d', '\udc00', '.'),
   maxLength: 8,
 });
-const args = fc.dictionary(text, fc.oneof(text, fc.array(text), fc.dictionary(text, text), fc.integer()), {
+const long = fc.tuple(text, fc.constantFrom(1, 300)).map(([part, times]) => part.repeat(times));
+const args = fc.dictionary(text, fc.oneof(long, fc.array(text), fc.dictionary(text, text), fc.integer()), {
   maxKeys: 3,
 });
 const call = fc.record({
   tool: fc.oneof(fc.constant('look'), text, fc.constant('x'.repeat(70))),
   args,
-  result: fc.option(fc.record({ text, fault: fc.constantFrom(undefined, 'failed', 'unknown') }), {
+  result: fc.option(fc.record({ text: long, fault: fc.constantFrom(undefined, 'failed', 'unknown') }), {
     nil: undefined,
   }),
 });
@@ -37,15 +41,41 @@ const step = fc.record({
   malformedBefore: fc.nat(2),
   foreign: fc.boolean(),
 });
+const earlier = fc.record({
+  task: long.map((words) => `?${words}`),
+  calls: fc.array(fc.record({ reason: text, tool: text, args, ok: fc.boolean(), result: long }), {
+    maxLength: 2,
+  }),
+  answer: long,
+});
 const history = fc.record({
   task: text,
   data: text,
   hasTools: fc.boolean(),
   steps: fc.array(step, { maxLength: 6 }),
   malformedAfter: fc.nat(1),
+  thread: fc.option(
+    fc.record({
+      opening: fc.option(earlier, { nil: undefined }),
+      turns: fc.array(earlier, { maxLength: 4 }),
+      shown: fc.constant([]),
+    }),
+    { nil: undefined },
+  ),
+  compactedSteps: fc.nat(6),
+  room: fc.constantFrom(300, 700, 2000, Number.POSITIVE_INFINITY),
 });
 
-function requestOf({ task, data, hasTools = true, steps, malformedAfter = 0 }) {
+function requestOf({
+  task,
+  data,
+  hasTools = true,
+  steps,
+  malformedAfter = 0,
+  thread,
+  compactedSteps = 0,
+  room = 100_000,
+}) {
   const malformed = (times = 0) =>
     Array.from({ length: times }, () => ({
       type: 'model_failed',
@@ -67,6 +97,7 @@ function requestOf({ task, data, hasTools = true, steps, malformedAfter = 0 }) {
       models: ['m'],
       limits: { usd: 1, steps: 9 },
       timezone: 'America/Santiago',
+      thread,
     },
     ...steps.flatMap((one, index) => [
       ...malformed(one.malformedBefore),
@@ -86,6 +117,9 @@ function requestOf({ task, data, hasTools = true, steps, malformedAfter = 0 }) {
       ...one.calls.flatMap(({ result }, place) =>
         result ? { type: 'result', callId: callId(index, place), latencyMs: 1, ...result } : [],
       ),
+      ...(index + 1 === compactedSteps
+        ? [{ type: 'compacted', step: index, detail: '', model: 'm', scale: 1 }]
+        : []),
     ]),
     ...malformed(malformedAfter),
   ];
@@ -93,7 +127,7 @@ function requestOf({ task, data, hasTools = true, steps, malformedAfter = 0 }) {
     'r',
     drafts.map((draft) => stamp(draft, Date.UTC(2027, 0, 4, 1, 30))),
   );
-  return buildRequest(run, run.prepared);
+  return buildRequest(run, room).request;
 }
 
 const APIS = [
@@ -104,7 +138,15 @@ const APIS = [
   ['anthropic', messagesBody, messagesRules, 'messages'],
 ].map(([dialect, build, rules, turns]) => {
   const { quirks = {}, maxTokensField = 'max_tokens' } = PROVIDERS[dialect];
-  const profile = { model: 'm', origin: 'here', maxOutput: 100, extraBody: {}, quirks, maxTokensField };
+  const profile = {
+    model: 'm',
+    origin: 'here',
+    maxOutput: 100,
+    extraBody: {},
+    cacheMarks: true,
+    quirks,
+    maxTokensField,
+  };
   return {
     dialect,
     api: build.name,
@@ -118,7 +160,14 @@ test.each(APIS)('any history gives a request that $dialect accepts ($api)', ({ d
   fc.assert(
     fc.property(history, (given) => {
       const body = bodyOf(given);
-      expect(rules(body, { dialect }).results).toHaveLength(given.steps.flatMap(({ calls }) => calls).length);
+      rules(body, { dialect });
+      const kept = given.steps.slice(
+        given.compactedSteps <= given.steps.length ? Math.max(0, given.compactedSteps - 1) : 0,
+      );
+      // Each call's id stands twice: in the call, and in its result.
+      expect(JSON.stringify(body).match(/(?<!\\)"s\d{5}c\d\d"/g) ?? []).toHaveLength(
+        2 * kept.flatMap(({ calls }) => calls).length,
+      );
       expect(JSON.stringify(body)).not.toContain('FOREIGN');
     }),
     SEEDED,
@@ -128,6 +177,7 @@ test.each(APIS)('any history gives a request that $dialect accepts ($api)', ({ d
 test.each(APIS)('each request to $dialect extends the one before ($api)', ({ turns, bodyOf }) => {
   fc.assert(
     fc.property(history, step, (given, next) => {
+      fc.pre(given.compactedSteps !== given.steps.length + 1);
       const { [turns]: before, ...prefix } = bodyOf({ ...given, malformedAfter: next.malformedBefore });
       const { [turns]: after, ...samePrefix } = bodyOf({
         ...given,
@@ -135,7 +185,35 @@ test.each(APIS)('each request to $dialect extends the one before ($api)', ({ tur
         malformedAfter: 0,
       });
       expect(JSON.stringify(samePrefix)).toBe(JSON.stringify(prefix));
-      expect(after.slice(0, before.length)).toEqual(before);
+      expect(withoutMarks(after.slice(0, before.length))).toBe(withoutMarks(before));
+    }),
+    SEEDED,
+  );
+});
+
+test('pruned arguments fit their budget, and are still an object that JSON can carry', () => {
+  fc.assert(
+    fc.property(
+      fc.dictionary(text, fc.oneof(long, fc.jsonValue())),
+      fc.integer({ min: 1, max: 400 }),
+      (given, tokens) => {
+        const json = JSON.stringify(pruneArgs(given, tokens));
+        expect(Buffer.byteLength(json)).toBeLessThanOrEqual(tokens * 4);
+        expect(Object.keys(given)).toEqual(expect.arrayContaining(Object.keys(JSON.parse(json))));
+      },
+    ),
+    SEEDED,
+  );
+});
+
+test('any thread fits its budget', () => {
+  const thread = fc.record({
+    opening: fc.option(earlier, { nil: undefined }),
+    turns: fc.array(earlier, { maxLength: 30 }),
+  });
+  fc.assert(
+    fc.property(thread, fc.integer({ min: 100, max: 9000 }), (given, tokens) => {
+      expect(tokensOfTurns(threadTurns(fitThread(given, tokens)))).toBeLessThanOrEqual(tokens);
     }),
     SEEDED,
   );

@@ -169,11 +169,6 @@ test('a tool gets its context, and no secret that it returns reaches the model o
   expect(JSON.stringify(result.told)).not.toContain('s3cr');
 });
 
-test('a 20 MB result is cut at the limit, and says so', async () => {
-  const [{ result }] = (await runTool(`run: () => 'x'.repeat(20_000_000)`)).calls;
-  expect(result).toMatch(/^x{100000}\n\[… cut here: the result had 20000000 characters/);
-});
-
 test('a write whose result is not JSON still counts as made', async () => {
   const result = await runTool(`risk: 'yellow', run() { const loop = {}; loop.self = loop; return loop; }`);
   expect(result.calls).toMatchObject([

@@ -23,8 +23,8 @@ export async function startFleet(home, { script, standIn = 'scripted', env, cloc
   onTestFinished(abort);
 
   const { admissions, history, redis, setup } = hub.fleet;
-  const begin = (agent, task = 'Go.', { route = 'interactive', ...rest } = {}) =>
-    submit(admissions, { agent, task, ...rest }, route);
+  const begin = (agent, task = 'Go.', { route = 'interactive', thread, ...rest } = {}) =>
+    submit(admissions, { agent, task, ...rest }, route, { thread });
   const traceWhenEnded = async (runId) => {
     await history.follow(runId, new AbortController().signal);
     return traceRun(history, runId);

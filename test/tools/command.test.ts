@@ -105,7 +105,7 @@ test('of 50 MB of output, the start and the end are kept', async () => {
   const { result } = await callCommand({
     run: node(`process.stdout.write('first' + '.'.repeat(5e7) + 'last')`),
   });
-  expect(result).toMatch(/^first\.{39995}\n\[… 49920009 bytes left out …\]\n\.{39996}last$/);
+  expect(result).toMatch(/^first\.{489995}\n\[… 49020009 bytes left out …\]\n\.{489996}last$/);
 });
 
 test('a timeout ends the whole process group, even one that ignores SIGTERM, and keeps its output', async () => {
@@ -130,7 +130,7 @@ test('a write that a signal kills may have happened, so its outcome is unknown',
 
 test('no part of a secret survives where long output is cut', async () => {
   const { result } = await callCommand({
-    run: node('process.stdout.write(process.env.T.repeat(9000))'),
+    run: node('process.stdout.write(process.env.T.repeat(90000))'),
     env: { T: '${TOKEN}' },
   });
   expect(result).toContain('left out');

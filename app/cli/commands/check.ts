@@ -33,7 +33,7 @@ function reportText({ ok, errors, warnings, agents }: CheckReport, c: Colours): 
   return paragraphs(sections);
 }
 
-function agentLines({ name, ok, models, schedule, routes }: CheckedAgent, c: Colours): string[] {
+function agentLines({ name, ok, models, schedule, skills, routes }: CheckedAgent, c: Colours): string[] {
   if (!ok) return [`${c.bold(printable(name))} ${toned(c, 'dead')}`];
   const toolsOn = (route: keyof typeof routes): string =>
     routes[route]
@@ -46,5 +46,6 @@ function agentLines({ name, ok, models, schedule, routes }: CheckedAgent, c: Col
     ...(same
       ? [line('every route', toolsOn('interactive'))]
       : ROUTES.map((route) => line(route, toolsOn(route)))),
+    ...(skills.length > 0 ? [line('skills', printable(skills.join(', ')))] : []),
   ];
 }

@@ -5,7 +5,15 @@ import { type Trace, toTrace } from '../../../src/journal/trace.ts';
 import { stopwatch } from '../../../src/system/clock.ts';
 import { shortId } from '../../../src/system/text.ts';
 import { cell, colours, widthOf } from './terminal.ts';
-import { callLines, eventLine, isNotable, type Look, stepLines, summaryLine } from './trace-text.ts';
+import {
+  callLines,
+  eventLine,
+  isNotable,
+  isRoutine,
+  type Look,
+  stepLines,
+  summaryLine,
+} from './trace-text.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 
@@ -15,28 +23,32 @@ export class Progress {
   readonly #runId: string;
   readonly #look: Look;
   readonly #shown = new Set<string>();
-  readonly #spinner?: NodeJS.Timeout;
+  readonly #callsOnly: boolean;
+  #spinner?: NodeJS.Timeout;
   #doing = 'waiting for its turn';
   #since = stopwatch();
 
-  constructor(stream: NodeJS.WriteStream, runId: string) {
+  /** `callsOnly` is for a chat, which shows the model's words itself. */
+  constructor(stream: NodeJS.WriteStream, runId: string, { callsOnly = false } = {}) {
+    this.#callsOnly = callsOnly;
     this.#stream = stream;
     this.#runId = runId;
     this.#look = { c: colours(stream), width: widthOf(stream) };
-    if (stream.isTTY) this.#spinner = setInterval(() => this.#spin(), 100);
+    this.#startSpinning();
   }
 
   update(journal: JournalEvent[]): void {
     const trace = toTrace(this.#runId, journal);
     const showEvents = (step: number): void => {
       for (const [index, event] of trace.events.entries()) {
-        if (event.step === step && isNotable(event))
+        if (event.step === step && isNotable(event) && !(this.#callsOnly && isRoutine(event)))
           this.#show(`event ${index}`, () => [eventLine(event, this.#look)]);
       }
     };
     showEvents(0);
     for (const [index, step] of trace.steps.entries()) {
-      if (step.calls.length > 0) this.#show(`step ${index}`, () => stepLines(step, index, this.#look));
+      if (step.calls.length > 0 && !this.#callsOnly)
+        this.#show(`step ${index}`, () => stepLines(step, index, this.#look));
       for (const [place, call] of step.calls.entries()) {
         if (call.ok !== null) this.#show(`call ${index} ${place}`, () => callLines(call, this.#look));
       }
@@ -44,23 +56,36 @@ export class Progress {
     }
     this.#doing = doing(trace);
     this.#since = stopwatch();
+    this.#startSpinning();
   }
 
-  /** Removes the last line, so that the answer can be printed. */
-  clear(): void {
+  /** Removes the last line, until the next update. */
+  hush(): void {
+    if (this.#spinner) this.#write('');
     clearInterval(this.#spinner);
-    this.#write(this.#shown.size > 0 ? '\n' : '');
+    this.#spinner = undefined;
+  }
+
+  /** Makes way for the answer. */
+  clear(): void {
+    this.hush();
+    if (this.#shown.size > 0) this.#write('\n');
   }
 
   close(run: Run, workedHere: boolean): void {
     const next = workedHere ? 'It resumes at the next start' : 'It goes on';
     const unended = `Stopped waiting. ${next}; see \`arnes trace ${shortId(run.runId)}\`.`;
-    this.#write(`\n${run.outcome ? summaryLine(run, this.#look.c) : unended}\n`);
+    const line = `${run.outcome ? summaryLine(run, this.#look.c) : unended}\n`;
+    this.#write(this.#callsOnly ? `${line}\n` : `\n${line}`);
   }
 
   #show(key: string, lines: () => string[]): void {
     if (!this.#shown.has(key)) this.#write(`${lines().join('\n')}\n`);
     this.#shown.add(key);
+  }
+
+  #startSpinning(): void {
+    if (this.#stream.isTTY) this.#spinner ??= setInterval(() => this.#spin(), 100);
   }
 
   #spin(): void {

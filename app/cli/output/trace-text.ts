@@ -18,10 +18,15 @@ const INDENT = '     ';
 const fit = (text: string, used: number, { width, full }: Look): string =>
   full ? printable(text.trim()).replaceAll('\n', `\n${INDENT}  `) : cell(text, Math.max(20, width - used));
 
+const percent = (share: number): string => `${Math.round(share * 100)}%`;
+
 export function stepLines(step: TracedStep, index: number, look: Look): string[] {
   const { c } = look;
   const about = step.tokensEstimated ? '~' : '';
-  const cached = step.tokensCached > 0 ? ` (${step.tokensCached.toLocaleString('en')} cached)` : '';
+  const cached =
+    step.tokensCached > 0
+      ? ` (${step.tokensCached.toLocaleString('en')} cached, ${percent(step.cacheShare)})`
+      : '';
   const tokens = `${about}${step.tokensIn.toLocaleString('en')} in${cached}, ${about}${step.tokensOut.toLocaleString('en')} out`;
   const reason =
     step.calls.length === 0 ? 'Answered.' : look.full && step.reasonBy === 'model' ? step.text : step.reason;
@@ -30,6 +35,11 @@ export function stepLines(step: TracedStep, index: number, look: Look): string[]
     INDENT +
       c.dim([printable(step.model), tokens, usd(step.costUsd), formatDuration(step.latencyMs)].join(' · ')),
   ];
+}
+
+function sectionLines({ sections }: TracedStep, { c }: Look): string[] {
+  const parts = Object.entries(sections).map(([name, tokens]) => `${name} ${tokens.toLocaleString('en')}`);
+  return parts.length > 0 ? [INDENT + c.dim(parts.join(' + '))] : [];
 }
 
 export function callLines(
@@ -58,8 +68,17 @@ export function callLines(
 /** The events that explain something. The heading and the summary cover the others. */
 export const isNotable = ({ type }: TracedEvent): boolean => !['admitted', 'started', 'ended'].includes(type);
 
-export const eventLine = ({ type, detail }: TracedEvent, { c }: Look): string =>
-  `  ${c.yellow('!')}  ${c.yellow(`${type.replace('_', ' ')}:`)} ${printable(detail)}`;
+/** These are the harness at its ordinary work, and no cause for concern. */
+export const isRoutine = ({ type }: TracedEvent): boolean =>
+  ['routing', 'routed', 'tools_found', 'summary'].includes(type);
+
+export function eventLine(event: TracedEvent, look: Look): string {
+  const { c } = look;
+  const label = `${event.type.replace('_', ' ')}:`;
+  return isRoutine(event)
+    ? c.dim(`  ·  ${label} ${fit(event.detail, INDENT.length + label.length + 1, look)}`)
+    : `  ${c.yellow('!')}  ${c.yellow(label)} ${printable(event.detail)}`;
+}
 
 export function summaryLine(run: Run, c: Colours): string {
   const took =
@@ -73,16 +92,26 @@ export function summaryLine(run: Run, c: Colours): string {
   return `${c.bold(toned(c, run.outcome ?? run.state))}${why} ${c.dim(`· ${figures.join(' · ')}`)}`;
 }
 
-export function traceText({ run, task, data, steps, events }: Trace, timezone: string, look: Look): string {
+export function traceText(
+  { run, task, data, cacheShare, steps, events }: Trace,
+  timezone: string,
+  look: Look,
+): string {
   const { c } = look;
   const when = (instant: string): string => localTime(Date.parse(instant), timezone);
   const eventsAfter = (step: number): string[] =>
     events.filter((event) => event.step === step && isNotable(event)).map((event) => eventLine(event, look));
-  const heading = [run.route, run.dueAt ? `due ${when(run.dueAt)}` : when(run.admittedAt), run.runId];
+  const heading = [
+    run.route,
+    ...(run.thread ? [`thread ${printable(run.thread)}`] : []),
+    run.dueAt ? `due ${when(run.dueAt)}` : when(run.admittedAt),
+    run.runId,
+  ];
   const story = [
     ...eventsAfter(0),
     ...steps.flatMap((step, index) => [
       ...stepLines(step, index, look),
+      ...sectionLines(step, look),
       ...step.calls.flatMap((call) => callLines(call, look)),
       ...eventsAfter(index + 1),
     ]),
@@ -95,7 +124,7 @@ export function traceText({ run, task, data, steps, events }: Trace, timezone: s
     ],
     story,
     [printable(run.output || run.detail || '')].filter(Boolean),
-    [summaryLine(run, c)],
+    [summaryLine(run, c) + (cacheShare > 0 ? c.dim(` · ${percent(cacheShare)} of the input cached`) : '')],
   ];
   return paragraphs(sections);
 }

@@ -24,6 +24,14 @@ function checkTools({ tools, tool_choice: choice }, read) {
   });
 }
 
+/** A stand-in for a tokenizer: a token for four bytes of text, and one for each field. */
+export function tokensOfBody(part) {
+  if (typeof part === 'string') return Buffer.byteLength(part) / 4;
+  return part && typeof part === 'object'
+    ? Object.values(part).reduce((tokens, value) => tokens + 1 + tokensOfBody(value), 0)
+    : 0;
+}
+
 /** Each call must be answered, once, before the conversation goes on. */
 function pairing() {
   const [open, used, results] = [new Set(), new Set(), []];
@@ -129,11 +137,22 @@ export function responsesRules(body, { issued = new Set() } = {}) {
 
 /** What a thinking block's signature binds it to: its own text, and all that stood before it. */
 export const binding = ({ system, tools }, messages, thinking) =>
-  JSON.stringify([system, tools, messages, thinking]);
+  withoutMarks([system, tools, messages, thinking]);
+
+/** Cache marks move from request to request, and are no part of what is cached or signed. */
+export const withoutMarks = (part) =>
+  JSON.stringify(part, (key, value) => (key === 'cache_control' ? undefined : value));
 
 export function messagesRules(body, { bound = new Map() } = {}) {
   wellFormed(body);
   assert(body.max_tokens > 0);
+  const system = typeof body.system === 'string' ? [{ text: body.system }] : body.system;
+  const marked = [body, ...system, ...body.messages.flatMap(({ content }) => content)].filter(
+    (part) => part.cache_control,
+  );
+  assert(marked.length <= 4, 'a maximum of 4 blocks with cache_control may be provided');
+  for (const { type, cache_control: mark } of marked)
+    assert(mark.type === 'ephemeral' && type !== 'thinking');
   assert(body.tool_choice === undefined || body.tool_choice.type, 'tool_choice: expected an object');
   const tools = checkTools(body, (tool) => [tool.name, tool.input_schema]);
   const pairs = pairing();
@@ -157,5 +176,11 @@ export function messagesRules(body, { bound = new Map() } = {}) {
   }
   assert.equal(body.messages.at(-1).role, 'user');
   const step = body.messages.filter(({ role }) => role === 'assistant').length;
-  return { system: body.system, task: body.messages[0].content[0].text, tools, step, results: pairs.results };
+  return {
+    system: system[0].text,
+    task: body.messages[0].content[0].text,
+    tools,
+    step,
+    results: pairs.results,
+  };
 }

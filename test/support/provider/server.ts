@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished } from 'vitest';
 import { chatReply, messagesReply, responsesReply } from './replies.ts';
-import { chatRules, messagesRules, responsesRules } from './rules.ts';
+import { chatRules, messagesRules, responsesRules, tokensOfBody } from './rules.ts';
 
 export const KEY = 'sk-test-0123456789';
 
@@ -19,10 +19,14 @@ const APIS = {
  * `script` is a list with a reply for each request, or a function of the request. A reply is an answer, or
  * `{text, calls, thinking, cut, finish, usage}`, or `{status, body, headers}`. Of a stream, `only` sends that many
  * events, and `afterwards` is 'hang', 'end', 'reset' or one more event.
+ *
+ * With a `window`, it counts each request, at `density` tokens for four bytes, and refuses one that leaves no room for
+ * its reply. Those are kept in `refused`. Unless it is `terse`, its error names the window.
  */
-export async function startProvider(script, { dialect, key = KEY } = {}) {
+export async function startProvider(script, { dialect, key = KEY, window, density = 1, terse } = {}) {
   const memory = { dialect, issued: new Set(), bound: new Map() };
   const requests = [];
+  const refused = [];
   const violations = [];
 
   const answer = async (request, response) => {
@@ -44,6 +48,14 @@ export async function startProvider(script, { dialect, key = KEY } = {}) {
       violations.push(error.message);
       return send(400, { error: { type: 'invalid_request_error', message: error.message } });
     }
+    turn.tokens = window ? Math.ceil(tokensOfBody(body) * density) : JSON.stringify(body).length >> 2;
+    if (turn.tokens + (body.max_tokens ?? body.max_completion_tokens ?? body.max_output_tokens) > window) {
+      refused.push(turn);
+      const message = terse
+        ? 'Context size has been exceeded.'
+        : `This model's maximum context length is ${window} tokens.`;
+      return send(400, { error: { type: 'invalid_request_error', message } });
+    }
     requests.push(turn);
     const scripted = await (typeof script === 'function'
       ? script(turn)
@@ -52,9 +64,7 @@ export async function startProvider(script, { dialect, key = KEY } = {}) {
     if (reply.status) return send(reply.status, reply.body, reply.headers);
 
     const usage =
-      reply.usage === null
-        ? undefined
-        : { input: JSON.stringify(body).length >> 2, output: 20, cached: 0, ...reply.usage };
+      reply.usage === null ? undefined : { input: turn.tokens, output: 20, cached: 0, ...reply.usage };
     const { whole, events } = APIS[request.url][1]({ ...reply, usage }, body, memory);
     return body.stream ? stream(response, events, reply) : send(200, whole);
   };
@@ -77,7 +87,7 @@ export async function startProvider(script, { dialect, key = KEY } = {}) {
     price: { input: 1, output: 10, cacheRead: 0.1 },
     ...more,
   });
-  return { url, requests, model, close };
+  return { url, requests, refused, model, close };
 }
 
 async function stream(response, events, { only, afterwards = 'end', between }) {

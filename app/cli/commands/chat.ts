@@ -1,0 +1,19 @@
+import type { Command } from 'commander';
+import { agentToChatWith, threadName } from '../../operations/threads.ts';
+import { converse } from '../chat/conversation.ts';
+import { invocation } from '../invocation.ts';
+import { withWorker } from '../with-worker.ts';
+
+export function define(command: Command): void {
+  command
+    .description('talk with an agent; /new starts afresh')
+    .argument('[agent]', 'default: assistant, or the only one')
+    .option('--thread <name>', 'the conversation to go on with, or to begin', 'chat')
+    .action((typed: string | undefined, options: { thread: string }) => {
+      const given = invocation(command);
+      const thread = threadName(options.thread);
+      return withWorker(given.place, (waiter) =>
+        converse({ agent: agentToChatWith(waiter.fleet.setup.roster, typed), thread }, waiter, given),
+      );
+    });
+}

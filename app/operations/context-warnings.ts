@@ -1,0 +1,33 @@
+/** What `check` says of an agent whose prefix will not fit its budgets or its windows. */
+import { type Agent, agentFile } from '../../src/config/agent.ts';
+import { matcher } from '../../src/config/patterns.ts';
+import type { Problem } from '../../src/config/problems.ts';
+import type { Skill } from '../../src/config/skill.ts';
+import { LEAST_FREE_TOKENS, ownLimitOf } from '../../src/context/window.ts';
+import { tokensOf } from '../../src/models/tokens.ts';
+import { count } from '../../src/system/text.ts';
+import type { Setup } from '../runtime/setup.ts';
+
+export function contextWarnings(agent: Agent, skills: Skill[], models: Setup['models']): Problem[] {
+  const file = agentFile(agent.name);
+  const tokens = tokensOf(agent.instructions);
+  const size = `the instructions take about ${count(tokens, 'token')}`;
+  const warnings: Problem[] = [];
+  if (tokens > agent.context.instructions)
+    warnings.push({
+      file,
+      message: `${size} in every request, and are never cut; move parts into skills, or raise context.instructions`,
+    });
+  for (const name of agent.models) {
+    const model = models.get(name);
+    if (model?.window && tokens + 2 * LEAST_FREE_TOKENS > ownLimitOf(model))
+      warnings.push({
+        file,
+        message: `${size}, which leaves little of the window of "${name}", ${model.window.tokens}; if its server has more, set models.${name}.window in arnes.yaml`,
+      });
+  }
+  for (const pattern of agent.skills)
+    if (pattern !== '*' && !skills.some(({ name }) => matcher(pattern)(name)))
+      warnings.push({ file, field: 'skills', message: `"${pattern}" matches no skill` });
+  return warnings;
+}

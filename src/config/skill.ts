@@ -1,0 +1,54 @@
+/** One skill, in the open SKILL.md format. Skills are written for other programs too, so whatever can be read is. */
+import { propertyOf } from '../system/errors.ts';
+import { oneLine } from '../system/text.ts';
+import { splitFrontMatter } from './front-matter.ts';
+import { failure, type Parsed } from './problems.ts';
+import { parseYaml } from './yaml.ts';
+
+const MAX_NAME = 64;
+const MAX_DESCRIPTION = 1024;
+
+export interface Skill {
+  name: string;
+  description: string;
+  body: string;
+  folder: string;
+  /** Its author meant it to be started by a person alone. */
+  hidden: boolean;
+}
+
+/** Of the front matter, only three keys are read. `allowed-tools` is not among them, so it grants nothing. */
+export function parseSkill(
+  source: string,
+  place: { file: string; folder: string; folderName: string },
+): Parsed<Skill> {
+  const { file, folder, folderName } = place;
+  const parts = splitFrontMatter(source);
+  if (typeof parts === 'string') return failure({ file, line: 1, message: parts });
+  const yaml = parseYaml(parts.frontMatter, file, parts.linesBefore);
+  const read = (key: string): string => {
+    const value = yaml.ok ? propertyOf(yaml.value.data, key) : undefined;
+    return typeof value === 'string' ? value : asWritten(parts.frontMatter, key);
+  };
+
+  const description = oneLine(read('description'), MAX_DESCRIPTION);
+  if (description === '')
+    return failure({
+      file,
+      line: 1,
+      field: 'description',
+      message: 'required; say when the skill is of use',
+    });
+  const name = oneLine(read('name') || folderName, MAX_NAME).normalize();
+  const hidden = read('disable-model-invocation').trim() === 'true';
+  return { ok: true, value: { name, description, body: parts.body, folder, hidden } };
+}
+
+/** Many published skills are not valid YAML, most for a colon in their description. */
+function asWritten(frontMatter: string, key: string): string {
+  const [, value = ''] = new RegExp(`^${key}:(.*(?:\\n[ \\t].*)*)`, 'm').exec(frontMatter) ?? [];
+  return value
+    .trim()
+    .replace(/^[|>][+-]?\s/, '')
+    .replace(/^(["'])(.*)\1$/s, '$2');
+}

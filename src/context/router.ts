@@ -1,0 +1,92 @@
+/** Which of many tools a run is shown. This saves tokens and is no permission: a tool that is not shown can still be called. */
+import { DEFAULT_TASK } from '../config/agent.ts';
+import type { Route } from '../config/words.ts';
+import type { Thread } from '../journal/events.ts';
+import { matchTools, type RankedTool, rankTools } from '../ranking/rank-tools.ts';
+
+export const SHOWN = { least: 5, most: 12 };
+
+/** For this many turns after its last call, a tool stays in view. */
+const RECENT_TURNS = 3;
+
+/** What a run's tools are chosen by. Its data is not among it, so outside text cannot steer the choice. */
+export interface Occasion {
+  route: Route;
+  instructions: string;
+  task: string;
+  thread?: Thread;
+}
+
+/** Names, best first, of which up to this many more get a place. */
+type Claim = [names: readonly string[], places: number];
+
+/** Best first. With `picked`, which is a model's choice, the ranking only makes up the least number. */
+export function chooseTools(
+  { route, instructions, task, thread }: Occasion,
+  catalogue: readonly RankedTool[],
+  picked?: readonly string[],
+): string[] {
+  const all = catalogue.map(({ name }) => name);
+  const recent = (thread?.turns ?? [])
+    .slice(-RECENT_TURNS)
+    .flatMap(({ calls }) => calls.map(({ tool }) => tool))
+    .toReversed();
+  const last = thread?.turns.at(-1);
+  // "Yes, do it" names nothing. What it agrees to is in the turn before.
+  const forLastTurn = last ? matchTools(`${last.task}\n${last.answer}`, catalogue) : [];
+  const forTask = task === DEFAULT_TASK ? [] : matchTools(task, catalogue);
+  const forInstructions = matchTools(instructions, catalogue);
+  const named = (instructions.match(/[\w-]+/g) ?? []).filter((word) => /_|[a-z][A-Z]/.test(word));
+
+  const ranked: Claim[] =
+    route === 'scheduled'
+      ? [
+          [named, 8],
+          [forTask, 6],
+          [forInstructions, 6],
+        ]
+      : [
+          [recent, 4],
+          [forTask, 6],
+          [forLastTurn, 2],
+          [named, 2],
+        ];
+  const rest = [
+    forTask,
+    recent,
+    thread?.shown ?? [],
+    forLastTurn,
+    named,
+    forInstructions,
+    rankTools(task, catalogue),
+  ];
+  const chosen = allot([...ranked, ...rest.map((names): Claim => [names, SHOWN.most])], all, SHOWN.most);
+  if (!picked) return chosen;
+  const wanted = allot(
+    [
+      [recent, 4],
+      [picked, SHOWN.most],
+    ],
+    all,
+    SHOWN.most,
+  );
+  return allot(
+    [
+      [wanted, SHOWN.most],
+      [chosen, SHOWN.least],
+    ],
+    all,
+    Math.max(SHOWN.least, wanted.length),
+  );
+}
+
+function allot(claims: readonly Claim[], all: readonly string[], most: number): string[] {
+  const free = new Set(all);
+  const chosen: string[] = [];
+  for (const [names, places] of claims) {
+    const given = [...new Set(names)].filter((name) => free.has(name)).slice(0, places);
+    for (const name of given) free.delete(name);
+    chosen.push(...given);
+  }
+  return chosen.slice(0, most);
+}

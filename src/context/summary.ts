@@ -1,0 +1,35 @@
+/** The request that asks a model to sum up the steps that are about to be compacted. */
+import { compactedStepsOf, type RunState } from '../journal/fold.ts';
+import { tokensOf } from '../models/tokens.ts';
+import { sum } from '../system/numbers.ts';
+import { pairKey } from '../validators/fingerprint.ts';
+import { SUMMARY_SHARE } from './digest.ts';
+import { layoutOf } from './layout.ts';
+import { summaryNote } from './notes.ts';
+import { measure, type Sendable } from './plan.ts';
+import { say } from './turns.ts';
+import { limitIn, roomOf, type Seat, windowOf } from './window.ts';
+
+const WORDS_PER_TOKEN = 0.5;
+const WORDS = { least: 60, most: 1000 };
+
+/**
+ * It is the run's own request, up to that step, so the provider has it in its cache. Undefined if the digest will lose
+ * nothing, or has no room for a summary, or if this model cannot be sent those steps.
+ */
+export function summaryRequest(run: RunState, seat: Seat, step: number): Sendable | undefined {
+  const { digest } = layoutOf(run, roomOf(run, seat));
+  const calls = run.steps.slice(0, step).flatMap((one) => one.calls);
+  const sizes = new Map(calls.map((call) => [pairKey(call), tokensOf(call.result?.text ?? '')]));
+  const words = Math.min(WORDS.most, Math.floor(digest * SUMMARY_SHARE * WORDS_PER_TOKEN));
+  if (sum([...sizes.values()]) <= digest || words < WORDS.least) return undefined;
+
+  // If the last step is what made the request too long, the steps before it did fit.
+  for (const upTo of [step, step - 1].filter((steps) => steps > compactedStepsOf(run))) {
+    const sendable = measure({ ...run, steps: run.steps.slice(0, upTo), failures: [] }, seat);
+    if (sendable.expected > limitIn(windowOf(run, seat), seat.model)) continue;
+    say(sendable.request.turns, summaryNote(words));
+    return { ...sendable, request: { ...sendable.request, noCalls: true } };
+  }
+  return undefined;
+}

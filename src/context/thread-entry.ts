@@ -1,0 +1,50 @@
+/** What an ended run leaves in its thread. */
+import { DEFAULT_BUDGETS } from '../config/budgets.ts';
+import type { EarlierTurn } from '../journal/events.ts';
+import { aidName, isWriteMade, type RunState, toolsShown } from '../journal/fold.ts';
+import type { ThreadEntry } from '../journal/threads.ts';
+import { CHARS_PER_TOKEN } from '../models/tokens.ts';
+import { oneLine } from '../system/text.ts';
+import { abridge } from './cut.ts';
+import { briefOf, openingOf, withDetail } from './thread.ts';
+import { dateLine, exchangeOf } from './turns.ts';
+
+/** Writes come first, and then the latest reads. */
+const MOST_CALLS = 12;
+
+/** Stored text is escaped, so more is kept than the budget could show. */
+const KEPT_BUDGETS = 1.5;
+
+export function threadEntryOf(run: RunState, answer: string): ThreadEntry {
+  const { admitted, prepared } = run;
+  const tokens = (prepared?.budgets ?? DEFAULT_BUDGETS).thread;
+  const task = prepared ? `${admitted.task}\n\n${dateLine(prepared)}` : admitted.task;
+  const turn = withDetail({ task, calls: callsOf(run, tokens), answer }, tokens);
+  const brief = briefOf(turn, tokens);
+  return {
+    brief,
+    calls: brief.calls.length > 0 ? turn.calls : [],
+    opening: openingOf(turn),
+    shown: toolsShown(run).map(({ name }) => name),
+    keepBytes: tokens * CHARS_PER_TOKEN * KEPT_BUDGETS,
+  };
+}
+
+function callsOf(run: RunState, tokens: number): EarlierTurn['calls'] {
+  // A search for tools is of no more use, and a page's id would mean another result in another run.
+  const passing = [aidName(run, 'find_tools'), aidName(run, 'read_more')];
+  const made = run.steps
+    .flatMap(({ reply, calls }) =>
+      calls.map((call, index) => ({ call, said: index === 0 ? reply.text : '' })),
+    )
+    .filter(({ call }) => !passing.includes(call.tool));
+  const kept = new Set(
+    made.toSorted((a, b) => Number(isWriteMade(a.call)) - Number(isWriteMade(b.call))).slice(-MOST_CALLS),
+  );
+  return made
+    .filter((one) => kept.has(one))
+    .map(({ call, said }) => {
+      const { tool, args, ok, result } = exchangeOf(call, (text) => abridge(text, tokens));
+      return { reason: oneLine(said, 120), tool, args, ok, result };
+    });
+}

@@ -1,0 +1,80 @@
+/** How much a model can be sent, and how much a request is, by all that the run has learnt from that model. */
+import type { RunState } from '../journal/fold.ts';
+import type { Model } from '../models/model.ts';
+import { sum } from '../system/numbers.ts';
+import { layoutOf } from './layout.ts';
+
+/** A model, with its name in the settings. */
+export interface Seat {
+  name: string;
+  model: Model;
+}
+
+/** The rest is for the error of an estimate. */
+const TRUSTED_SHARE = 0.9;
+
+const REPLY = { share: 1 / 8, least: 256 };
+
+/** With less than this beside its prefix and task, a run can do nothing. */
+export const LEAST_FREE_TOKENS = 500;
+
+/** A count outside these bounds comes from a server that truncates, or that makes its figures up. */
+const BELIEVED = { least: 0.4, most: 5, added: 1000 };
+
+/** In a small request the provider's own additions outweigh the text, so the ratio is drawn towards 1 by this many tokens. */
+const PRIOR_TOKENS = 2000;
+
+/** After an overflow that names no limit, the next request is this share of the one refused. */
+const SHRINK = 0.7;
+
+export const leastReplyOf = ({ thinkingTokens = 0, maxOutput }: Model): number =>
+  Math.min(maxOutput, thinkingTokens + REPLY.least);
+
+/** The tokens that a request may have in a window, leaving room for the reply. */
+export function limitIn(window: number, model: Model): number {
+  const reply = Math.min(model.maxOutput, Math.max(leastReplyOf(model), window * REPLY.share));
+  return Math.floor((window - reply) * TRUSTED_SHARE);
+}
+
+/** The reply's room beside a request of that many tokens. Some servers refuse a request if the two exceed the window. */
+export const replyRoomIn = (window: number, model: Model, tokens: number): number =>
+  Math.min(model.maxOutput, Math.max(leastReplyOf(model), Math.floor(window - tokens / TRUSTED_SHARE)));
+
+export const ownLimitOf = (model: Model): number =>
+  limitIn(model.window?.tokens ?? Number.POSITIVE_INFINITY, model);
+
+export function windowOf(run: RunState, { name, model }: Seat): number {
+  const { tokens = Number.POSITIVE_INFINITY, assumed = false } = model.window ?? {};
+  // A guess that leaves the run no room at all is put to the server's test.
+  const isDoubted = assumed && layoutOf(run, 0).fixed + LEAST_FREE_TOKENS > limitIn(tokens, model);
+  return run.windows.get(name) ?? (isDoubted ? Number.POSITIVE_INFINITY : tokens);
+}
+
+/** The limit, in estimated tokens. It changes only with a compaction or an overflow. */
+export const roomOf = (run: RunState, seat: Seat): number =>
+  Math.floor(limitIn(windowOf(run, seat), seat.model) / (run.scales.get(seat.name) ?? 1));
+
+/** An estimate, corrected by how this model counted the last request that it was sent. */
+export function corrected(estimate: number, run: RunState, name: string): number {
+  const last = run.steps.findLast(({ reply }) => reply.model === name && !reply.usage.estimated)?.reply;
+  if (!last?.sections) return estimate;
+  const [then, counted] = [sum(Object.values(last.sections)), last.usage.input];
+  if (counted < then * BELIEVED.least || counted > then * BELIEVED.most + BELIEVED.added) return estimate;
+  if (estimate < then) return Math.ceil(estimate * Math.max(1, counted / then));
+  // What is new may be denser than what came before, so it is never taken for less than its estimate.
+  const ratio = Math.max(1, (counted + PRIOR_TOKENS) / (then + PRIOR_TOKENS));
+  return Math.ceil(counted + (estimate - then) * ratio);
+}
+
+/** The window that a model has shown by refusing `sent` tokens. Undefined if that is no smaller than was thought. */
+export function windowAfterOverflow(
+  run: RunState,
+  seat: Seat,
+  { sent, named }: { sent: number; named?: number },
+): number | undefined {
+  const window = windowOf(run, seat);
+  if (named !== undefined && named < window) return named;
+  const limit = Math.max(sent * SHRINK, layoutOf(run, 0).fixed + 2 * LEAST_FREE_TOKENS);
+  const guess = Math.ceil(limit / TRUSTED_SHARE / (1 - REPLY.share)) + (seat.model.thinkingTokens ?? 0);
+  return guess < window ? guess : undefined;
+}

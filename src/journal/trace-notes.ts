@@ -1,0 +1,77 @@
+/** What a trace says of each thing that happened to a run outside its steps. */
+import { formatDuration } from '../config/duration.ts';
+import { count, usd } from '../system/text.ts';
+import type { EventOf, JournalEvent, ToolSpec } from './events.ts';
+import { allCalls, type RunState } from './fold.ts';
+
+const ROUTED_BY = {
+  words: 'by their words',
+  model: "by the router's model",
+  reuse: 'as for this task before',
+};
+
+const namesOf = (tools: ToolSpec[]): string => tools.map(({ name }) => name).join(', ');
+
+export function note(
+  event: JournalEvent,
+  run: RunState,
+  started: boolean,
+): { type: string; detail: string } | undefined {
+  switch (event.type) {
+    case 'admitted':
+      return { type: event.type, detail: `on the ${event.route} route` };
+    case 'claimed':
+      return { type: started ? 'resumed' : 'started', detail: `by ${event.worker}` };
+    case 'model_failed':
+      return {
+        type: event.openForMs === undefined ? event.type : 'model_skipped',
+        detail: `${event.model} (${event.fault}): ${event.detail}; ${response(event)}`,
+      };
+    case 'warned':
+    case 'wrapping_up':
+      return { type: event.type, detail: event.detail };
+    case 'corrected': {
+      const compacted = event.compacts ? `; ${count(event.step, 'step')} compacted` : '';
+      return { type: event.verdict, detail: event.detail + compacted };
+    }
+    case 'compacted': {
+      const done = event.step > 0 ? `${count(event.step, 'step')} compacted` : 'long texts are cut shorter';
+      return { type: event.type, detail: `${event.detail}; ${done}` };
+    }
+    case 'routed':
+      return {
+        type: event.type,
+        detail: `${event.tools.length} of ${count(event.of, 'tool')} shown, ${ROUTED_BY[event.by]}: ${namesOf(event.tools)}`,
+      };
+    case 'found':
+      return { type: 'tools_found', detail: namesOf(event.tools) };
+    case 'consulted': {
+      const { purpose, model, usage, costUsd, failure, text } = event;
+      const call = `${model}, ${count(usage.input + usage.output, 'token')}, ${usd(costUsd)}`;
+      return failure
+        ? { type: `${purpose}_failed`, detail: `${call}: ${failure}` }
+        : { type: purpose, detail: `${call}: ${text}` };
+    }
+    case 'suspended':
+      return {
+        type: event.type,
+        detail: event.halted ? 'the fleet was halted' : 'its worker was asked to stop',
+      };
+    case 'parked':
+      return { type: event.type, detail: `for ${formatDuration(event.waitMs)}: ${event.detail}` };
+    case 'late_result': {
+      const tool = allCalls(run).find(({ id }) => id === event.callId)?.tool;
+      const how = `${event.fault ? 'failed' : 'succeeded'} after ${formatDuration(event.latencyMs)}`;
+      return { type: event.type, detail: `${tool} ${how}: ${event.text}` };
+    }
+    case 'ended':
+      return { type: event.type, detail: `${event.outcome}: ${event.detail}` };
+    default:
+      return undefined;
+  }
+}
+
+function response({ action, waitMs }: EventOf<'model_failed'>): string {
+  if (action === 'retry') return waitMs > 0 ? `trying again in ${formatDuration(waitMs)}` : 'trying again';
+  return action === 'fall_back' ? 'going on with the next model' : 'no other model is tried';
+}
