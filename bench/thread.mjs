@@ -18,7 +18,7 @@ const MOST_GROWTH = { tokens: 1.1, ms: 1.25 };
 let tokens = 0;
 
 /** It calls the tool once in each turn, and counts a token for four characters. */
-const server = createServer(async (request, response) => {
+async function answer(request, response) {
   const body = await text(request);
   const last = JSON.parse(body).messages.at(-1);
   const call = {
@@ -34,7 +34,9 @@ const server = createServer(async (request, response) => {
   const usage = { prompt_tokens: body.length >> 2, completion_tokens: 20 };
   response.setHeader('content-type', 'application/json');
   response.end(JSON.stringify({ choices: [{ message, finish_reason: 'stop' }], usage }));
-}).listen(0, '127.0.0.1');
+}
+
+const server = createServer((request, response) => void answer(request, response)).listen(0, '127.0.0.1');
 await once(server, 'listening');
 
 const root = mkdtempSync(join(tmpdir(), 'arnes-thread-'));

@@ -13,6 +13,9 @@ export interface Seat {
 /** The rest is for the error of an estimate. */
 const TRUSTED_SHARE = 0.9;
 
+/** What a server's own template may add, which in a small request is more than that rest. */
+const TEMPLATE_TOKENS = 500;
+
 const REPLY = { share: 1 / 8, least: 256 };
 
 /** With less than this beside its prefix and task, a run can do nothing. */
@@ -38,7 +41,10 @@ export function limitIn(window: number, model: Model): number {
 
 /** The reply's room beside a request of that many tokens. Some servers refuse a request if the two exceed the window. */
 export const replyRoomIn = (window: number, model: Model, tokens: number): number =>
-  Math.min(model.maxOutput, Math.max(leastReplyOf(model), Math.floor(window - tokens / TRUSTED_SHARE)));
+  Math.min(
+    model.maxOutput,
+    Math.max(leastReplyOf(model), Math.floor(window - tokens / TRUSTED_SHARE - TEMPLATE_TOKENS)),
+  );
 
 export const ownLimitOf = (model: Model): number =>
   limitIn(model.window?.tokens ?? Number.POSITIVE_INFINITY, model);

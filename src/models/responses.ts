@@ -85,8 +85,11 @@ function stepItems(step: StepTurn, profile: Profile): ResponseInputItem[] {
   }));
   const own = ownAttachment(step, profile);
   if (own === undefined) {
+    // OpenAI takes a message without its `type`, and llama.cpp does not.
     return [
-      ...(step.text.trim() === '' ? [] : [{ role: 'assistant' as const, content: step.text }]),
+      ...(step.text.trim() === ''
+        ? []
+        : [{ type: 'message' as const, role: 'assistant' as const, content: step.text }]),
       ...calls,
       ...results,
     ];

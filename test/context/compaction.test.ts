@@ -80,14 +80,13 @@ describe.each(APIS)('through %s', (api) => {
 
     expect([trace.run.outcome, trace.run.steps, fleet.provider.refused]).toEqual(['done', 18, []]);
     expect(typesOf(trace).filter((type) => type === 'compacted').length).toBeGreaterThan(2);
-    for (const [index, { task, results }] of own(fleet.requests).entries()) {
-      expect(task.slice(0, TASK.length)).toBe(TASK);
-      // The model sees each step's results once, whole, before they can be compacted.
-      if (index > 1)
-        expect(results.slice(-2)).toEqual(
-          pairs[index - 2].map(([, { name, size }]) => documentOf(name, size)),
-        );
-    }
+    for (const { task } of fleet.requests) expect(task.slice(0, TASK.length)).toBe(TASK);
+    // The model sees each step's results once, whole, before they can be compacted.
+    expect(
+      own(fleet.requests)
+        .slice(2)
+        .map(({ results }) => results.slice(-2)),
+    ).toEqual(pairs.map((pair) => pair.map(([, { name, size }]) => documentOf(name, size))));
     expect(fleet.requests.at(-1).task).toContain(`send ${JSON.stringify(letter)}`);
     expect(fleet.home.read('ledger').match(/^send/gm)).toHaveLength(1);
   });

@@ -17,6 +17,23 @@ const WEATHER = `export default {
   run: ({ city }) => 'Clear in ' + city,
 };`;
 
+async function startServer(...flags) {
+  const [file, port] = [join(scratchFolder(), 'toy.gguf'), await freePort()];
+  writeFileSync(file, toyModel());
+  launch([
+    server,
+    '--model',
+    file,
+    '--port',
+    String(port),
+    ...'--jinja --host 127.0.0.1 --temp 0 --threads 1'.split(' '),
+    ...flags,
+  ]);
+  const url = `http://127.0.0.1:${port}`;
+  await expect.poll(async () => (await fetch(`${url}/health`)).status).toBe(200);
+  return url;
+}
+
 const WAYS = ['openai', 'openai-responses', 'anthropic'].flatMap((api) =>
   [false, true].map((stream) => ({ api, stream })),
 );
@@ -24,25 +41,7 @@ const WAYS = ['openai', 'openai-responses', 'anthropic'].flatMap((api) =>
 test.runIf(server).each(WAYS)(
   'llama.cpp completes a tool-calling run, and a wrap-up, through $api, stream: $stream',
   async ({ api, stream }) => {
-    const [file, port] = [join(scratchFolder(), 'toy.gguf'), await freePort()];
-    writeFileSync(file, toyModel());
-    launch([
-      server,
-      '--model',
-      file,
-      '--jinja',
-      '--host',
-      '127.0.0.1',
-      '--port',
-      String(port),
-      '--temp',
-      '0',
-      '--threads',
-      '1',
-    ]);
-    const url = `http://127.0.0.1:${port}`;
-    await expect.poll(async () => (await fetch(`${url}/health`)).status).toBe(200);
-
+    const url = await startServer();
     const model = {
       provider: 'llama.cpp',
       api,
@@ -74,5 +73,30 @@ test.runIf(server).each(WAYS)(
         ({ type, detail }) => type === 'model_failed' && !detail.includes('as plain text'),
       ),
     ).toEqual([]);
+  },
+);
+
+// The toy's tokenizer makes a token of nearly each byte, and its server has a quarter of the window that is declared.
+test.runIf(server).each(['openai', 'openai-responses', 'anthropic'])(
+  'llama.cpp takes a thread of long results that overflows it, through %s',
+  async (api) => {
+    const url = await startServer('--ctx-size', '8192', '--parallel', '1');
+    const baseUrl = api === 'anthropic' ? url : `${url}/v1`;
+    const home = makeHome({
+      'arnes.yaml': stringify({
+        models: { local: { provider: 'llama.cpp', api, baseUrl, maxOutput: 64, window: 32_000 } },
+      }),
+      'tools/weather.mjs': WEATHER.replace("'Clear in ' + city", "('Clear in ' + city + '. ').repeat(2000)"),
+      'agents/a.md': agentFile('tools: [weather]\nlimits: { steps: 4 }'),
+    });
+    const fleet = await startFleet(home);
+    const ask = () => fleet.run('a', 'What is the weather in Madrid?', { thread: 't' });
+    const [first, second] = [await ask(), await ask()];
+
+    expect(first.events.map(({ detail }) => detail).join()).toMatch(
+      /\(overflow\).*refused the request as too long/,
+    );
+    expect([first.run, second.run]).toMatchObject(Array(2).fill({ detail: 'the model answered' }));
+    expect(second.steps[0].sections.thread).toBeGreaterThan(100);
   },
 );

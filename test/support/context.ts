@@ -17,7 +17,7 @@ export function documentOf(name, size) {
 }
 
 export const PAPER_TOOL = `
-const documentOf = ${documentOf};
+const documentOf = ${documentOf.toString()};
 export default {
   name: 'paper', description: 'Reads a paper.', input: {}, risk: 'green', timeout: '1m',
   run: ({ name, size }) => documentOf(name, size),

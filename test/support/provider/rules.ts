@@ -125,6 +125,7 @@ export function responsesRules(body, { issued = new Set() } = {}) {
       step += item.role === 'user' ? 0 : 1;
     }
     if (item.type === 'function_call') pairs.call(item.call_id, item.name, JSON.parse(item.arguments));
+    assert(item.type || item.role === 'user', "Cannot determine type of 'item'");
     if (item.role && !item.id) assert(!blank(item.content), 'a message is empty');
     if (item.type === 'reasoning') {
       assert(issued.has(item.encrypted_content), 'the encrypted content could not be verified');
