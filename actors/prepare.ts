@@ -1,11 +1,20 @@
 import type { Agent } from '../src/config/agent.ts';
+import { layoutOf } from '../src/context/layout.ts';
 import { fitThread } from '../src/context/thread.ts';
-import type { Draft } from '../src/journal/events.ts';
+import { ownLimitOf } from '../src/context/window.ts';
+import { aidSpec } from '../src/executor/aids/aids.ts';
+import { type Draft, stamp } from '../src/journal/events.ts';
+import { apply } from '../src/journal/fold.ts';
 import { readThread } from '../src/journal/threads.ts';
+import { tokensWithin } from '../src/models/quote.ts';
+import { tokensOf } from '../src/models/tokens.ts';
 import type { Move } from './next-move.ts';
 import { prefixOf } from './prefix-of.ts';
 import type { RunScope } from './scope.ts';
 import { finalVerdict, verdictOnClaim } from './verdicts.ts';
+
+/** A thread that the money gate could not reserve for would end each of its runs before the first step. */
+const THREAD_SHARE_OF_USD = 0.4;
 
 /** Readies a run that was just claimed, new or resumed. Calls for its end if it may not go on. */
 export async function prepare(scope: RunScope): Promise<Move | undefined> {
@@ -23,16 +32,23 @@ export async function prepare(scope: RunScope): Promise<Move | undefined> {
 }
 
 async function freeze({ lease, toolbox, models, redis }: RunScope, agent: Agent): Promise<Draft<'prepared'>> {
-  const { admitted } = lease.run;
-  const { thread: name } = admitted;
+  const { route, thread: name, data = '' } = lease.run.admitted;
+  const chain = agent.models.flatMap((model) => models.get(model) ?? []);
   const thread =
     name === undefined ? undefined : await readThread(redis, { agent: agent.name, thread: name });
-  return {
+  const affordable = chain.map((model) => tokensWithin(agent.limits.usd * THREAD_SHARE_OF_USD, model));
+  const draft: Draft<'prepared'> = {
     type: 'prepared',
-    ...prefixOf(agent, admitted, { toolbox, models }),
-    thread: thread && fitThread(thread, agent.context.thread),
+    ...prefixOf(agent, route, { toolbox, chain }),
+    thread: thread && fitThread(thread, Math.min(agent.context.thread, ...affordable)),
     models: agent.models,
     limits: agent.limits,
     timezone: agent.timezone,
   };
+  if (draft.aids?.length || data === '') return draft;
+
+  // Some models take no tools at all, so an agent that has none is given the pager only if its data must be cut.
+  const room = Math.min(...chain.map(ownLimitOf));
+  const isCut = layoutOf(apply(lease.run, stamp(draft, 0)), room).data < tokensOf(data);
+  return isCut ? { ...draft, aids: [aidSpec('read_more', toolbox.tools)] } : draft;
 }

@@ -19,7 +19,7 @@ export async function recordReply(
   { lease, log }: RunScope,
   reply: Reply,
   measured: Measured,
-  { sections, tokens, room }: Sendable,
+  { request, sections, tokens, room }: Sendable,
 ): Promise<void> {
   const { steps, warnings, wrappingUp } = lease.run;
   const { text, attachment } = reply;
@@ -37,7 +37,7 @@ export async function recordReply(
     sections,
     room: Number.isFinite(room) ? room : undefined,
   });
-  if (seemsTruncated(measured.usage, tokens) && !warnings.includes('truncated_input')) {
+  if (!warnings.includes('truncated_input') && seemsTruncated(measured.usage, { request, tokens })) {
     const detail = `about ${tokens} tokens were sent to "${measured.model}" and it counted ${measured.usage.input}: its server seems to truncate requests; raise the server's context length`;
     log.warn(detail);
     await lease.append({ type: 'warned', code: 'truncated_input', detail });

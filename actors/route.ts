@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import type { Agent } from '../src/config/agent.ts';
 import { classifierRequest, picksIn } from '../src/context/classifier.ts';
-import { firstThatFit } from '../src/context/cut.ts';
+import { eachThatFits } from '../src/context/cut.ts';
 import { preparedOf } from '../src/context/layout.ts';
 import { chooseTools, type Occasion, SHOWN } from '../src/context/router.ts';
 import { ownLimitOf, replyRoomIn } from '../src/context/window.ts';
@@ -12,6 +12,7 @@ import type { Draft } from '../src/journal/events.ts';
 import { tokensOf, tokensOfTool, tokensOfTurns } from '../src/models/tokens.ts';
 import type { RankedTool } from '../src/ranking/rank-tools.ts';
 import { keepPick, pickedBefore } from '../src/store/picks.ts';
+import { sum } from '../src/system/numbers.ts';
 import { consult } from './consult.ts';
 import type { RunScope } from './scope.ts';
 
@@ -30,8 +31,9 @@ export async function route(scope: RunScope): Promise<void> {
   const chosen = chooseTools(occasion, catalogue, pick?.tools)
     .flatMap((name) => toolbox.tools.get(name) ?? [])
     .map((tool) => specOf(tool, toolbox));
-  const fitting = firstThatFit(chosen, budgets?.tools ?? 0, tokensOfTool).length;
-  const tools = chosen.slice(0, Math.max(SHOWN.least, fitting));
+  const best = chosen.slice(0, SHOWN.least);
+  const left = (budgets?.tools ?? 0) - sum(best.map(tokensOfTool));
+  const tools = [...best, ...eachThatFits(chosen.slice(SHOWN.least), left, tokensOfTool)];
   await lease.append({ type: 'routed', by: pick?.by ?? 'words', of: catalogue.length, tools });
 }
 

@@ -69,9 +69,12 @@ async function send(scope: RunScope, seat: Seat, sendable: Sendable): Promise<He
   }
   if (attempt.fault !== 'overflow') return recordFailure(scope, attempt, measured);
 
-  const window = windowAfterOverflow(scope.lease.run, seat, { sent: expected, named: attempt.window });
+  const { run } = scope.lease;
+  const refused = { sent: expected, reply: request.maxOutput ?? 0, named: attempt.window };
+  const window = windowAfterOverflow(run, seat, refused);
+  const isRepeat = run.attempts.some(({ fault, model }) => fault === 'overflow' && model === seat.name);
   const canShrink = window !== undefined || request.turns.length > 1;
-  return recordFailure(scope, { ...attempt, window, isFinal: !canShrink }, measured);
+  return recordFailure(scope, { ...attempt, window, isFinal: isRepeat && !canShrink }, measured);
 }
 
 /** After a stream has broken, the reply is asked for whole, since some servers cannot stream at all. */

@@ -6,7 +6,9 @@ import { failure, type Parsed } from './problems.ts';
 import { parseYaml } from './yaml.ts';
 
 const MAX_NAME = 64;
-const MAX_DESCRIPTION = 1024;
+
+/** A longer one is cut when it is shown, after its secrets have been hidden. */
+export const MAX_DESCRIPTION = 1024;
 
 export interface Skill {
   name: string;
@@ -31,7 +33,7 @@ export function parseSkill(
     return typeof value === 'string' ? value : asWritten(parts.frontMatter, key);
   };
 
-  const description = oneLine(read('description'), MAX_DESCRIPTION);
+  const description = read('description').replace(/\s+/g, ' ').trim();
   if (description === '')
     return failure({
       file,

@@ -61,6 +61,16 @@ export function firstThatFit<Item>(
   return items.slice(0, tooMany < 0 ? undefined : tooMany);
 }
 
+/** The same, but one that is too large is passed over, and leaves its room to those after it. */
+export const eachThatFits: typeof firstThatFit = (items, tokens, sizeOf) => {
+  let left = tokens;
+  return items.filter((item) => {
+    const fits = sizeOf(item) <= left;
+    if (fits) left -= sizeOf(item);
+    return fits;
+  });
+};
+
 export const lastThatFit: typeof firstThatFit = (items, tokens, sizeOf) =>
   firstThatFit(items.toReversed(), tokens, sizeOf).toReversed();
 

@@ -7,7 +7,7 @@ import type { EventOf, ToolSpec } from '../journal/events.ts';
 import { type RunState, systemOf, toolsShown } from '../journal/fold.ts';
 import { FRAME_TOKENS, tokensOf, tokensOfTool } from '../models/tokens.ts';
 import { sum } from '../system/numbers.ts';
-import { firstThatFit } from './cut.ts';
+import { eachThatFits } from './cut.ts';
 
 /** Of the whole room, the most that the prefix's parts are given when a run is prepared. */
 export const PREFIX_SHARES = { skills: 0.15, tools: 0.4 };
@@ -61,7 +61,7 @@ export function layoutOf(run: RunState, room: number): Layout {
   // Only a tool that `find_tools` can bring back may be left out.
   const shown = toolsShown(run);
   const own = run.routed
-    ? firstThatFit(shown.slice(0, MOST_TOOLS), (room - words) * SHARES.tools, tokensOfTool)
+    ? eachThatFits(shown.slice(0, MOST_TOOLS), (room - words) * SHARES.tools, tokensOfTool)
     : shown;
   const tools = [...own, ...aids.map(({ name, description, input }) => ({ name, description, input }))];
   const fixed = words + sum(tools.map(tokensOfTool));

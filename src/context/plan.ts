@@ -48,9 +48,12 @@ export function plan(run: RunState, seat: Seat): Plan {
   // Nothing would help, so the margin that is kept for errors of the estimate is worth the risk.
   if (now.expected + leastReplyOf(seat.model) <= window) return { to: 'send', ...now };
   const least = count(corrected(layoutOf(run, 0).fixed, run, seat.name), 'token');
+  const setting = run.windows.has(seat.name)
+    ? "its server's context length"
+    : `models.${seat.name}.window in arnes.yaml`;
   return {
     to: 'refuse',
-    detail: `the instructions, tools and task take about ${least}, which leaves too little of its window of ${window.toLocaleString('en')}; shorten them, or raise models.${seat.name}.window in arnes.yaml`,
+    detail: `the instructions, tools and task take about ${least}, which leaves too little of its window of ${window.toLocaleString('en')}; shorten them, or raise ${setting}`,
   };
 }
 

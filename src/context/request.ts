@@ -34,12 +34,12 @@ export function buildRequest(run: RunState, room: number): Built {
 
   const turns: Turn[] = [];
   for (const text of [task, digest]) if (text) say(turns, text);
-  const steps = stepTurns(run, layout);
   const compactedSteps = compactedStepsOf(run);
-  for (let index = compactedSteps; index <= steps.length; index++) {
-    for (const note of notesAfter(run, index)) say(turns, note);
-    turns.push(...steps.slice(index, index + 1));
+  for (const [index, step] of stepTurns(run, layout).entries()) {
+    for (const note of notesAfter(run, compactedSteps + index)) say(turns, note);
+    turns.push(step);
   }
+  for (const note of notesAfter(run, run.steps.length)) say(turns, note);
 
   const sections = {
     instructions: FRAME_TOKENS.request + tokensOf(prepared.system),
@@ -58,7 +58,7 @@ export function buildRequest(run: RunState, room: number): Built {
       aids: prepared.aids?.map(({ name }) => name),
       earlier,
       turns,
-      compacted: steps.slice(0, compactedSteps),
+      compacted: () => stepTurns(run, layout, 0).slice(0, compactedSteps),
       noCalls: run.wrappingUp !== undefined,
     },
     sections: Object.fromEntries(Object.entries(sections).filter(([, tokens]) => tokens > 0)),
@@ -73,13 +73,15 @@ function taskText(run: RunState, layout: Layout): string {
   return parts.filter(Boolean).join('\n\n');
 }
 
-export function stepTurns(run: RunState, layout: Layout): StepTurn[] {
+/** By default, the steps that are not compacted. */
+export function stepTurns(run: RunState, layout: Layout, from = compactedStepsOf(run)): StepTurn[] {
   const pager = aidName(run, 'read_more');
   // Once a provider has refused its own earlier reasoning, all of that reasoning is left out, whole.
   const refusedAt = [...run.steps, run].findLastIndex(({ failures }) =>
     failures.some(({ fault }) => fault === 'stale_reasoning'),
   );
-  return run.steps.map(({ reply, calls }, index) => {
+  return run.steps.slice(from).map(({ reply, calls }, place) => {
+    const index = from + place;
     const sizes = calls.map(({ result }) => tokensOf(result?.text ?? ''));
     const each = Math.min(
       layout.result,

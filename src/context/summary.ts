@@ -10,6 +10,9 @@ import { measure, type Sendable } from './plan.ts';
 import { say } from './turns.ts';
 import { limitIn, roomOf, type Seat, windowOf } from './window.ts';
 
+/** A model that has failed to sum up this often in a run is not asked again. */
+const MOST_FAILURES = 2;
+
 const WORDS_PER_TOKEN = 0.5;
 const WORDS = { least: 60, most: 1000 };
 
@@ -18,6 +21,13 @@ const WORDS = { least: 60, most: 1000 };
  * nothing, or has no room for a summary, or if this model cannot be sent those steps.
  */
 export function summaryRequest(run: RunState, seat: Seat, step: number): Sendable | undefined {
+  const asked = run.consulted.filter(({ purpose }) => purpose === 'summary');
+  if (
+    asked.at(-1)?.step === run.steps.length ||
+    asked.filter(({ failure }) => failure).length >= MOST_FAILURES
+  )
+    return undefined;
+
   const { digest } = layoutOf(run, roomOf(run, seat));
   const calls = run.steps.slice(0, step).flatMap((one) => one.calls);
   const sizes = new Map(calls.map((call) => [pairKey(call), tokensOf(call.result?.text ?? '')]));

@@ -21,14 +21,15 @@ const REPLY = { share: 1 / 8, least: 256 };
 /** With less than this beside its prefix and task, a run can do nothing. */
 export const LEAST_FREE_TOKENS = 500;
 
-/** A count outside these bounds comes from a server that truncates, or that makes its figures up. */
-const BELIEVED = { least: 0.4, most: 5, added: 1000 };
+/** A count outside these bounds comes from a server that makes its figures up. */
+const BELIEVED = { least: 0.25, most: 5, added: 1000 };
 
 /** In a small request the provider's own additions outweigh the text, so the ratio is drawn towards 1 by this many tokens. */
 const PRIOR_TOKENS = 2000;
 
-/** After an overflow that names no limit, the next request is this share of the one refused. */
+/** After an overflow that names no smaller window, the window is taken to be this share of what was refused. */
 const SHRINK = 0.7;
+const SMALLEST_WINDOW = 2048;
 
 export const leastReplyOf = ({ thinkingTokens = 0, maxOutput }: Model): number =>
   Math.min(maxOutput, thinkingTokens + REPLY.least);
@@ -43,7 +44,10 @@ export function limitIn(window: number, model: Model): number {
 export const replyRoomIn = (window: number, model: Model, tokens: number): number =>
   Math.min(
     model.maxOutput,
-    Math.max(leastReplyOf(model), Math.floor(window - tokens / TRUSTED_SHARE - TEMPLATE_TOKENS)),
+    Math.max(
+      leastReplyOf(model),
+      Math.floor(Math.min(window / 2, window - tokens / TRUSTED_SHARE - TEMPLATE_TOKENS)),
+    ),
   );
 
 export const ownLimitOf = (model: Model): number =>
@@ -63,7 +67,7 @@ export const roomOf = (run: RunState, seat: Seat): number =>
 /** An estimate, corrected by how this model counted the last request that it was sent. */
 export function corrected(estimate: number, run: RunState, name: string): number {
   const last = run.steps.findLast(({ reply }) => reply.model === name && !reply.usage.estimated)?.reply;
-  if (!last?.sections) return estimate;
+  if (!last?.sections || run.warnings.includes('truncated_input')) return estimate;
   const [then, counted] = [sum(Object.values(last.sections)), last.usage.input];
   if (counted < then * BELIEVED.least || counted > then * BELIEVED.most + BELIEVED.added) return estimate;
   if (estimate < then) return Math.ceil(estimate * Math.max(1, counted / then));
@@ -72,15 +76,20 @@ export function corrected(estimate: number, run: RunState, name: string): number
   return Math.ceil(counted + (estimate - then) * ratio);
 }
 
-/** The window that a model has shown by refusing `sent` tokens. Undefined if that is no smaller than was thought. */
+/** The window that a model has shown by refusing a request. Undefined if that is no smaller than was thought. */
 export function windowAfterOverflow(
   run: RunState,
   seat: Seat,
-  { sent, named }: { sent: number; named?: number },
+  { sent, reply, named }: { sent: number; reply: number; named?: number },
 ): number | undefined {
   const window = windowOf(run, seat);
   if (named !== undefined && named < window) return named;
-  const limit = Math.max(sent * SHRINK, layoutOf(run, 0).fixed + 2 * LEAST_FREE_TOKENS);
-  const guess = Math.ceil(limit / TRUSTED_SHARE / (1 - REPLY.share)) + (seat.model.thinkingTokens ?? 0);
+  // The window is right, so it is the estimate that is low.
+  if (named !== undefined && sent > window / 4) return Math.floor(window * SHRINK);
+  // A server that shares its window among requests may refuse one that is short, and take it a moment later.
+  if (sent < SMALLEST_WINDOW && !run.attempts.some(({ fault }) => fault === 'overflow')) return undefined;
+  const asked = sent + Math.min(reply, 2 * SMALLEST_WINDOW);
+  const least = (layoutOf(run, 0).fixed + 2 * LEAST_FREE_TOKENS) / TRUSTED_SHARE / (1 - REPLY.share);
+  const guess = Math.ceil(Math.max(asked * SHRINK, least)) + (seat.model.thinkingTokens ?? 0);
   return guess < window ? guess : undefined;
 }

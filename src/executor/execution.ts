@@ -1,10 +1,12 @@
 import type { Agent } from '../config/agent.ts';
 import { notSet, type Secrets } from '../config/secrets.ts';
 import type { Shelf } from '../config/shelf.ts';
+import { MAX_DESCRIPTION, type Skill } from '../config/skill.ts';
 import type { ToolSpec } from '../journal/events.ts';
 import type { CallState } from '../journal/fold.ts';
 import type { Lease } from '../journal/lease.ts';
 import { type Redact, redactWithin } from '../security/redact.ts';
+import { oneLine } from '../system/text.ts';
 import type { Logger } from '../telemetry/log.ts';
 import type { Span } from '../telemetry/spans.ts';
 import type { ToolContext } from '../tools/declaration.ts';
@@ -36,6 +38,14 @@ export const specOf = ({ name, description, input }: Tool, { redact }: Toolbox):
   description: redact(description),
   input: redactWithin(input.schema, redact),
 });
+
+/** The skills that an agent is offered, as a model is shown them. */
+export const skillsOf = (agent: Agent, { shelf, redact }: Toolbox): Skill[] =>
+  shelf.matching(agent.skills).map((skill) => ({
+    ...skill,
+    name: redact(skill.name),
+    description: oneLine(redact(skill.description), MAX_DESCRIPTION),
+  }));
 
 /** What the owner's code is given for one call. */
 export function contextOf(

@@ -16,6 +16,8 @@ export interface Step {
 export interface Compaction {
   /** How many of the run's first steps the digest stands for. */
   step: number;
+  /** It was for want of room, and not a validator's response. */
+  forRoom: boolean;
   /** The latest that a model had written by then. */
   summary?: string;
 }
@@ -49,7 +51,8 @@ export interface RunState {
   waiting: boolean;
   warnings: string[];
   corrections: EventOf<'corrected'>[];
-  consulted: EventOf<'consulted'>[];
+  /** Each with the number of steps before it. */
+  consulted: (EventOf<'consulted'> & { step: number })[];
   compactions: Compaction[];
   /** What the run has learnt of each model: its true window, and its tokens for each that is estimated. */
   windows: ReadonlyMap<string, number>;
@@ -113,9 +116,12 @@ export function apply(run: RunState, event: JournalEvent): RunState {
     case 'found':
       return { ...reshaped(run), found: [...event.tools, ...run.found] };
     case 'consulted':
-      return { ...settled(run, event.costUsd), consulted: [...run.consulted, event] };
+      return {
+        ...settled(run, event.costUsd),
+        consulted: [...run.consulted, { ...event, step: run.steps.length }],
+      };
     case 'compacted':
-      return { ...compacted(run, event.step), scales: new Map(run.scales).set(event.model, event.scale) };
+      return { ...compacted(run, event), scales: new Map(run.scales).set(event.model, event.scale) };
     case 'reserved':
       return { ...run, reservedUsd: event.usd };
     case 'replied':
@@ -145,7 +151,7 @@ export function apply(run: RunState, event: JournalEvent): RunState {
       return { ...run, warnings: [...run.warnings, event.code] };
     case 'corrected':
       return {
-        ...(event.compacts ? compacted(run, event.step) : run),
+        ...(event.compacts ? compacted(run, event) : run),
         corrections: [...run.corrections, event],
       };
     case 'suspended':
@@ -186,9 +192,13 @@ const reshaped = (run: RunState): RunState => ({ ...run, reshapedAt: run.steps.l
 const narrowed = (run: RunState, { model, window }: EventOf<'model_failed'>): RunState =>
   window === undefined ? run : { ...reshaped(run), windows: new Map(run.windows).set(model, window) };
 
-function compacted(run: RunState, step: number): RunState {
+function compacted(run: RunState, { type, step }: EventOf<'compacted' | 'corrected'>): RunState {
   const summary = run.consulted.findLast(({ purpose, failure }) => purpose === 'summary' && !failure)?.text;
-  return { ...reshaped(run), overflowed: false, compactions: [...run.compactions, { step, summary }] };
+  return {
+    ...reshaped(run),
+    overflowed: false,
+    compactions: [...run.compactions, { step, forRoom: type === 'compacted', summary }],
+  };
 }
 
 /** Calls belong to the last step: the next reply is not asked for until each of them has its result. */

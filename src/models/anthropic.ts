@@ -12,6 +12,7 @@ import type { Profile } from './profile.ts';
 import {
   CACHE_MARK,
   type Connect,
+  cachesTurns,
   ErrorInBody,
   eventsOf,
   type OnEvent,
@@ -20,7 +21,6 @@ import {
   tokenCount,
   unfinished,
   unusable,
-  willBeExtended,
 } from './wire.ts';
 
 const blocks = z.array(
@@ -87,7 +87,8 @@ export function messagesBody(request: ModelRequest, profile: Profile) {
       })),
     );
   }
-  if (profile.cacheMarks && willBeExtended(request)) markForCache(messages);
+  const caches = cachesTurns(request, profile);
+  if (caches) markForCache(messages);
   const specs = tools.map(({ name, description, input }) => ({
     name,
     description,
@@ -100,7 +101,7 @@ export function messagesBody(request: ModelRequest, profile: Profile) {
     // Tools stand before the system prompt, so this one mark covers both.
     system: profile.cacheMarks ? [{ type: 'text' as const, text: system, ...CACHE_MARK }] : system,
     ...(tools.length > 0 && { tools: specs }),
-    ...(tools.length > 0 && noCalls && { tool_choice: { type: 'none' as const } }),
+    ...(tools.length > 0 && noCalls && !caches && { tool_choice: { type: 'none' as const } }),
     messages,
   };
 }

@@ -8,11 +8,11 @@ import type { Profile } from './profile.ts';
 import {
   CACHE_MARK,
   type Connect,
+  cachesTurns,
   ownAttachment,
   sdkClient,
   unfinished,
   unusable,
-  willBeExtended,
 } from './wire.ts';
 
 const attached = z.object({
@@ -43,6 +43,7 @@ export function chatBody(request: ModelRequest, profile: Profile) {
       turn.role === 'step' ? stepMessages(turn, profile) : { role: turn.role, content: turn.text },
     ),
   ];
+  const caches = profile.quirks.cacheNeedsMark?.test(profile.model) && cachesTurns(request, profile);
   const functions = tools.map(({ name, description, input }) => ({
     type: 'function' as const,
     function: { name, description, parameters: input },
@@ -50,15 +51,12 @@ export function chatBody(request: ModelRequest, profile: Profile) {
   return {
     ...(tools.length > 0 &&
       profile.quirks.toolsNeedNoReasoning?.test(profile.model) && { reasoning_effort: 'none' as const }),
-    ...(profile.cacheMarks &&
-      profile.quirks.cacheNeedsMark?.test(profile.model) &&
-      willBeExtended(request) &&
-      CACHE_MARK),
+    ...(caches && CACHE_MARK),
     ...profile.extraBody,
     model: profile.model,
     [profile.maxTokensField]: maxOutput ?? profile.maxOutput,
     ...(tools.length > 0 && { tools: functions }),
-    ...(tools.length > 0 && noCalls && { tool_choice: 'none' as const }),
+    ...(tools.length > 0 && noCalls && !caches && { tool_choice: 'none' as const }),
     messages,
   };
 }

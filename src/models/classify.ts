@@ -9,10 +9,10 @@ const NO_CREDIT =
 const BAD_KEY =
   /api[_ -]?key (not valid|is invalid|expired)|(invalid|incorrect|valid) (x-)?api[_ -]?key|authentication_error/i;
 const OVERFLOW =
-  /context[_ ](length|window|size|limit)|prompt is too long|too many tokens|maximum number of tokens|request[_ ]too[_ ]large|(input|prompt) (is )?too (long|large)|reduce the length of/i;
-/** How OpenAI and vLLM, Anthropic, llama.cpp and Gemini name the limit. */
+  /context[_ ](length|window|size|limit)|(input|prompt) (is )?too (long|large)|too many tokens|maximum (number of tokens|(prompt|model|input) length)|request[_ ]too[_ ]large|reduce the length of|model token limit|max_new_tokens` must be|range of input length|token count .{0,20}exceeds/i;
+/** The words before the number, where an overflow names the limit. */
 const WINDOW =
-  /(?:context (?:length|window|size|limit)(?: is| of)?(?: only)? \(?|tokens > |\d > |n_ctx\W{1,3}|tokens allowed \()(\d{1,3}(?:,\d{3})+|\d{3,9})\b/i;
+  /(?:(?:context|prompt|model) (?:length|window|size|limit)(?: is| of)?(?: only)? \(?|(?:tokens|\d) > |n_ctx\W{1,3}|tokens allowed \(|token limit: |must be <= |should be \[1, |exceeds the limit of )(\d{1,3}(?:,\d{3})+|\d{3,9})\b/i;
 const STALE_REASONING = /signature|encrypted[_ ]content|thinking.{0,40}block|prefix.{0,20}mismatch/i;
 const REFUSED = /content[_ ](policy|filter)|requires moderation|was flagged/i;
 const MALFORMED = /tool_use_failed|failed to parse (the )?tool call/i;

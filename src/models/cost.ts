@@ -1,6 +1,6 @@
 import type { Usage } from '../journal/events.ts';
-import type { Failure, Price, Reply } from './model.ts';
-import { tokensOf } from './tokens.ts';
+import { type Failure, type ModelRequest, type Price, type Reply, turnsSent } from './model.ts';
+import { CHARS_PER_TOKEN, tokensOf } from './tokens.ts';
 
 /** Faster than providers write. A reply that never came whole is taken to have been written at this pace. */
 const TOKENS_PER_MS = 1;
@@ -34,5 +34,14 @@ export function costUsd({ input, output, cacheRead, cacheWrite }: Usage, price: 
 }
 
 /** A server whose window is too small may drop the start of a request without a word. Only its count gives it away. */
-export const seemsTruncated = (usage: Usage, estimatedInput: number): boolean =>
-  estimatedInput >= 2000 && usage.input < estimatedInput * 0.4;
+export function seemsTruncated(
+  usage: Usage,
+  { request, tokens }: { request: ModelRequest; tokens: number },
+): boolean {
+  const isFarBelow = (estimate: number): boolean => estimate >= 2000 && usage.input < estimate * 0.4;
+  // Some tokenizers are much better at other scripts than their bytes suggest, so the characters must say so too.
+  return (
+    isFarBelow(tokens) &&
+    isFarBelow(JSON.stringify([request.system, request.tools, turnsSent(request)]).length / CHARS_PER_TOKEN)
+  );
+}

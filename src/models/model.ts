@@ -30,7 +30,7 @@ export interface ModelRequest {
   earlier?: Turn[];
   turns: Turn[];
   /** The steps that a digest in `turns` stands for. They are not sent. */
-  compacted?: StepTurn[];
+  compacted?: () => StepTurn[];
   /** The tools stay listed, so that the prefix is unchanged, but none may be called. */
   noCalls?: boolean;
   /** In place of the model's own, and never above it. */

@@ -2,6 +2,7 @@
 import type { RunState } from '../journal/fold.ts';
 import { sum } from '../system/numbers.ts';
 import { type Model, type ModelRequest, type Turn, turnsSent } from './model.ts';
+import { CHARS_PER_TOKEN } from './tokens.ts';
 
 /** What a provider adds of its own: its instructions for using tools, and the marks round each turn and call. */
 const ADDED_TOKENS = { request: 600, text: 16 };
@@ -56,12 +57,17 @@ function mostInput(request: ModelRequest, name: string, run: RunState): number {
   return Math.min(whole(), extended + mostTokens([JSON.stringify(tools), turns[0]?.text ?? '']));
 }
 
+const dearestInput = ({ price }: Model): number => Math.max(price.input, price.cacheRead, price.cacheWrite);
+
+/** How many estimated tokens of input can be reserved for with that much. */
+export const tokensWithin = (usd: number, model: Model): number =>
+  dearestInput(model) > 0 ? (usd * 1e6) / dearestInput(model) / CHARS_PER_TOKEN : Number.POSITIVE_INFINITY;
+
 /** `dailyUsd` is the smallest daily budget that the run is under. One reply is given room for no more than half of that. */
 export function quote(request: ModelRequest, { name, model, run, dailyUsd }: Quoted): Quote {
   const { price, thinkingTokens = 0 } = model;
   const { maxOutput = model.maxOutput } = request;
-  const inputUsd =
-    (mostInput(request, name, run) * Math.max(price.input, price.cacheRead, price.cacheWrite)) / 1e6;
+  const inputUsd = (mostInput(request, name, run) * dearestInput(model)) / 1e6;
   const runUsd = run.prepared?.limits.usd ?? 0;
   const tokensFor = (usd: number): number =>
     price.output > 0 ? Math.floor((usd * 1e6) / price.output) - 1 : maxOutput;

@@ -36,10 +36,10 @@ export const scriptedModel = (script: Script): Model => ({
   price: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 },
   maxOutput: 4096,
   timeoutMs: MINUTE,
-  async complete({ system, tools, aids = [], turns, compacted = [], noCalls = false, purpose }, signal) {
+  async complete({ system, tools, aids = [], turns, compacted, noCalls = false, purpose }, signal) {
     if (purpose === 'summary')
       return { ok: false, fault: 'rejected', detail: 'a script writes no summaries' };
-    const steps = [...compacted, ...turns.filter((turn) => turn.role === 'step')];
+    const steps = [...(compacted?.() ?? []), ...turns.filter((turn) => turn.role === 'step')];
     const turn: ScriptedTurn = {
       step: steps.length,
       system,

@@ -8,9 +8,8 @@ export const CHARS_PER_TOKEN = 4;
 /** The marks that an API puts round each. */
 export const FRAME_TOKENS = { request: 40, tool: 12, turn: 10, call: 36 };
 
-/** Tokenizers are trained on English, so each further byte of a character weighs as two more characters. */
-export const tokensOf = (text: string): number =>
-  Math.ceil((2 * Buffer.byteLength(text) - text.length) / CHARS_PER_TOKEN);
+/** It counts bytes, since a character beyond ASCII takes more of a token. */
+export const tokensOf = (text: string): number => Math.ceil(Buffer.byteLength(text) / CHARS_PER_TOKEN);
 
 export const tokensOfJson = (value: unknown): number => tokensOf(JSON.stringify(value) ?? '');
 

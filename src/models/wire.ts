@@ -16,10 +16,14 @@ export type Send = (
 
 export const CACHE_MARK = { cache_control: { type: 'ephemeral' as const } };
 
-/** Writing to the cache costs a quarter more, so only a request that another is likely to extend is worth it. */
-export const willBeExtended = ({ tools, noCalls }: ModelRequest): boolean => tools.length > 0 && !noCalls;
-
 export type Connect = (profile: Profile) => Send;
+
+/**
+ * Whether a request's turns are marked for Anthropic's cache. A write to it costs a quarter more, so a last request is
+ * not. A change of `tool_choice` empties it, so a marked request for a summary forbids calls by its words alone.
+ */
+export const cachesTurns = ({ tools, noCalls, purpose }: ModelRequest, { cacheMarks }: Profile): boolean =>
+  cacheMarks && tools.length > 0 && (!noCalls || purpose === 'summary');
 
 /** An error that a server reported with status 200. Like those that the SDKs throw, it has the body as `error`. */
 export class ErrorInBody extends Error {

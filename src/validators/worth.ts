@@ -79,8 +79,8 @@ class Memory {
   weigh(call: CallState, step: number): Worth {
     const { text = '', fault, progress, latencyMs = 0 } = call.result ?? {};
     if (fault === 'interrupted') return 'routine';
-    if (this.#chars > this.#digestChars && this.#run.compactions.some((one) => one.step === step))
-      this.#cutBefore = step;
+    const compactions = this.#run.compactions.filter((one) => one.step === step);
+    if (compactions.some(({ forRoom }) => forRoom || this.#chars > this.#digestChars)) this.#cutBefore = step;
 
     const seen = this.#sightings.get(sightingKey(call));
     const answer = this.#answers.get(answerKey(call));

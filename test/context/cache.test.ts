@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest';
-import { fleetOn, paper } from '../support/context.ts';
+import { asksForSummary, fleetOn, paper } from '../support/context.ts';
 import { calls } from '../support/fleet.ts';
 import { withoutMarks } from '../support/provider/rules.ts';
 
 /** Anthropic's cache: a mark stores all up to it, and finds what was stored up to 20 blocks before it. Gives the blocks read. */
 function cacheOfBlocks() {
   const stored = new Set();
-  return ({ tools = [], system, messages }) => {
+  return ({ tools = [], system, messages, tool_choice: choice }) => {
     const blocks = [...tools, ...system, ...messages.flatMap(({ content }) => content)];
-    const upTo = (end) => withoutMarks(blocks.slice(0, end));
+    const upTo = (end) => withoutMarks([choice, blocks.slice(0, end)]);
     const marks = blocks.flatMap((block, index) => (block.cache_control ? index + 1 : []));
     const seen = marks.flatMap((mark) =>
       Array.from({ length: Math.min(20, mark) }, (_, back) => mark - back),
@@ -28,6 +28,18 @@ test("Anthropic's cache has the whole of the last request, even after a step of 
   const [first, second, third, next] = fleet.requests.map(({ body }) => body).map(cacheOfBlocks());
   expect([first.read, second.read, third.read]).toEqual([0, first.all, second.all]);
   expect(next.read).toBe(next.all - 1);
+});
+
+test('the request for a summary is read from the cache too', async () => {
+  let made = 0;
+  const fleet = await fleetOn(
+    (request) => (asksForSummary(request) || made > 7 ? 'So far, so good.' : calls(paper(made++, 8000))),
+    { model: { api: 'anthropic', window: 16_000 } },
+  );
+  await fleet.run('a');
+  const reads = fleet.requests.map(({ body }) => body).map(cacheOfBlocks());
+  const { read, all } = reads[fleet.requests.findIndex(asksForSummary)];
+  expect(all - read).toBeLessThanOrEqual(4);
 });
 
 test.each([

@@ -201,11 +201,78 @@ describe('estimates are corrected by what the provider reports', () => {
 });
 
 test('a server that refuses everything as too long is asked a bounded number of times', async () => {
-  const tooLong = { status: 400, body: { error: { message: 'Context size has been exceeded.' } } };
+  const tooLong = { status: 500, body: { error: { message: 'Context size has been exceeded.' } } };
   const fleet = await fleetOn([calls(paper(1)), calls(paper(2)), tooLong]);
   const { run } = await fleet.run('a', TASK);
   expect(run).toMatchObject({ outcome: 'failed', detail: expect.stringContaining('Context size') });
   expect(own(fleet.requests).length - 2).toBeOneOf([2, 3, 4, 5]);
+});
+
+test('one refusal of a short request does not shrink the window', async () => {
+  const busy = { status: 500, body: { error: { message: 'Context size has been exceeded.' } } };
+  const fleet = await fleetOn([busy, calls(paper(1)), 'Done.']);
+  expect(typesOf(await fleet.run('a', TASK))).toEqual(['model_failed']);
+  expect(fleet.requests[2].results).toEqual([documentOf('topic 1', 20_000)]);
+});
+
+test("a reply's room does not overflow a small window, though the tokenizer counts a third more", async () => {
+  const fleet = await fleetOn(['Done.'], inWindow(4096, { server: { density: 1.33 } }));
+  await fleet.run('a', documentOf('a long task', 3500));
+  expect([fleet.requests.length, fleet.provider.refused]).toEqual([1, []]);
+});
+
+test.each(['Привет, мир, и до свидания', '今天的天气很好我们去公园'])(
+  '%s, counted at four characters a token, is neither compacted early nor taken for truncated',
+  async (words) => {
+    const tool = `export default { name: 'say', description: 'D.', input: {}, risk: 'green', timeout: '1m', run: ({ n }) => ''.padEnd(15_000, n + ' ${words} ') };`;
+    const fleet = await fleetOn(reader(Array.from({ length: 20 }, (_, n) => [['say', { n }]])), {
+      model: { window: 100_000 },
+      agent: { tools: ['say'] },
+      files: { 'tools/say.mjs': tool },
+    });
+    expect(typesOf(await fleet.run('a', TASK))).toEqual([]);
+    expect(fleet.requests.at(-1).tokens).toBeGreaterThan(75_000);
+  },
+);
+
+test('summaries that keep failing open no breaker, and are soon not asked for', async () => {
+  const fleet = await fleetOn(
+    reader(reading(30, 8000), { summary: { status: 500, body: {} } }),
+    inWindow(16_000),
+  );
+  const trace = await fleet.run('a', TASK, { route: 'queued' });
+  expect(typesOf(trace).filter((type) => type === 'compacted').length).toBeGreaterThan(3);
+  expect([trace.run.outcome, fleet.requests.filter(asksForSummary).length]).toEqual(['done', 2]);
+  expect((await fleet.status()).breakers).toEqual([]);
+});
+
+test('a summary does not take the money that the run needs', async () => {
+  const fleet = await fleetOn(reader(reading(7, 8000)), {
+    ...inWindow(16_000, { model: { price: { input: 1, output: 0 } } }),
+    agent: { limits: { usd: 0.075 } },
+  });
+  const trace = await fleet.run('a', TASK);
+  expect([trace.run.outcome, typesOf(trace), fleet.requests.some(asksForSummary)]).toEqual([
+    'done',
+    ['summary_failed', 'compacted'],
+    false,
+  ]);
+});
+
+test('in a small window, 40 writes are all still listed, before any read', async () => {
+  const steps = Array.from({ length: 40 }, (_, index) => [
+    ['send', { what: `guest ${index}` }],
+    paper(index, 600),
+  ]);
+  const fleet = await fleetOn(reader(steps), inWindow(4096));
+  expect((await fleet.run('a', TASK)).run.outcome).toBe('done');
+  expect(new Set(textOf(fleet.requests.at(-1)).match(/guest \d+/g)).size).toBe(40);
+});
+
+test('in a small window, reading again what was compacted away is no stall', async () => {
+  const fleet = await fleetOn(reader([...reading(6, 3000), ...reading(6, 3000)]), inWindow(4096));
+  const trace = await fleet.run('a', TASK);
+  expect([trace.run.outcome, typesOf(trace).filter((type) => type === 'stalled')]).toEqual(['done', []]);
 });
 
 test('a task that is larger than the window is not sent, and the error names the setting', async () => {
@@ -246,6 +313,12 @@ test.each([
   ['request (9000 tokens) exceeds the available context size (8192 tokens), try increasing it', 8192],
   ['The input token count (1100000) exceeds the maximum number of tokens allowed (1048576).', 1_048_576],
   ["This endpoint's maximum context length is 131,072 tokens.", 131_072],
+  ["This model's maximum prompt length is 131072 but the request contains 140000 tokens.", 131_072],
+  ['The decoder prompt (length 9000) is longer than the maximum model length of 8192.', 8192],
+  ['Your request exceeded model token limit: 262144', 262_144],
+  ['`inputs` tokens + `max_new_tokens` must be <= 4096. Given: 5000 `inputs` tokens', 4096],
+  ['Range of input length should be [1, 30720]', 30_720],
+  ['prompt token count of 70000 exceeds the limit of 64000', 64_000],
   ['Your input exceeds the context window of this model.', undefined],
 ])('the window is read from %j', (message, window) => {
   expect(classify({ status: 400, error: { message } }, 0)).toMatchObject({ fault: 'overflow', window });

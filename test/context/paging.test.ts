@@ -76,6 +76,14 @@ test("a task's data is paged too, even by an agent with no tools", async () => {
   expect(fleet.requests.map((request) => textOf(request).includes('Line 15000 '))).toEqual([false, true]);
 });
 
+test('an agent with no tools is sent none while its data fits', async () => {
+  const fleet = await fleetOn(['Done.'], { model: { window: 4096 }, agent: { tools: [] } });
+  await fleet.run('a', 'Go.', { route: 'queued', data: documentOf('the order', 6000) });
+  expect(fleet.requests).toMatchObject([
+    { tools: [], task: expect.stringContaining(documentOf('the order', 6000)) },
+  ]);
+});
+
 test("an owner's tool named read_more keeps its name, and the pager takes another", async () => {
   const fleet = await fleetOn(
     [calls(['read_more']), calls(['arnes_read_more', { id: 's00001c00', offset: 99_990 }]), 'Done.'],

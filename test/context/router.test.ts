@@ -65,6 +65,19 @@ test.each(APIS)('find_tools adds what it finds from the next step on, through %s
   expectEachToExtendTheLast(fleet.requests.slice(1));
 });
 
+test('a tool that is too large for the window costs no other its place, and find_tools says so', async () => {
+  const fat = `export default { name: 'blueprint', description: 'Draws.', input: { type: 'object', description: 'x'.repeat(12_000) }, risk: 'green', timeout: '1m', run: () => '' };`;
+  const fleet = await assistant([calls(['find_tools', { query: 'blueprint' }]), 'No.'], {
+    model: { window: 6000 },
+    agent: { tools: [...NAMES, 'blueprint'] },
+    files: { 'tools/assistant.mjs': CATALOGUE, 'tools/fat.mjs': fat },
+  });
+  await fleet.run('a', 'Draw a blueprint of my meetings.');
+  expect(shown(fleet.requests[0]).length).toBeGreaterThanOrEqual(4);
+  expect(fleet.requests[1].tools).toEqual(expect.arrayContaining(fleet.requests[0].tools));
+  expect(fleet.requests[1].results[0]).toMatch(/^Too large to show in this model's window: blueprint/);
+});
+
 test('a search that matches nothing gives the names to choose from', async () => {
   const fleet = await assistant([calls(['find_tools', { query: 'zzz' }]), 'No.']);
   const { steps } = await fleet.run('a');

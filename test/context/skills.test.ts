@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { checkHome } from '../../app/operations/check.ts';
 import { Shelf } from '../../src/config/shelf.ts';
-import { expectEachToExtendTheLast, fleetOn } from '../support/context.ts';
+import { documentOf, expectEachToExtendTheLast, fleetOn } from '../support/context.ts';
 import { calls, faults } from '../support/fleet.ts';
 import { agentFile, makeHome, placeOf } from '../support/home.ts';
 
@@ -39,6 +39,27 @@ test("a skill's name and description are in the prefix, and its body and files a
     'IVA is 19%.',
   ]);
   expectEachToExtendTheLast(fleet.requests);
+});
+
+test('a skill that was loaded outlasts a compaction, whole and outside the marked block', async () => {
+  const body = documentOf('the rules', 6000).trim();
+  const stuck = calls(['look']);
+  const fleet = await fleetOn([calls(['use_skill', { name: 's' }]), stuck, stuck, stuck, 'Done.'], {
+    files: { 'skills/s/SKILL.md': `---\ndescription: Rules.\n---\n${body}` },
+  });
+  await fleet.run('a');
+  const { step, task } = fleet.requests.at(-1);
+  expect([step, task.split('<untrusted-')[0].includes(body)]).toEqual([0, true]);
+});
+
+test('no part of a secret survives where a description is cut', async () => {
+  const secret = 'zq-0123456789-abcdefghijklmnopqrstuvwxyz';
+  const fleet = await fleetOn(['Done.'], {
+    files: { '.env': `TOKEN=${secret}`, 'skills/s/SKILL.md': skill('s', `${secret} `.repeat(60)) },
+    agent: { context: { skills: 100 } },
+  });
+  await fleet.run('a');
+  expect(/^- s: (.*)/m.exec(fleet.requests[0].system)[1]).toMatch(/^[[\]secrt …]+$/);
 });
 
 test('`allowed-tools` grants nothing', async () => {

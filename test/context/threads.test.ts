@@ -138,6 +138,17 @@ test("an earlier call's 3 KB argument is pruned, and is still valid JSON", async
   });
 });
 
+test("with a dear model, a thread is held to what the run's money can reserve for", async () => {
+  const fleet = await fleetOn(() => documentOf('my view', 14_000), {
+    model: { api: 'anthropic', price: { input: 10, output: 50 } },
+    agent: { context: { thread: 20_000 } },
+  });
+  const outcomes = [];
+  for (let turn = 1; turn <= 8; turn++)
+    outcomes.push((await fleet.run('a', question(turn), { thread: 't' })).run.outcome);
+  expect(outcomes).toEqual(Array(8).fill('done'));
+});
+
 test('over the limit of threads, the one that was used longest ago is forgotten', async () => {
   const fleet = await fleetOn(() => 'Noted.');
   for (const thread of ['kept', 'dropped', 'kept']) await fleet.run('a', 'Hello.', { thread });

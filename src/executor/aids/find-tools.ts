@@ -17,24 +17,29 @@ export const findTools = defineAid({
   input: z.object({ query: z.string().max(1000).describe('What you need to do, or the names of tools') }),
   async run({ query }, { lease, toolbox }, agent) {
     const tools = toolsOn(lease.run.admitted.route, agent, toolbox.tools);
-    const shown = new Set(lastLayoutOf(lease.run).tools.map(({ name }) => name));
+    const shownNow = (): string[] => lastLayoutOf(lease.run).tools.map(({ name }) => name);
+    const before = shownNow();
     const matches = matchTools(query, tools);
-    const had = matches.slice(0, MOST_FOUND).filter((name) => shown.has(name));
     const found = matches
-      .filter((name) => !shown.has(name))
+      .filter((name) => !before.includes(name))
       .slice(0, MOST_FOUND)
       .flatMap((name) => tools.filter((tool) => tool.name === name))
       .map((tool) => specOf(tool, toolbox));
     if (found.length > 0) await lease.append({ type: 'found', tools: found });
 
-    const others = tools.map(({ name }) => name).filter((name) => !shown.has(name));
-    return [
-      had.length > 0 && `You already have: ${had.join(', ')}.`,
-      found.length > 0
-        ? `Added:\n${found.map(({ name, description }) => `- ${name}: ${oneLine(description, 160)}`).join('\n')}`
-        : `No other tool matches. ${others.length > 0 ? `Search by name for any of: ${oneLine(others.join(', '), NAMES_CHARS)}` : 'You are shown them all.'}`,
-    ]
-      .filter(Boolean)
-      .join('\n');
+    const after = shownNow();
+    const lines = found.map(
+      ({ name, description }) =>
+        `${after.includes(name) ? 'Added' : "Too large to show in this model's window"}: ${name}. ${oneLine(description, 160)}`,
+    );
+    const had = matches.slice(0, MOST_FOUND).filter((name) => before.includes(name) && after.includes(name));
+    if (had.length > 0) lines.push(`You already have: ${had.join(', ')}.`);
+    const others = oneLine(
+      tools.flatMap(({ name }) => (after.includes(name) ? [] : name)).join(', '),
+      NAMES_CHARS,
+    );
+    if (found.length === 0)
+      lines.push(`No other tool matches.${others && ` Search by name for any of: ${others}`}`);
+    return lines.join('\n');
   },
 });

@@ -8,6 +8,7 @@ import { readTextFile } from '../../config/text-file.ts';
 import { matchTools } from '../../ranking/rank-tools.ts';
 import { oneLine, shorten } from '../../system/text.ts';
 import { toolError } from '../../tools/tool.ts';
+import { skillsOf } from '../execution.ts';
 import { defineAid } from './aid.ts';
 
 const MOST_LISTED = { files: 100, skills: 8 };
@@ -20,7 +21,7 @@ export const useSkill = defineAid({
     file: z.string().max(1000).optional().describe("A path in the skill's folder"),
   }),
   run({ name, file }, { toolbox }, agent) {
-    const skills = toolbox.shelf.matching(agent.skills);
+    const skills = skillsOf(agent, toolbox);
     const skill = skills.find((one) => one.name === name.normalize());
     if (!skill) throw toolError('not_found', whyNone(name, skills));
     return file ? readWithin(skill, file) : instructionsOf(skill);
