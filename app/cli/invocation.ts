@@ -13,12 +13,16 @@ export interface Invocation {
   print(this: void, value: unknown, plain: () => string): void;
 }
 
-export function invocation(command: Command, level: LogOptions['level'] = 'warn'): Invocation {
+export function invocation(
+  command: Command,
+  level: LogOptions['level'] = 'warn',
+  showLog?: (text: string) => void,
+): Invocation {
   const { home, json = false } = command.optsWithGlobals<{ home?: string; json?: boolean }>();
   const { env } = process;
   // A service's logs are for machines to collect, unless a person is watching. A quick command's are for its user.
   const readable = process.stderr.isTTY || (level === 'warn' && !json);
-  const log = createLog({ level, to: readable ? readableLog(process.stderr) : undefined }, env);
+  const log = createLog({ level, to: readable ? readableLog(process.stderr, showLog) : undefined }, env);
   return {
     place: { home: findHome(home, env), env, clock: Date.now, log },
     json,

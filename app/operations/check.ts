@@ -10,6 +10,7 @@ export interface CheckedAgent {
   ok: boolean;
   models: string[];
   schedule: string | null;
+  router: string | null;
   skills: string[];
   /** The tools that it has on each route. */
   routes: Record<Route, { tool: string; risk: Risk }[]>;
@@ -65,6 +66,7 @@ function describe(name: string, agent: Agent | undefined, { tools, shelf }: Setu
     ok: agent !== undefined,
     models: agent?.models ?? [],
     schedule: agent?.schedule?.text ?? null,
+    router: agent?.router ?? null,
     skills: shelf.matching(agent?.skills ?? []).map((skill) => skill.name),
     routes: Object.fromEntries(ROUTES.map((route) => [route, on(route)])) as CheckedAgent['routes'],
   };

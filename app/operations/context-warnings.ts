@@ -1,8 +1,10 @@
 /** What `check` says of an agent whose prefix will not fit its budgets or its windows. */
 import { type Agent, agentFile } from '../../src/config/agent.ts';
+import { DEFAULT_BUDGETS } from '../../src/config/budgets.ts';
 import { matcher } from '../../src/config/patterns.ts';
 import type { Problem } from '../../src/config/problems.ts';
 import type { Skill } from '../../src/config/skill.ts';
+import { SHARES } from '../../src/context/layout.ts';
 import { LEAST_FREE_TOKENS, ownLimitOf } from '../../src/context/window.ts';
 import { tokensOf } from '../../src/models/tokens.ts';
 import { count } from '../../src/system/text.ts';
@@ -26,8 +28,18 @@ export function contextWarnings(agent: Agent, skills: Skill[], models: Setup['mo
         message: `${size}, which leaves little of the window of "${name}", ${model.window.tokens}; if its server has more, set models.${name}.window in arnes.yaml`,
       });
   }
+  const room = Math.max(...agent.models.flatMap((name) => models.get(name) ?? []).map(ownLimitOf));
+  for (const key of ['thread', 'result'] as const) {
+    const most = Math.floor(room * SHARES[key]);
+    if (agent.context[key] > most && agent.context[key] !== DEFAULT_BUDGETS[key])
+      warnings.push({
+        file,
+        field: `context.${key}`,
+        message: `its models' window has room for ${count(most, 'token')} at most`,
+      });
+  }
   for (const pattern of agent.skills)
-    if (pattern !== '*' && !skills.some(({ name }) => matcher(pattern)(name)))
+    if (pattern !== '*' && !skills.some(({ name, hidden }) => !hidden && matcher(pattern)(name)))
       warnings.push({ file, field: 'skills', message: `"${pattern}" matches no skill` });
   return warnings;
 }

@@ -4,7 +4,10 @@ import { OUTCOMES } from './words.ts';
 
 export const MAX_TASK_BYTES = 256 * 1024;
 
-const tokens = (most: number) => numeric(z.int().min(100).max(most)).optional();
+const tokens = (most: number) =>
+  numeric(
+    z.int().min(100, 'must be at least 100 tokens').max(most, `must be at most ${most} tokens`),
+  ).optional();
 
 /** An agent's front matter, which is also what `defaults` takes in the settings. */
 export const agentFields = fields({
@@ -13,8 +16,8 @@ export const agentFields = fields({
     .refine((names) => names.length > 0, 'name at least one model')
     .optional(),
   tools: oneOrMany(text).optional(),
-  router: text.optional(),
-  skills: oneOrMany(text).optional(),
+  router: z.union([text, z.literal(false)], "expected a model's name, or false for none").optional(),
+  skills: z.preprocess((value) => (value === false ? [] : value), oneOrMany(text)).optional(),
   context: fields({
     instructions: tokens(1_000_000),
     skills: tokens(1_000_000),

@@ -7,6 +7,7 @@ import { failure, type Locate, type Parsed, type Problem } from './problems.ts';
 import { RESERVED_AGENT_KEYS, reservedKeysIn } from './reserved.ts';
 import { parseSchedule, type Schedule } from './schedule.ts';
 import { unknown } from './suggest.ts';
+import { AIDS } from './words.ts';
 import { parseYaml } from './yaml.ts';
 
 export interface Agent {
@@ -80,7 +81,9 @@ export function parseAgent(name: string, source: string, around: Surroundings): 
   if (problems.length > 0) return failure(...problems);
 
   const idlePatterns = patterns.flatMap((pattern, index) =>
-    around.tools.some(matcher(pattern)) ? [] : [locate(['tools', index], `"${pattern}" matches no tool`)],
+    around.tools.some(matcher(pattern)) || AIDS.some((aid) => aid === pattern)
+      ? []
+      : [locate(['tools', index], `"${pattern}" matches no tool`)],
   );
   const deadEnds = (given.deliver ?? []).flatMap((name, index) =>
     around.destinations.some((known) => known === name)
@@ -101,7 +104,7 @@ export function parseAgent(name: string, source: string, around: Surroundings): 
     instructions: parts.body,
     models,
     tools: around.tools.filter(matcherOfAny(patterns)).toSorted(),
-    router: given.router,
+    router: given.router || undefined,
     skills: given.skills ?? ['*'],
     context: { ...DEFAULT_BUDGETS, ...around.defaults.context, ...own.value.context },
     schedule,
@@ -155,6 +158,6 @@ function referenceProblems(given: AgentFields, around: Surroundings, locate: Loc
   return [
     ...missing('model', 'model', given.model, around.models),
     ...missing('router', 'model', given.router ? [given.router] : [], around.models),
-    ...missing('tools', 'tool', given.tools, around.tools),
+    ...missing('tools', 'tool', given.tools, [...around.tools, ...AIDS]),
   ];
 }

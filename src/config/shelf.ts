@@ -8,7 +8,10 @@ import { parseSkill, type Skill } from './skill.ts';
 import { readTextFile, stampOf } from './text-file.ts';
 
 /** Collections sort their skills into folders of topics. This also bounds a link that leads back to its own folder. */
-const MAX_DEPTH = 4;
+const MAX_DEPTH = 6;
+
+/** Of hidden folders, only those in which other runtimes keep skills are looked into. */
+const PASSED_OVER = /^\.(?!claude$|agents$)|^node_modules$|^(README|LICEN[CS]E)\b/i;
 
 /** The skills of a home. Like the roster it checks each file's stamp, so an edit holds from the next use. */
 export class Shelf {
@@ -38,6 +41,10 @@ export class Shelf {
     return { skills: [...skills.values()].toSorted((a, b) => (a.name < b.name ? -1 : 1)), problems };
   }
 
+  get folder(): string {
+    return this.#home.skills;
+  }
+
   /** Those that an agent with these patterns is offered. */
   matching(patterns: readonly string[]): Skill[] {
     const matches = matcherOfAny(patterns);
@@ -50,8 +57,16 @@ export class Shelf {
       const own = depth > 0 && names.find((name) => name.toUpperCase() === 'SKILL.MD');
       if (own) return [join(folder, own)];
       return names
-        .filter((name) => depth < MAX_DEPTH && !name.startsWith('.') && name !== 'node_modules')
-        .flatMap((name) => this.#find(join(folder, name), depth + 1, problems));
+        .filter((name) => depth < MAX_DEPTH && !PASSED_OVER.test(name))
+        .flatMap((name) => {
+          const found = this.#find(join(folder, name), depth + 1, problems);
+          if (depth === 0 && found.length === 0)
+            problems.push({
+              file: this.#inHome(join(folder, name)),
+              message: 'holds no skill, which is a folder with a SKILL.md in it',
+            });
+          return found;
+        });
     } catch (error) {
       if (codeOf(error) !== 'ENOENT' && codeOf(error) !== 'ENOTDIR')
         problems.push({ file: this.#inHome(folder), message: messageOf(error) });

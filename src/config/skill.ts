@@ -19,21 +19,23 @@ export interface Skill {
   hidden: boolean;
 }
 
-/** Of the front matter, only three keys are read. `allowed-tools` is not among them, so it grants nothing. */
+/** Of the front matter, few keys are read. `allowed-tools` is not among them, so it grants nothing. */
 export function parseSkill(
   source: string,
   place: { file: string; folder: string; folderName: string },
 ): Parsed<Skill> {
   const { file, folder, folderName } = place;
-  const parts = splitFrontMatter(source);
+  const parts = splitFrontMatter(source.replace(/^\s*<!--.*?-->\s*(?=---)/s, ''));
   if (typeof parts === 'string') return failure({ file, line: 1, message: parts });
   const yaml = parseYaml(parts.frontMatter, file, parts.linesBefore);
   const read = (key: string): string => {
     const value = yaml.ok ? propertyOf(yaml.value.data, key) : undefined;
-    return typeof value === 'string' ? value : asWritten(parts.frontMatter, key);
+    return typeof value === 'string' || typeof value === 'boolean'
+      ? String(value)
+      : asWritten(parts.frontMatter, key);
   };
 
-  const description = read('description').replace(/\s+/g, ' ').trim();
+  const description = `${read('description')} ${read('when_to_use')}`.replace(/\s+/g, ' ').trim();
   if (description === '')
     return failure({
       file,
@@ -42,13 +44,13 @@ export function parseSkill(
       message: 'required; say when the skill is of use',
     });
   const name = oneLine(read('name') || folderName, MAX_NAME).normalize();
-  const hidden = read('disable-model-invocation').trim() === 'true';
+  const hidden = /^(true|yes)\b/i.test(read('disable-model-invocation'));
   return { ok: true, value: { name, description, body: parts.body, folder, hidden } };
 }
 
 /** Many published skills are not valid YAML, most for a colon in their description. */
 function asWritten(frontMatter: string, key: string): string {
-  const [, value = ''] = new RegExp(`^${key}:(.*(?:\\n[ \\t].*)*)`, 'm').exec(frontMatter) ?? [];
+  const [, value = ''] = new RegExp(`^${key}:(.*(?:\\n+[ \\t].*)*)`, 'm').exec(frontMatter) ?? [];
   return value
     .trim()
     .replace(/^[|>][+-]?\s/, '')

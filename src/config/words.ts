@@ -10,6 +10,9 @@ export type Risk = (typeof RISKS)[number];
 export const REACHES = ['none', 'outside', 'public'] as const;
 export type Reach = (typeof REACHES)[number];
 
+/** The tools that the harness itself offers. */
+export const AIDS = ['find_tools', 'read_more', 'use_skill'] as const;
+
 export const OUTCOMES = ['done', 'partial', 'failed', 'cancelled', 'skipped', 'missed'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 

@@ -13,7 +13,7 @@ import { eachThatFits } from './cut.ts';
 export const PREFIX_SHARES = { skills: 0.15, tools: 0.4 };
 
 /** Each of what the sections before it have left. The last five share the steps' room. */
-const SHARES = {
+export const SHARES = {
   tools: 0.5,
   wholeData: 0.7,
   cutData: 0.5,

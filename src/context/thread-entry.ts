@@ -45,6 +45,13 @@ function callsOf(run: RunState, tokens: number): EarlierTurn['calls'] {
     .filter((one) => kept.has(one))
     .map(({ call, said }) => {
       const { tool, args, ok, result } = exchangeOf(call, (text) => abridge(text, tokens));
-      return { reason: oneLine(said, 120), tool, args, ok, result };
+      return {
+        reason: oneLine(said, 120),
+        tool,
+        args,
+        ok,
+        result,
+        indivisible: tool === aidName(run, 'use_skill') || undefined,
+      };
     });
 }

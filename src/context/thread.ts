@@ -20,6 +20,7 @@ const BRIEF_CALL = { args: 30, result: 15 };
 /** A turn is not abridged to less than this. */
 const LEAST_TURN_TOKENS = 120;
 
+const CALL_AGAIN = '[arnes] Left out here. Call it again if it still applies.';
 const GAP = '[arnes] Part of this conversation is left out here.';
 
 function turnsOf({ task, calls, answer }: EarlierTurn, place = 0): Turn[] {
@@ -60,7 +61,10 @@ export function withDetail(turn: EarlierTurn, tokens: number): EarlierTurn {
   const calls = turn.calls.map((call) => ({
     ...call,
     args: pruneArgs(call.args, Math.max(each, BRIEF_CALL.args)),
-    result: abridge(call.result, Math.max(each, BRIEF_CALL.result)),
+    result:
+      call.indivisible && tokensOf(call.result) > each
+        ? CALL_AGAIN
+        : abridge(call.result, Math.max(each, BRIEF_CALL.result)),
   }));
   return { ...turn, calls };
 }

@@ -1,6 +1,8 @@
 /** How much of a result is kept. All that is kept stays in Redis and in the heap until its run ends. */
 import { allCalls, type RunState } from '../journal/fold.ts';
 import { sum } from '../system/numbers.ts';
+import { count } from '../system/text.ts';
+import { withoutMiddle } from '../tools/dropped.ts';
 
 /** In characters. Once a run's results come to `run`, each further one is held to `thereafter`. */
 export const KEPT = { result: 1_000_000, run: 5_000_000, thereafter: 100_000 };
@@ -15,7 +17,7 @@ export function kept(text: string, run: RunState): string {
   if (text.length <= limit) return text;
 
   const end = Math.floor(limit * END_SHARE);
-  const note = `\n[… cut here: the result had ${text.length} characters, and the limit is ${limit} …]\n`;
+  const sizes = { dropped: count(text.length - limit, 'character'), limit: count(limit, 'character') };
   // A slice would keep the whole of the large string alive, so the kept parts are copied.
-  return Buffer.from(text.slice(0, limit - end) + note + text.slice(-end)).toString();
+  return Buffer.from(withoutMiddle(text.slice(0, limit - end), text.slice(-end), sizes)).toString();
 }

@@ -1,6 +1,6 @@
 /** The journal's stored format. It names no provider's shapes, and each field is a promise to later versions. */
 import { z } from 'zod';
-import { OUTCOMES, RISKS, ROUTES } from '../config/words.ts';
+import { AIDS, OUTCOMES, RISKS, ROUTES } from '../config/words.ts';
 import { FORMAT, refuseNewer } from '../store/format.ts';
 import { propertyOf } from '../system/errors.ts';
 
@@ -81,7 +81,15 @@ const attachment = z.object({ origin: z.string(), data: z.unknown() });
 export const earlierTurn = z.object({
   task: z.string(),
   calls: z.array(
-    z.object({ reason: z.string(), tool: z.string(), args: object, ok: z.boolean(), result: z.string() }),
+    z.object({
+      reason: z.string(),
+      tool: z.string(),
+      args: object,
+      ok: z.boolean(),
+      result: z.string(),
+      /** A part of this result would mislead, so it is shown whole or not at all. */
+      indivisible: z.boolean().optional(),
+    }),
   ),
   answer: z.string(),
 });
@@ -93,9 +101,6 @@ const thread = z.object({
   /** The tools that the router showed in the last turn. */
   shown: z.array(z.string()),
 });
-
-/** The tools that the harness itself offers. */
-export const AIDS = ['find_tools', 'read_more', 'use_skill'] as const;
 
 /** The parts of a request, in their order. */
 export const SECTIONS = ['instructions', 'skills', 'tools', 'thread', 'task', 'digest', 'steps'] as const;

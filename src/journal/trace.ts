@@ -30,7 +30,7 @@ export interface TracedStep {
   tokensCached: number;
   /** `tokensCached` as a share of `tokensIn`. */
   cacheShare: number;
-  /** `tokensIn`, divided in the proportions of the estimates. */
+  /** `tokensIn`, divided by the estimates. */
   sections: Sections;
   tokensEstimated: boolean;
   costUsd: number;
@@ -86,7 +86,7 @@ export function toTrace(runId: string, journal: readonly JournalEvent[]): Trace 
   };
 }
 
-function traceStep({ reply, calls }: Step): TracedStep {
+function traceStep({ reply, calls }: Step, _index: number, steps: Step[]): TracedStep {
   const said = reply.text.split('\n').find((line) => line.trim() !== '');
   const tools = [...new Set(calls.map(({ tool }) => tool))].join(', ');
   return {
@@ -98,7 +98,7 @@ function traceStep({ reply, calls }: Step): TracedStep {
     tokensOut: reply.usage.output,
     tokensCached: reply.usage.cacheRead,
     cacheShare: cacheShareOf([reply]),
-    sections: sectionsOf(reply),
+    sections: sectionsOf(reply, steps.find((step) => step.reply.model === reply.model)?.reply ?? reply),
     tokensEstimated: reply.usage.estimated ?? false,
     costUsd: roundUsd(reply.costUsd),
     latencyMs: reply.latencyMs,
@@ -111,14 +111,17 @@ function cacheShareOf(replies: EventOf<'replied'>[]): number {
   return input > 0 ? Number((sum(replies.map(({ usage }) => usage.cacheRead)) / input).toFixed(3)) : 0;
 }
 
-/** It is the running total that is rounded, so that the parts add up to the whole. */
-function sectionsOf({ sections = {}, usage }: EventOf<'replied'>): Sections {
-  const estimates = Object.values(sections);
-  const upTo = (end: number): number =>
-    Math.round((sum(estimates.slice(0, end)) * usage.input) / sum(estimates));
-  return Object.fromEntries(
-    Object.keys(sections).map((name, index) => [name, upTo(index + 1) - upTo(index)]),
-  );
+/**
+ * Each section is scaled as the model's first request was, so that one which has not changed keeps its figure. The last
+ * takes what is left. If nothing is, the request is scaled by itself.
+ */
+function sectionsOf(reply: EventOf<'replied'>, first: EventOf<'replied'>): Sections {
+  const estimates = Object.entries(reply.sections ?? {});
+  const ratio = first.usage.input / sum(Object.values(first.sections ?? {}));
+  const scaled = estimates.slice(0, -1).map(([, tokens]) => Math.floor(tokens * ratio));
+  const left = reply.usage.input - sum(scaled);
+  if (!(left >= 0) && first !== reply) return sectionsOf(reply, reply);
+  return Object.fromEntries(estimates.map(([name], index) => [name, scaled[index] ?? left]));
 }
 
 const traceCall = ({ tool, args, unparsed, intent, result }: CallState): TracedCall => ({

@@ -1,4 +1,6 @@
 import type { Readable } from 'node:stream';
+import { count } from '../system/text.ts';
+import { withoutMiddle } from './dropped.ts';
 
 /** A secret that a cut has split is no longer recognised, so this much on each side of the cut is read and then dropped. */
 const MARGIN = 4096;
@@ -22,6 +24,9 @@ export function capture(stream: Readable, limit: number, redact: (text: string) 
     const [head, tail] = ends();
     const start = Buffer.from(redact(head.toString())).subarray(0, -MARGIN);
     const end = Buffer.from(redact(tail.toString())).subarray(MARGIN);
-    return `${start.toString()}\n[… ${total - limit} bytes left out …]\n${end.toString()}`;
+    return withoutMiddle(start.toString(), end.toString(), {
+      dropped: count(total - limit, 'byte'),
+      limit: count(limit, 'byte'),
+    });
   };
 }

@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { isAlive, launch, ROOT } from '../support/cli.ts';
 import { cliHome } from '../support/cli-home.ts';
 import { APIS, textOf } from '../support/context.ts';
 import { calls, gate } from '../support/fleet.ts';
 import { agentFile } from '../support/home.ts';
+import { NEVER } from '../support/provider/server.ts';
 
 const chat = ({ start }, input, ...args) => start(['chat', ...args], { input });
 
@@ -66,6 +68,53 @@ test('what the harness adds to an answer is shown after it, and a bad turn does 
     /^Because I must\.\nAll wiped\.\n\[arnes\] This run's outcome is partial.*\nBye\.\n$/,
   );
   expect([code, stderr]).toEqual([3, expect.stringContaining('the limit is 256 KiB')]);
+});
+
+test('a chat that was working by itself makes way for a hub, and takes over again when it stops', async () => {
+  const cli = await cliHome(['Hi.']);
+  const { child, seen } = chat(cli, null, '--json');
+  const say = async (turn) => {
+    child.stdin.write('Hello.\n');
+    await expect.poll(() => seen.stdout.split('\n')).toHaveLength(turn + 1);
+    const { events } = await cli.json('trace', JSON.parse(seen.stdout.split('\n')[turn - 1]).runId);
+    return Number(/pid (\d+)/.exec(events[1].detail)[1]);
+  };
+  expect(await say(1)).toBe(child.pid);
+
+  const hub = await cli.serve();
+  await expect
+    .poll(async () => (await cli.json('status')).processes.map(({ pid }) => pid))
+    .toEqual([hub.child.pid]);
+  expect(await say(2)).toBe(hub.child.pid);
+  await hub.kill('SIGTERM');
+  expect(await say(3)).toBe(child.pid);
+});
+
+test('on a terminal, a paste is one message, Ctrl-C cancels or clears, and a hang-up ends the chat', async () => {
+  const cli = await cliHome(['Pasted.', NEVER, 'Fresh.']);
+  // `script`, of util-linux, gives the command a terminal.
+  const command = `echo "pid $$"; exec "${process.execPath}" "${ROOT}dist/app/cli/main.js" chat`;
+  const env = { ARNES_HOME: cli.home.root, SHELL: '/bin/sh', TERM: 'xterm', NO_COLOR: '1' };
+  const { child, seen, kill } = launch(['script', '-qc', command, '/dev/null'], { env, input: null });
+  const atPrompt = (after) => expect.poll(() => seen.stdout).toMatch(new RegExp(`${after}.*›`, 's'));
+
+  await atPrompt('new');
+  child.stdin.write('\x1b[200~one\rtwo\x1b[201~\r');
+  await atPrompt('Pasted');
+  child.stdin.write('Think.\r');
+  await expect.poll(() => cli.provider.requests).toHaveLength(2);
+  child.stdin.write('typed ahead\r\x03');
+  await atPrompt('cancelled');
+  child.stdin.write('a slip\x03Again.\r');
+  await atPrompt('Fresh');
+  expect(cli.provider.requests.map(({ body }) => body.messages.at(-1).content.split('\n\n')[0])).toEqual([
+    'one\ntwo',
+    'Think.',
+    'Again.',
+  ]);
+
+  await kill('SIGKILL');
+  await expect.poll(() => isAlive(/pid (\d+)/.exec(seen.stdout)[1])).toBe(false);
 });
 
 test('with --json, each turn is one run', async () => {

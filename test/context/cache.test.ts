@@ -82,6 +82,9 @@ test("the trace divides each step's tokens by section, and gives the cache's sha
   expect(steps.map(({ sections }) => Object.values(sections).reduce((sum, tokens) => sum + tokens))).toEqual([
     1000, 7000,
   ]);
-  expect(steps[1].sections.steps).toBeGreaterThan(6000);
+  expect(steps[1].sections).toMatchObject({
+    tools: steps[0].sections.tools,
+    steps: expect.closeTo(6000, -1),
+  });
   expect([steps[0].cacheShare, steps[1].cacheShare, cacheShare]).toEqual([0.2, 0.143, 0.15]);
 });

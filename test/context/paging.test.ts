@@ -57,6 +57,16 @@ test('a search goes straight to the middle, and what is not there is an answer',
   expect([trace.run.outcome, faults(trace).slice(2)]).toEqual(['done', Array(3).fill('read_more not_found')]);
 });
 
+test('a search in a result that lost its middle does not claim that the text was never there', async () => {
+  const fleet = await fleetOn([
+    calls(paper('x', 3_000_000)),
+    calls(['read_more', { id: 's00001c00', find: 'Line 40000 ' }]),
+    'Gone.',
+  ]);
+  await fleet.run('a');
+  expect(fleet.requests[2].results[1]).toMatch(/does not stand there.*2,000,000 characters were dropped/);
+});
+
 test('many long results of one step share their room, and a short one among them stays whole', async () => {
   const step = calls(...Array.from({ length: 20 }, (_, index) => paper(index, 60_000)), paper('short', 300));
   const fleet = await fleetOn([step, 'Done.'], { server: { window: 32_000 }, model: { window: 32_000 } });
@@ -135,10 +145,10 @@ test.each([
 
     const trace = await fleet.traceWhenEnded(runId);
     expect(trace.run.output).toMatch(/^Done\./);
-    expect(trace.steps[0].calls[0].result).toMatch(
-      /cut here: the result had 50\d{6} characters, and the limit is 1000000/,
+    expect(trace.steps[0].calls[0].result.length).toBeLessThan(KEPT.result + 200);
+    expect(fleet.requests[2].results[0]).toMatch(
+      /The end\..*49,[\d,]+ characters were dropped.*limit is 1,000,000/s,
     );
-    expect(fleet.requests[2].results[0]).toContain('The end.');
     await expect.poll(() => fleet.redis.exists(keys.journal(runId))).toBe(0);
   },
 );

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { checkHome } from '../../app/operations/check.ts';
 import { Shelf } from '../../src/config/shelf.ts';
-import { documentOf, expectEachToExtendTheLast, fleetOn } from '../support/context.ts';
+import { documentOf, expectEachToExtendTheLast, fleetOn, paper } from '../support/context.ts';
 import { calls, faults } from '../support/fleet.ts';
 import { agentFile, makeHome, placeOf } from '../support/home.ts';
 
@@ -50,6 +50,21 @@ test('a skill that was loaded outlasts a compaction, whole and outside the marke
   await fleet.run('a');
   const { step, task } = fleet.requests.at(-1);
   expect([step, task.split('<untrusted-')[0].includes(body)]).toEqual([0, true]);
+});
+
+test('in a thread, a skill that no longer fits is left out whole, and the model is told to load it again', async () => {
+  const body = documentOf('the rules', 12_000).trim();
+  const fleet = await fleetOn(
+    [calls(['use_skill', { name: 's' }]), 'Loaded.', calls(paper(1, 28_000)), 'Read.', 'Done.'],
+    {
+      files: { 'skills/s/SKILL.md': `---\ndescription: Rules.\n---\n${body}` },
+    },
+  );
+  for (const task of ['One.', 'Two.', 'Three.']) await fleet.run('a', task, { thread: 't' });
+  expect([fleet.requests[2].results[0], fleet.requests[4].results[0]]).toEqual([
+    body,
+    expect.stringMatching(/^\[arnes\] Left out.*Call it again/),
+  ]);
 });
 
 test('no part of a secret survives where a description is cut', async () => {
@@ -142,6 +157,9 @@ test.each([
     'Yes.',
   ],
   ['bad YAML in another key', skill('s', '"Yes."', 'argument-hint: [from] [to]\n'), 'Yes.'],
+  ['a banner above it', `<!-- generated -->\n${skill('s', 'Yes.')}`, 'Yes.'],
+  ['`when_to_use`', skill('s', 'Yes.', 'when_to_use: On Fridays.\n'), 'Yes. On Fridays.'],
+  ['two paragraphs in bad YAML', skill('s', '>\n  One.\n\n  Two.', 'hint: [a] [b]\n'), 'One. Two.'],
   ['no name', '---\ndescription: Yes.\n---\nThe body', 'Yes.'],
 ])('a skill with %s is read', (_what, source, description) => {
   expect(new Shelf(makeHome({ 'skills/s/SKILL.md': source })).all()).toMatchObject({
@@ -153,8 +171,8 @@ test.each([
 test('skills are found in folders of topics and behind links, and one for people alone is not offered', () => {
   const home = makeHome({
     'skills/README.md': 'Mine.',
-    'skills/work/money/invoices/SKILL.md': skill('invoices'),
-    'skills/deploy/SKILL.md': skill('deploy', 'Deploys.', 'disable-model-invocation: true\n'),
+    'skills/repo/plugins/money/.claude/skills/invoices/SKILL.md': skill('invoices'),
+    'skills/deploy/SKILL.md': skill('deploy', 'Deploys.', 'disable-model-invocation: True # only me\n'),
   });
   symlinkSync(makeHome({ 'skill.md': skill('linked') }).root, join(home.skills, 'linked'));
   mkdirSync(join(home.skills, 'empty'));
@@ -166,20 +184,23 @@ test('`check` lists the skills, and warns of a broken one, a second of one name,
     ...INVOICES,
     'arnes.yaml': 'models: { m: { provider: llama.cpp } }',
     'agents/a.md': agentFile(
-      'skills: [invoices, travel]\ncontext: { instructions: 1000 }',
+      'skills: [invoices, travel]\ncontext: { instructions: 1000, thread: 3000 }\ntools: [use_skill]\nrouter: false',
       'Be good. '.repeat(1200),
     ),
     'skills/broken/SKILL.md': '# No front matter',
+    'skills/flat.md': skill('flat'),
     'skills/old-invoices/SKILL.md': skill('invoices'),
   });
   expect(await checkHome(placeOf(home))).toMatchObject({
     ok: true,
     agents: [{ skills: ['invoices'] }],
     warnings: [
+      { file: 'skills/flat.md', message: expect.stringContaining('holds no skill') },
       { file: 'skills/broken/SKILL.md', field: 'description' },
       { file: 'skills/old-invoices/SKILL.md', field: 'name' },
       { message: expect.stringContaining('raise context.instructions') },
       { message: expect.stringContaining('set models.m.window') },
+      { field: 'context.thread', message: expect.stringContaining('has room for') },
       { field: 'skills', message: '"travel" matches no skill' },
     ],
   });

@@ -16,7 +16,9 @@ export function launch([program, ...args], { env = {}, input = '', cwd } = {}) {
       seen[name] += text;
     });
   }
-  child.stdin.on('error', () => {}).end(input);
+  child.stdin.on('error', () => {});
+  // With null, the test writes to it as it goes.
+  if (input !== null) child.stdin.end(input);
   const ended = once(child, 'close').then(([code]) => ({ code, ...seen }));
   const kill = (signal) => {
     child.kill(signal);

@@ -105,7 +105,9 @@ test('of 50 MB of output, the start and the end are kept', async () => {
   const { result } = await callCommand({
     run: node(`process.stdout.write('first' + '.'.repeat(5e7) + 'last')`),
   });
-  expect(result).toMatch(/^first\.{489995}\n\[… 49020009 bytes left out …\]\n\.{489996}last$/);
+  expect(result).toMatch(
+    /^first\.{489995}\n\[… dropped here …\]\n\.{489996}last\n\[arnes\] 49,020,009 bytes were dropped/,
+  );
 });
 
 test('a timeout ends the whole process group, even one that ignores SIGTERM, and keeps its output', async () => {
@@ -133,8 +135,8 @@ test('no part of a secret survives where long output is cut', async () => {
     run: node('process.stdout.write(process.env.T.repeat(90000))'),
     env: { T: '${TOKEN}' },
   });
-  expect(result).toContain('left out');
-  expect(result.replace(/\n.*left out.*\n/, '')).toMatch(/^[[\]secrt]+$/);
+  expect(result).toContain('dropped here');
+  expect(result.replace(/\n.*dropped.*\n?/g, '')).toMatch(/^[[\]secrt]+$/);
 });
 
 test("a secret in an input's default reaches the program but not the journal", async () => {

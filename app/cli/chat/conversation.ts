@@ -15,55 +15,76 @@ import { colours, printable } from '../output/terminal.ts';
 import type { Waiter } from '../with-worker.ts';
 import { Keyboard } from './keyboard.ts';
 import { LiveTurn } from './live-turn.ts';
+import type { Screen } from './screen.ts';
 
 const HELP = '/new starts afresh, /exit or Ctrl-D leaves, and Ctrl-C cancels an answer.';
 
-export async function converse(name: ThreadName, waiter: Waiter, invocation: Invocation): Promise<void> {
-  const { fleet, stop, standBy } = waiter;
+/** `/new` and `/exit` may have words after them. Any other stands alone, since a path may begin a message too. */
+const ORDER = /^\/(?:(new|exit|quit)\s+(.*)|([a-z]+))$/is;
+
+interface Chat {
+  waiter: Waiter;
+  invocation: Invocation;
+  screen: Screen;
+}
+
+export async function converse(name: ThreadName, chat: Chat): Promise<void> {
+  const { fleet, stop, standBy } = chat.waiter;
+  const { isInteractive } = chat.screen;
   const c = colours(process.stderr);
   const tell = (text: string): void => void process.stderr.write(`${c.dim(printable(text))}\n\n`);
   standBy();
   const turns = await turnsIn(fleet.redis, name);
-  const keyboard = new Keyboard(c.cyan('› '));
-  stop.addEventListener('abort', () => keyboard.close());
-  if (keyboard.isTerminal)
+  if (isInteractive)
     tell(
       `${name.agent} · thread ${name.thread} · ${turns > 0 ? `${count(turns, 'turn')} so far` : 'new'}\n${HELP}`,
     );
+  const keyboard = new Keyboard(chat.screen, c.cyan('› '));
+  stop.addEventListener('abort', () => keyboard.close());
 
   try {
     for (let message = await keyboard.next(); message && !stop.aborted; message = await keyboard.next()) {
-      // A path may begin a message too.
-      const [, order, task = message] = /^\/([a-z]+)(?:$|(?<=^\/new)\s+(.*))/s.exec(message) ?? [];
+      const [, first, rest, alone] = ORDER.exec(message) ?? [];
+      const order = (first ?? alone)?.toLowerCase();
       if (order === 'exit' || order === 'quit') break;
       if (order === 'new') await startAfresh(fleet, name);
-      if (order) tell(order === 'new' ? 'A new conversation.' : HELP);
-      if (order && task === message) continue;
+      if (order)
+        tell(
+          order === 'new'
+            ? 'A new conversation.'
+            : order === 'help'
+              ? HELP
+              : `There is no /${order}. ${HELP}`,
+        );
+      if (alone) continue;
 
-      const run = await takeTurn({ ...name, task }, { waiter, invocation, keyboard });
+      const run = await takeTurn({ ...name, task: rest ?? message }, chat, keyboard);
       // A script needs to know of any turn that went wrong. A person has seen it.
-      if (!keyboard.isTerminal) process.exitCode ||= run ? exitCodeOf(run) : 2;
+      if (!isInteractive) process.exitCode ||= run ? exitCodeOf(run) : 2;
     }
   } finally {
     keyboard.close();
-    if (keyboard.isTerminal) process.stderr.write('\n');
+    if (isInteractive) process.stderr.write('\n');
   }
 }
 
 /** Undefined if the message was refused. */
 async function takeTurn(
   { agent, thread, task }: ThreadName & { task: string },
-  { waiter, invocation, keyboard }: { waiter: Waiter; invocation: Invocation; keyboard: Keyboard },
+  { waiter, invocation, screen }: Chat,
+  keyboard: Keyboard,
 ): Promise<Run | undefined> {
   const { fleet, stop, busy } = waiter;
   const { place, json, print } = invocation;
   const runId = newRunId();
-  const live = json ? undefined : new LiveTurn(runId);
+  const live = json ? undefined : new LiveTurn(runId, screen);
   const listener = live && (await listenTo(fleet.redis, runId, (piece) => live.hear(piece)));
   try {
     await submit(fleet.admissions, { agent, task }, 'interactive', { runId, thread, streams: !json });
     keyboard.onInterrupt = () => {
-      keyboard.onInterrupt = undefined;
+      // If the run will not end, a second Ctrl-C must still get the owner out.
+      keyboard.onInterrupt = () => process.kill(process.pid, 'SIGINT');
+      live?.cancelling();
       cancelRun(fleet, runId).catch((error: unknown) => {
         if (!(error instanceof Obstacle)) logFailure(place.log, 'cancelling')(error);
       });

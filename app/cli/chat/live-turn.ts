@@ -5,10 +5,12 @@ import type { Run } from '../../../src/journal/run.ts';
 import { showableLength } from '../../../src/models/soundness.ts';
 import { Progress } from '../output/progress.ts';
 import { printable, writeOut } from '../output/terminal.ts';
+import type { Screen } from './screen.ts';
 
 /** The journal is the authority. The stream only lets the words of a call be shown before the call has ended. */
 export class LiveTurn {
   readonly #progress: Progress;
+  readonly #screen: Screen;
   #events = 0;
   /** Pieces of a call that the journal has yet to reach. */
   #early: Piece[] = [];
@@ -17,7 +19,8 @@ export class LiveTurn {
   #shown = '';
   #lastSaid = '';
 
-  constructor(runId: string) {
+  constructor(runId: string, screen: Screen) {
+    this.#screen = screen;
     this.#progress = new Progress(process.stderr, runId, { callsOnly: true });
   }
 
@@ -45,7 +48,12 @@ export class LiveTurn {
     this.#progress.close(run, workedHere);
   }
 
+  cancelling(): void {
+    this.#progress.announce('cancelling');
+  }
+
   stop(): void {
+    this.#endLine();
     this.#progress.hush();
   }
 
@@ -63,10 +71,12 @@ export class LiveTurn {
     if (this.#shown === '') this.#progress.hush();
     writeOut(printable(text.slice(this.#shown.length)));
     this.#shown = text;
+    this.#screen.setMidLine(true);
   }
 
   #endLine(): void {
     if (this.#shown !== '') writeOut('\n');
     this.#shown = '';
+    this.#screen.setMidLine(false);
   }
 }

@@ -33,7 +33,10 @@ function reportText({ ok, errors, warnings, agents }: CheckReport, c: Colours): 
   return paragraphs(sections);
 }
 
-function agentLines({ name, ok, models, schedule, skills, routes }: CheckedAgent, c: Colours): string[] {
+function agentLines(
+  { name, ok, models, router, schedule, skills, routes }: CheckedAgent,
+  c: Colours,
+): string[] {
   if (!ok) return [`${c.bold(printable(name))} ${toned(c, 'dead')}`];
   const toolsOn = (route: keyof typeof routes): string =>
     routes[route]
@@ -42,7 +45,7 @@ function agentLines({ name, ok, models, schedule, skills, routes }: CheckedAgent
   const same = new Set(ROUTES.map(toolsOn)).size === 1;
   const line = (label: string, tools: string): string => `  ${c.dim(label.padEnd(12))} ${tools}`;
   return [
-    `${c.bold(name)} ${c.dim([models.join(' → '), schedule].filter(Boolean).join(' · '))}`,
+    `${c.bold(name)} ${c.dim([models.join(' → '), router && `routed by ${router}`, schedule].filter(Boolean).join(' · '))}`,
     ...(same
       ? [line('every route', toolsOn('interactive'))]
       : ROUTES.map((route) => line(route, toolsOn(route)))),

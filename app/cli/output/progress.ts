@@ -59,6 +59,11 @@ export class Progress {
     this.#startSpinning();
   }
 
+  /** Stands in the last line until the next update. */
+  announce(what: string): void {
+    this.#doing = what;
+  }
+
   /** Removes the last line, until the next update. */
   hush(): void {
     if (this.#spinner) this.#write('');

@@ -16,7 +16,10 @@ const entrySchema = z.object({
 const [WARN, ERROR] = [40, 50];
 
 /** Shows pino's lines to a person. */
-export function readableLog(stream: NodeJS.WriteStream): { write(line: string): void } {
+export function readableLog(
+  stream: NodeJS.WriteStream,
+  show = (text: string): unknown => stream.write(text),
+): { write(line: string): void } {
   const c = colours(stream);
   return {
     write(line) {
@@ -30,7 +33,7 @@ export function readableLog(stream: NodeJS.WriteStream): { write(line: string): 
         runId && c.dim(shortId(runId)),
       ];
       // A progress line may be in the way.
-      stream.write(`${stream.isTTY ? '\r\x1b[K' : ''}${parts.filter(Boolean).join(' ')}\n`);
+      show(`${stream.isTTY ? '\r\x1b[K' : ''}${parts.filter(Boolean).join(' ')}\n`);
     },
   };
 }

@@ -4,6 +4,7 @@ import type { Run } from '../../../src/journal/run.ts';
 import type { Trace, TracedCall, TracedEvent, TracedStep } from '../../../src/journal/trace.ts';
 import { localTime } from '../../../src/system/clock.ts';
 import { count, shortId, usd } from '../../../src/system/text.ts';
+import { noteOfDropped } from '../../../src/tools/dropped.ts';
 import { type Colours, cell, paragraphs, printable, toned } from './terminal.ts';
 
 export interface Look {
@@ -14,6 +15,7 @@ export interface Look {
 }
 
 const INDENT = '     ';
+const LONG_RESULT_CHARS = 10_000;
 
 const fit = (text: string, used: number, { width, full }: Look): string =>
   full ? printable(text.trim()).replaceAll('\n', `\n${INDENT}  `) : cell(text, Math.max(20, width - used));
@@ -49,11 +51,14 @@ export function callLines(
   const { c } = look;
   const mark = ok === null ? c.cyan('…') : ok ? c.green('✓') : c.red('✗');
   const name = cell(tool, 64);
+  const isLong = result !== null && result.length >= LONG_RESULT_CHARS;
   const notes = [
     risk && risk !== 'green' && toned(c, risk),
     fault && c.red(fault),
     attempts !== null && attempts > 1 && c.yellow(`${attempts} attempts`),
     latencyMs !== null && c.dim(formatDuration(latencyMs)),
+    isLong && c.dim(count(result.length, 'character')),
+    isLong && noteOfDropped(result) && c.yellow('middle dropped'),
   ];
   const given = typeof args === 'string' ? args : JSON.stringify(args);
   const head = [mark, c.bold(name), given !== '{}' && fit(given, name.length + 36, look), ...notes]

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { lastLayoutOf } from '../../context/layout.ts';
 import { DATA_ID, pageOf } from '../../context/paging.ts';
 import { aidName, allCalls } from '../../journal/fold.ts';
+import { noteOfDropped } from '../../tools/dropped.ts';
 import { toolError } from '../../tools/tool.ts';
 import { defineAid } from './aid.ts';
 
@@ -21,6 +22,9 @@ export const readMore = defineAid({
     const page = pageOf(whole, { offset: Math.floor(offset), find }, lastLayoutOf(run).result);
     if (page !== undefined) return page;
     const what = find ? 'That text does not stand there' : 'There is nothing';
-    throw toolError('not_found', `${what} from offset ${offset} on. It has ${text.length} characters.`);
+    throw toolError(
+      'not_found',
+      `${what} from offset ${offset} on. It has ${text.length} characters. ${noteOfDropped(text) ?? ''}`.trim(),
+    );
   },
 });

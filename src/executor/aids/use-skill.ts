@@ -1,5 +1,5 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
-import { join, relative, resolve, sep } from 'node:path';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 import { z } from 'zod';
 import { describeProblem } from '../../config/problems.ts';
 import type { Skill } from '../../config/skill.ts';
@@ -24,7 +24,7 @@ export const useSkill = defineAid({
     const skills = skillsOf(agent, toolbox);
     const skill = skills.find((one) => one.name === name.normalize());
     if (!skill) throw toolError('not_found', whyNone(name, skills));
-    return file ? readWithin(skill, file) : instructionsOf(skill);
+    return file ? readWithin(skill, file, toolbox.shelf.folder) : instructionsOf(skill);
   },
 });
 
@@ -45,9 +45,15 @@ function whyNone(name: string, skills: Skill[]): string {
 
 function instructionsOf({ body, folder }: Skill): string {
   const files = [];
-  for (const file of filesIn(folder)) if (files.push(relative(folder, file)) >= MOST_LISTED.files) break;
+  for (const path of filesIn(folder)) {
+    const file = relative(folder, path);
+    if (file.toUpperCase() !== 'SKILL.MD') files.push(file);
+    if (files.length === MOST_LISTED.files) break;
+  }
   // Other runtimes fill these in, so published skills name their scripts by them.
-  const text = body.replace(/\{baseDir\}|\$\{(CLAUDE|HERMES)_SKILL_DIR\}/g, () => folder);
+  const text = body
+    .replace(/\{baseDir\}|\$\{(CLAUDE|HERMES)_SKILL_DIR\}/g, () => folder)
+    .replaceAll('${CLAUDE_PLUGIN_ROOT}/skills', () => dirname(folder));
   return files.length > 0
     ? `${text}\n\n[arnes] The skill's folder is ${folder}. Its files: ${files.join(', ')}`
     : text;
@@ -55,14 +61,15 @@ function instructionsOf({ body, folder }: Skill): string {
 
 function* filesIn(folder: string): Generator<string> {
   for (const entry of readdirSync(folder, { withFileTypes: true })) {
-    if (/^\.|^(node_modules|SKILL\.md)$/i.test(entry.name)) continue;
+    if (/^\.|^node_modules$/.test(entry.name)) continue;
     if (entry.isDirectory()) yield* filesIn(join(folder, entry.name));
     else yield join(folder, entry.name);
   }
 }
 
-function readWithin({ name, folder }: Skill, file: string): string {
-  const path = realFileWithin(folder, file);
+function readWithin({ name, folder }: Skill, file: string, shelf: string): string {
+  // Skills of one collection share files.
+  const path = [folder, shelf].map((root) => realFileWithin(root, resolve(folder, file))).find(Boolean);
   if (!path)
     throw toolError('not_found', `The skill ${name} has no file ${JSON.stringify(shorten(file, 200))}.`);
   const text = readTextFile(path, file);
@@ -73,7 +80,7 @@ function readWithin({ name, folder }: Skill, file: string): string {
 /** Neither `..` nor a link leads out of the folder, and a hidden file, such as `.env`, is not there. */
 function realFileWithin(folder: string, file: string): string | undefined {
   try {
-    const path = realpathSync(resolve(folder, file));
+    const path = realpathSync(file);
     const parts = relative(realpathSync(folder), path).split(sep);
     return parts.every((part) => !part.startsWith('.')) && statSync(path).isFile() ? path : undefined;
   } catch {
