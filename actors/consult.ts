@@ -30,11 +30,8 @@ export async function consult(
   };
 
   const leftUsd = (lease.run.prepared?.limits.usd ?? 0) - lease.run.costUsd;
-  if (
-    quote(request, { name, model, run: lease.run, dailyUsd: Number.POSITIVE_INFINITY }).usd >
-    Math.max(0, leftUsd / 2)
-  )
-    return fail('it could cost over half of what the run has left');
+  const { usd } = quote(request, { name, model, run: lease.run, dailyUsd: Number.POSITIVE_INFINITY });
+  if (usd > Math.max(0, leftUsd / 2)) return fail('it could cost over half of what the run has left');
 
   const pass = await guard({ name: modelBreaker(name), run: lease.run, timeoutMs: model.timeoutMs });
   if ('waitMs' in pass) return fail(`its breaker is open: ${pass.detail}`);

@@ -1,7 +1,8 @@
 /** What a run does next. This reads the journal and a few facts of the moment, and changes nothing. */
 import type { Draft, Verdict } from '../src/journal/events.ts';
-import { aidName, openCalls, type RunState } from '../src/journal/fold.ts';
+import { openCalls, type RunState } from '../src/journal/fold.ts';
 import type { Brake } from '../src/journal/lease.ts';
+import { aidName } from '../src/journal/view.ts';
 import { review } from '../src/validators/review.ts';
 import { hasNoModelLeft, modelFailure, parkingOf } from './outage.ts';
 import { brakeVerdict, finalVerdict, stepLimitVerdict, timeoutVerdict } from './verdicts.ts';

@@ -1,5 +1,6 @@
 /** What stands for a run's steps once they are compacted. It needs no model, so it cannot fail; a model's summary only adds to it. */
-import { aidName, type CallState, type Compaction, type RunState, succeeded } from '../journal/fold.ts';
+import { type CallState, type Compaction, type RunState, succeeded } from '../journal/fold.ts';
+import { aidName } from '../journal/view.ts';
 import { tokensOf } from '../models/tokens.ts';
 import { markedBlock } from '../security/marked-block.ts';
 import { callList } from './call-list.ts';

@@ -4,7 +4,8 @@
  */
 import { DEFAULT_BUDGETS } from '../config/budgets.ts';
 import type { EventOf, ToolSpec } from '../journal/events.ts';
-import { type RunState, systemOf, toolsShown } from '../journal/fold.ts';
+import { type RunState } from '../journal/fold.ts';
+import { systemOf, toolsShown } from '../journal/view.ts';
 import { FRAME_TOKENS, tokensOf, tokensOfTool } from '../models/tokens.ts';
 import { sum } from '../system/numbers.ts';
 import { eachThatFits } from './cut.ts';

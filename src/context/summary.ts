@@ -1,5 +1,6 @@
 /** The request that asks a model to sum up the steps that are about to be compacted. */
-import { compactedStepsOf, type RunState } from '../journal/fold.ts';
+import { type RunState } from '../journal/fold.ts';
+import { compactedStepsOf } from '../journal/view.ts';
 import { tokensOf } from '../models/tokens.ts';
 import { sum } from '../system/numbers.ts';
 import { pairKey } from '../validators/fingerprint.ts';

@@ -1,8 +1,9 @@
 /** What an ended run leaves in its thread. */
 import { DEFAULT_BUDGETS } from '../config/budgets.ts';
 import type { EarlierTurn } from '../journal/events.ts';
-import { aidName, isWriteMade, type RunState, toolsShown } from '../journal/fold.ts';
+import { isWriteMade, type RunState } from '../journal/fold.ts';
 import type { ThreadEntry } from '../journal/threads.ts';
+import { aidName, toolsShown } from '../journal/view.ts';
 import { CHARS_PER_TOKEN } from '../models/tokens.ts';
 import { oneLine } from '../system/text.ts';
 import { abridge } from './cut.ts';

@@ -41,14 +41,10 @@ export function limitIn(window: number, model: Model): number {
 }
 
 /** The reply's room beside a request of that many tokens. Some servers refuse a request if the two exceed the window. */
-export const replyRoomIn = (window: number, model: Model, tokens: number): number =>
-  Math.min(
-    model.maxOutput,
-    Math.max(
-      leastReplyOf(model),
-      Math.floor(Math.min(window / 2, window - tokens / TRUSTED_SHARE - TEMPLATE_TOKENS)),
-    ),
-  );
+export function replyRoomIn(window: number, model: Model, tokens: number): number {
+  const left = Math.min(window / 2, window - tokens / TRUSTED_SHARE - TEMPLATE_TOKENS);
+  return Math.min(model.maxOutput, Math.max(leastReplyOf(model), Math.floor(left)));
+}
 
 export const ownLimitOf = (model: Model): number =>
   limitIn(model.window?.tokens ?? Number.POSITIVE_INFINITY, model);

@@ -1,5 +1,5 @@
 /** A run's state is a pure fold over its journal. Resuming, tracing and building a request all start here. */
-import type { Aid, Call, EventOf, JournalEvent, ToolSpec } from './events.ts';
+import type { Call, EventOf, JournalEvent, ToolSpec } from './events.ts';
 
 export interface CallState extends Call {
   intent?: EventOf<'intent'>;
@@ -220,22 +220,6 @@ export const succeeded = ({ result }: CallState): boolean =>
 
 /** A call that changed something, as far as anyone knows. */
 export const isWriteMade = (call: CallState): boolean => succeeded(call) && call.result?.risk !== 'green';
-
-/** How many of the run's first steps a digest stands for. */
-export const compactedStepsOf = ({ compactions }: RunState): number => compactions.at(-1)?.step ?? 0;
-
-/** The agent's tools that the model has been shown, best first. The harness's own aids are not among them. */
-export function toolsShown({ prepared, routed, found }: RunState): ToolSpec[] {
-  const tools = [...found, ...(routed ?? prepared ?? { tools: [] }).tools];
-  return [...new Map(tools.map((tool) => [tool.name, tool])).values()];
-}
-
-export const systemOf = ({ system, skills }: EventOf<'prepared'>): string =>
-  skills ? `${system}\n\n${skills}` : system;
-
-/** What this run calls one of the harness's aids, if it has it. */
-export const aidName = ({ prepared }: RunState, wanted: Aid): string | undefined =>
-  prepared?.aids?.find(({ aid }) => aid === wanted)?.name;
 
 /** The owner began it by hand, with `run` or `trigger`. */
 export const isOwn = ({ route, dueAt }: Pick<EventOf<'admitted'>, 'route' | 'dueAt'>): boolean =>

@@ -3,9 +3,10 @@ import { iso } from '../system/clock.ts';
 import { sum } from '../system/numbers.ts';
 import { oneLine } from '../system/text.ts';
 import type { EventOf, Fault, JournalEvent, Sections } from './events.ts';
-import { type CallState, fold, type Step, systemOf, toolsShown } from './fold.ts';
+import { type CallState, fold, type Step } from './fold.ts';
 import { type Run, roundUsd, toRun } from './run.ts';
 import { note } from './trace-notes.ts';
+import { systemOf, toolsShown } from './view.ts';
 
 export interface TracedCall {
   tool: string;

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { lastLayoutOf } from '../../context/layout.ts';
 import { DATA_ID, pageOf } from '../../context/paging.ts';
-import { aidName, allCalls } from '../../journal/fold.ts';
+import { allCalls } from '../../journal/fold.ts';
+import { aidName } from '../../journal/view.ts';
 import { noteOfDropped } from '../../tools/dropped.ts';
 import { toolError } from '../../tools/tool.ts';
 import { defineAid } from './aid.ts';

@@ -1,0 +1,19 @@
+/** What a run's model is shown, as its journal has it. */
+import type { Aid, EventOf, ToolSpec } from './events.ts';
+import type { RunState } from './fold.ts';
+
+/** How many of the run's first steps a digest stands for. */
+export const compactedStepsOf = ({ compactions }: RunState): number => compactions.at(-1)?.step ?? 0;
+
+/** The agent's tools that the model has been shown, best first. The harness's own aids are not among them. */
+export function toolsShown({ prepared, routed, found }: RunState): ToolSpec[] {
+  const tools = [...found, ...(routed ?? prepared ?? { tools: [] }).tools];
+  return [...new Map(tools.map((tool) => [tool.name, tool])).values()];
+}
+
+export const systemOf = ({ system, skills }: EventOf<'prepared'>): string =>
+  skills ? `${system}\n\n${skills}` : system;
+
+/** What this run calls one of the harness's aids, if it has it. */
+export const aidName = ({ prepared }: RunState, wanted: Aid): string | undefined =>
+  prepared?.aids?.find(({ aid }) => aid === wanted)?.name;
