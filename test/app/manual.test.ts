@@ -11,7 +11,6 @@ const example = (name, language) => new RegExp(`\`\`\`${language}\n(.*?)\`\`\``,
 
 test.each([
   ['README.md', { 'agents/disks.md': 'markdown' }],
-  ['docs/context.md', { 'agents/assistant.md': 'markdown' }],
   [
     'docs/configuration.md',
     { 'arnes.yaml': 'yaml', 'agents/assistant.md': 'markdown', 'agents/disk-report.md': 'markdown' },
@@ -26,7 +25,7 @@ test.each([
   });
 });
 
-test('the examples of models, tools, commands and alerts pass `check` together', async () => {
+test('the examples of models, tools, commands, alerts and context pass `check` together', async () => {
   const home = makeHome({
     '.env': 'DEEPSEEK_API_KEY=k\nRESTIC_PASSWORD=p\nWEBHOOK_TOKEN=t',
     'arnes.yaml':
@@ -34,6 +33,7 @@ test('the examples of models, tools, commands and alerts pass `check` together',
       example('docs/tools.md', 'yaml') +
       example('docs/alerts.md', 'yaml'),
     'tools/load.ts': example('docs/tools.md', 'ts'),
+    'agents/assistant.md': example('docs/context.md', 'markdown'),
     'agents/a.md': '---\ntools: [backup, load_average]\n---\nHello.',
   });
   expect(await checkHome(placeOf(home))).toMatchObject({ errors: [], warnings: [] });
