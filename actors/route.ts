@@ -5,10 +5,11 @@ import { classifierRequest, picksIn } from '../src/context/classifier.ts';
 import { eachThatFits } from '../src/context/cut.ts';
 import { preparedOf } from '../src/context/layout.ts';
 import { chooseTools, type Occasion, SHOWN } from '../src/context/router.ts';
-import { ownLimitOf, replyRoomIn } from '../src/context/window.ts';
+import { ownLimitOf, ownWindowOf, replyRoomIn } from '../src/context/window.ts';
 import { specOf } from '../src/executor/execution.ts';
 import { toolsOn } from '../src/governance/policy.ts';
 import type { Draft } from '../src/journal/events.ts';
+import { budgetsOf } from '../src/journal/view.ts';
 import { tokensOf, tokensOfTool, tokensOfTurns } from '../src/models/tokens.ts';
 import type { RankedTool } from '../src/ranking/rank-tools.ts';
 import { keepPick, pickedBefore } from '../src/store/picks.ts';
@@ -19,7 +20,7 @@ import type { RunScope } from './scope.ts';
 export async function route(scope: RunScope): Promise<void> {
   const { lease, toolbox, signal } = scope;
   const { admitted } = lease.run;
-  const { thread, budgets } = preparedOf(lease.run);
+  const { thread } = preparedOf(lease.run);
   const agent = toolbox.findAgent(admitted.agent);
   if (typeof agent === 'string') return lease.append({ type: 'routed', by: 'words', of: 0, tools: [] });
 
@@ -32,7 +33,7 @@ export async function route(scope: RunScope): Promise<void> {
     .flatMap((name) => toolbox.tools.get(name) ?? [])
     .map((tool) => specOf(tool, toolbox));
   const best = chosen.slice(0, SHOWN.least);
-  const left = (budgets?.tools ?? 0) - sum(best.map(tokensOfTool));
+  const left = budgetsOf(lease.run).tools - sum(best.map(tokensOfTool));
   const tools = [...best, ...eachThatFits(chosen.slice(SHOWN.least), left, tokensOfTool)];
   await lease.append({ type: 'routed', by: pick?.by ?? 'words', of: catalogue.length, tools });
 }
@@ -58,7 +59,7 @@ async function pickOf(
   if (before) return { by: 'reuse', tools: before };
 
   const estimate = tokensOf(request.system) + tokensOfTurns(request.turns);
-  const maxOutput = replyRoomIn(model.window?.tokens ?? Number.POSITIVE_INFINITY, model, estimate);
+  const maxOutput = replyRoomIn(ownWindowOf(model), model, estimate);
   const answer = await consult(scope, 'routing', {
     name,
     model,

@@ -1,4 +1,5 @@
 /** One model call: through the model's breaker, its window and the money gate, and into the journal. */
+import { preparedOf } from '../src/context/layout.ts';
 import { plan, type Sendable } from '../src/context/plan.ts';
 import { type Seat, windowAfterOverflow } from '../src/context/window.ts';
 import { type Health, modelBreaker } from '../src/executor/guard.ts';
@@ -19,8 +20,8 @@ export interface Hitch {
 /** Asks the run's current model once, and records the reply or the failure; unless something must be done first. */
 export async function think(scope: RunScope): Promise<Hitch> {
   const { lease, guard } = scope;
-  const { admitted, prepared, modelIndex } = lease.run;
-  const [name = '', ...fallbacks] = prepared?.models.slice(modelIndex) ?? [];
+  const { admitted, modelIndex } = lease.run;
+  const [name = '', ...fallbacks] = preparedOf(lease.run).models.slice(modelIndex);
   const model = scope.models.get(name);
   if (!model) {
     await recordFailure(scope, { fault: 'rejected', detail: 'it is no longer in arnes.yaml' }, unasked(name));

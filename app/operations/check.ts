@@ -1,7 +1,9 @@
 import { type Agent, agentFile } from '../../src/config/agent.ts';
 import { ConfigError, type Problem } from '../../src/config/problems.ts';
+import { offered, type Skill } from '../../src/config/skill.ts';
 import { type Risk, ROUTES, type Route } from '../../src/config/words.ts';
 import { toolsOn } from '../../src/governance/policy.ts';
+import type { Registry } from '../../src/tools/tool.ts';
 import { loadSetup, type Place, type Setup } from '../runtime/setup.ts';
 import { contextWarnings } from './context-warnings.ts';
 
@@ -46,7 +48,7 @@ export async function checkHome(
   ];
   if (entries.length === 0)
     warnings.push({ file: 'agents', message: 'there are no agents; add one as agents/NAME.md' });
-  const agents = entries.map(({ name, agent }) => describe(name, agent, setup));
+  const agents = entries.map(({ name, agent }) => describe(name, agent, { tools: setup.tools, skills }));
   return { ok: errors.length === 0, errors, warnings, agents };
 }
 
@@ -58,7 +60,11 @@ function warningsOf({ name, schedule, warnings }: Agent, now: number): Problem[]
   ];
 }
 
-function describe(name: string, agent: Agent | undefined, { tools, shelf }: Setup): CheckedAgent {
+function describe(
+  name: string,
+  agent: Agent | undefined,
+  { tools, skills }: { tools: Registry; skills: Skill[] },
+): CheckedAgent {
   const on = (route: Route) =>
     agent ? toolsOn(route, agent, tools).map(({ name: tool, risk }) => ({ tool, risk })) : [];
   return {
@@ -67,7 +73,7 @@ function describe(name: string, agent: Agent | undefined, { tools, shelf }: Setu
     models: agent?.models ?? [],
     schedule: agent?.schedule?.text ?? null,
     router: agent?.router ?? null,
-    skills: shelf.matching(agent?.skills ?? []).map((skill) => skill.name),
+    skills: offered(skills, agent?.skills ?? []).map((skill) => skill.name),
     routes: Object.fromEntries(ROUTES.map((route) => [route, on(route)])) as CheckedAgent['routes'],
   };
 }

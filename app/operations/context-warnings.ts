@@ -1,9 +1,8 @@
 /** What `check` says of an agent whose prefix will not fit its budgets or its windows. */
 import { type Agent, agentFile } from '../../src/config/agent.ts';
 import { DEFAULT_BUDGETS } from '../../src/config/budgets.ts';
-import { matcher } from '../../src/config/patterns.ts';
 import type { Problem } from '../../src/config/problems.ts';
-import type { Skill } from '../../src/config/skill.ts';
+import { offered, type Skill } from '../../src/config/skill.ts';
 import { SHARES } from '../../src/context/layout.ts';
 import { LEAST_FREE_TOKENS, ownLimitOf } from '../../src/context/window.ts';
 import { tokensOf } from '../../src/models/tokens.ts';
@@ -39,7 +38,7 @@ export function contextWarnings(agent: Agent, skills: Skill[], models: Setup['mo
       });
   }
   for (const pattern of agent.skills)
-    if (pattern !== '*' && !skills.some(({ name, hidden }) => !hidden && matcher(pattern)(name)))
+    if (pattern !== '*' && offered(skills, [pattern]).length === 0)
       warnings.push({ file, field: 'skills', message: `"${pattern}" matches no skill` });
   return warnings;
 }

@@ -1,10 +1,9 @@
 import { readdirSync } from 'node:fs';
-import { basename, join, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { codeOf, messageOf } from '../system/errors.ts';
 import type { Home } from './home.ts';
-import { matcherOfAny } from './patterns.ts';
 import type { Parsed, Problem } from './problems.ts';
-import { parseSkill, type Skill } from './skill.ts';
+import { offered, parseSkill, type Skill } from './skill.ts';
 import { readTextFile, stampOf } from './text-file.ts';
 
 /** Collections sort their skills into folders of topics. This also bounds a link that leads back to its own folder. */
@@ -45,10 +44,8 @@ export class Shelf {
     return this.#home.skills;
   }
 
-  /** Those that an agent with these patterns is offered. */
   matching(patterns: readonly string[]): Skill[] {
-    const matches = matcherOfAny(patterns);
-    return this.all().skills.filter(({ name, hidden }) => !hidden && matches(name));
+    return offered(this.all().skills, patterns);
   }
 
   #find(folder: string, depth: number, problems: Problem[]): string[] {
@@ -77,10 +74,9 @@ export class Shelf {
   #refresh(path: string): { stamp?: string; skill: Parsed<Skill> } {
     const [stamp, before] = [stampOf(path), this.#loaded.get(path)];
     if (before && before.stamp === stamp) return before;
-    const [file, folder] = [this.#inHome(path), join(path, '..')];
+    const [file, folder] = [this.#inHome(path), dirname(path)];
     const source = readTextFile(path, file);
-    const place = { file, folder, folderName: basename(folder) };
-    return { stamp, skill: source.ok ? parseSkill(source.value, place) : source };
+    return { stamp, skill: source.ok ? parseSkill(source.value, { file, folder }) : source };
   }
 
   #inHome(path: string): string {

@@ -1,7 +1,9 @@
 /** One skill, in the open SKILL.md format. Skills are written for other programs too, so whatever can be read is. */
+import { basename } from 'node:path';
 import { propertyOf } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import { splitFrontMatter } from './front-matter.ts';
+import { matcherOfAny } from './patterns.ts';
 import { failure, type Parsed } from './problems.ts';
 import { parseYaml } from './yaml.ts';
 
@@ -19,12 +21,17 @@ export interface Skill {
   hidden: boolean;
 }
 
+/** Those that an agent with these patterns is offered. */
+export function offered(skills: readonly Skill[], patterns: readonly string[]): Skill[] {
+  const matches = matcherOfAny(patterns);
+  return skills.filter(({ name, hidden }) => !hidden && matches(name));
+}
+
 /** Of the front matter, few keys are read. `allowed-tools` is not among them, so it grants nothing. */
 export function parseSkill(
   source: string,
-  place: { file: string; folder: string; folderName: string },
+  { file, folder }: { file: string; folder: string },
 ): Parsed<Skill> {
-  const { file, folder, folderName } = place;
   const parts = splitFrontMatter(source.replace(/^\s*<!--.*?-->\s*(?=---)/s, ''));
   if (typeof parts === 'string') return failure({ file, line: 1, message: parts });
   const yaml = parseYaml(parts.frontMatter, file, parts.linesBefore);
@@ -43,7 +50,7 @@ export function parseSkill(
       field: 'description',
       message: 'required; say when the skill is of use',
     });
-  const name = oneLine(read('name') || folderName, MAX_NAME).normalize();
+  const name = oneLine(read('name') || basename(folder), MAX_NAME).normalize();
   const hidden = /^(true|yes)\b/i.test(read('disable-model-invocation'));
   return { ok: true, value: { name, description, body: parts.body, folder, hidden } };
 }

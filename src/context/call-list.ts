@@ -15,7 +15,8 @@ interface Entry {
   times: number;
 }
 
-interface Line extends Entry {
+interface Line {
+  call: CallState;
   head: string;
   /** Absent if there is no room for it. */
   result?: string;
@@ -64,9 +65,9 @@ function writeLines(writes: Entry[], tokens: number): Line[] {
   const whole = writes.map((entry) => lineOf(entry, Number.POSITIVE_INFINITY));
   if (sum(whole.map((line) => sizeOf(line, LEAST.writeResult))) <= tokens) return whole;
 
-  const terse = (entry: Entry, argsTokens: number): Line => {
-    const fault = entry.call.result?.fault;
-    return { ...entry, head: `- ${callText(entry.call, argsTokens)}${fault ? ` (not ok: ${fault})` : ''}` };
+  const terse = ({ call }: Entry, argsTokens: number): Line => {
+    const fault = call.result?.fault;
+    return { call, head: `- ${callText(call, argsTokens)}${fault ? ` (not ok: ${fault})` : ''}` };
   };
   const each = shareOut(
     writes.map(({ call }) => tokensOfJson(call.args)),
@@ -86,7 +87,6 @@ function lineOf({ call, times }: Entry, argsTokens: number): Line {
   ];
   return {
     call,
-    times,
     head: `- ${callText(call, argsTokens)} (${notes.filter(Boolean).join(', ')})`,
     result: result?.text ?? '',
   };

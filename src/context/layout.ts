@@ -2,10 +2,9 @@
  * How the room in a model's window is divided among a request's sections. It does not depend on the steps, so what was
  * cut in one request is cut alike in the next.
  */
-import { DEFAULT_BUDGETS } from '../config/budgets.ts';
 import type { EventOf, ToolSpec } from '../journal/events.ts';
-import { type RunState } from '../journal/fold.ts';
-import { systemOf, toolsShown } from '../journal/view.ts';
+import type { RunState } from '../journal/fold.ts';
+import { budgetsOf, systemOf, toolsShown } from '../journal/view.ts';
 import { FRAME_TOKENS, tokensOf, tokensOfTool } from '../models/tokens.ts';
 import { sum } from '../system/numbers.ts';
 import { eachThatFits } from './cut.ts';
@@ -55,7 +54,8 @@ export function preparedOf({ prepared }: RunState): EventOf<'prepared'> {
 
 export function layoutOf(run: RunState, room: number): Layout {
   const prepared = preparedOf(run);
-  const { budgets = DEFAULT_BUDGETS, aids = [] } = prepared;
+  const { aids = [] } = prepared;
+  const budgets = budgetsOf(run);
   const words =
     FRAME_TOKENS.request + tokensOf(systemOf(prepared)) + TASK_FRAME_TOKENS + tokensOf(run.admitted.task);
 

@@ -1,7 +1,7 @@
 /** Whether a run's next request can go to a model as it is, or the run must be compacted first. */
 import { type Draft, stamp } from '../journal/events.ts';
 import { apply, type RunState } from '../journal/fold.ts';
-import { compactedStepsOf } from '../journal/view.ts';
+import { budgetsOf, compactedStepsOf } from '../journal/view.ts';
 import { tokensOfTurn } from '../models/tokens.ts';
 import { count } from '../system/text.ts';
 import { lastThatFit } from './cut.ts';
@@ -10,6 +10,7 @@ import { type Built, buildRequest, stepTurns } from './request.ts';
 import { corrected, leastReplyOf, limitIn, replyRoomIn, roomOf, type Seat, windowOf } from './window.ts';
 
 export interface Sendable extends Built {
+  window: number;
   room: number;
   /** The tokens that this model is expected to count. */
   expected: number;
@@ -24,24 +25,23 @@ export type Plan =
 /** The request as it stands, with the reply's room lowered to what the window leaves. */
 export function measure(run: RunState, seat: Seat): Sendable {
   const { name, model } = seat;
-  const room = roomOf(run, seat);
+  const window = windowOf(run, seat);
+  const room = roomOf(run, seat, window);
   const built = buildRequest(run, room);
   const expected = corrected(built.tokens, run, name);
-  const maxOutput = replyRoomIn(windowOf(run, seat), model, expected);
-  return { ...built, request: { ...built.request, maxOutput }, room, expected };
+  const maxOutput = replyRoomIn(window, model, expected);
+  return { ...built, request: { ...built.request, maxOutput }, window, room, expected };
 }
 
 export function plan(run: RunState, seat: Seat): Plan {
   const now = measure(run, seat);
-  const window = windowOf(run, seat);
+  const { window } = now;
   const whyNot = whyTooLarge(now, run, seat);
   const detail = run.overflowed ? `"${seat.name}" refused the request as too long` : whyNot;
   if (detail === undefined) return { to: 'send', ...now };
 
-  for (const compaction of compactionsOf(run, seat, {
-    detail,
-    scale: Math.max(1, now.expected / now.tokens),
-  })) {
+  const scale = Math.max(1, now.expected / now.tokens);
+  for (const compaction of compactionsOf(run, seat, { detail, window, scale })) {
     const after = apply(run, stamp(compaction, 0));
     const then = measure(after, seat);
     if (then.tokens < now.tokens && !whyTooLarge(then, after, seat)) return { to: 'compact', compaction };
@@ -58,12 +58,15 @@ export function plan(run: RunState, seat: Seat): Plan {
   };
 }
 
-function whyTooLarge({ expected, sections }: Sendable, run: RunState, seat: Seat): string | undefined {
-  const window = windowOf(run, seat);
+function whyTooLarge(
+  { window, expected, sections }: Sendable,
+  run: RunState,
+  seat: Seat,
+): string | undefined {
   if (expected > limitIn(window, seat.model))
     return `about ${count(expected, 'token')} is near the end of the window of "${seat.name}", ${window.toLocaleString('en')}`;
   const { steps = 0, digest = 0 } = sections;
-  const budget = run.prepared?.budgets?.steps ?? Number.POSITIVE_INFINITY;
+  const budget = budgetsOf(run).steps ?? Number.POSITIVE_INFINITY;
   return steps + digest > budget ? `the steps are over their budget of ${count(budget, 'token')}` : undefined;
 }
 
@@ -71,7 +74,7 @@ function whyTooLarge({ expected, sections }: Sendable, run: RunState, seat: Seat
 function* compactionsOf(
   run: RunState,
   seat: Seat,
-  { detail, scale }: { detail: string; scale: number },
+  { detail, window, scale }: { detail: string; window: number; scale: number },
 ): Generator<Draft<'compacted'>> {
   const draft = (kept: number, squeeze = 1): Draft<'compacted'> => ({
     type: 'compacted',
@@ -80,8 +83,9 @@ function* compactionsOf(
     model: seat.name,
     scale: Number((scale * squeeze).toFixed(3)),
   });
-  const layout = layoutOf(run, limitIn(windowOf(run, seat), seat.model) / scale);
-  yield draft(Math.max(1, lastThatFit(stepTurns(run, layout), layout.recent, tokensOfTurn).length));
+  const layout = layoutOf(run, limitIn(window, seat.model) / scale);
+  const recent = lastThatFit(stepTurns(run, layout), layout.recent, tokensOfTurn).length;
+  if (recent > 1) yield draft(recent);
   yield draft(1);
   yield draft(0);
   yield draft(0, 2);

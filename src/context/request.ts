@@ -3,7 +3,7 @@
  * Within a run each extends the one before, until a compaction or `find_tools`.
  */
 import type { Sections } from '../journal/events.ts';
-import { type RunState } from '../journal/fold.ts';
+import type { RunState } from '../journal/fold.ts';
 import { aidName, compactedStepsOf, systemOf } from '../journal/view.ts';
 import type { ModelRequest, StepTurn, Turn } from '../models/model.ts';
 import { FRAME_TOKENS, tokensOf, tokensOfTool, tokensOfTurns } from '../models/tokens.ts';

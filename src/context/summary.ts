@@ -1,5 +1,5 @@
 /** The request that asks a model to sum up the steps that are about to be compacted. */
-import { type RunState } from '../journal/fold.ts';
+import type { RunState } from '../journal/fold.ts';
 import { compactedStepsOf } from '../journal/view.ts';
 import { tokensOf } from '../models/tokens.ts';
 import { sum } from '../system/numbers.ts';
@@ -9,7 +9,7 @@ import { layoutOf } from './layout.ts';
 import { summaryNote } from './notes.ts';
 import { measure, type Sendable } from './plan.ts';
 import { say } from './turns.ts';
-import { limitIn, roomOf, type Seat, windowOf } from './window.ts';
+import { limitIn, roomOf, type Seat } from './window.ts';
 
 /** A model that has failed to sum up this often in a run is not asked again. */
 const MOST_FAILURES = 2;
@@ -38,7 +38,7 @@ export function summaryRequest(run: RunState, seat: Seat, step: number): Sendabl
   // If the last step is what made the request too long, the steps before it did fit.
   for (const upTo of [step, step - 1].filter((steps) => steps > compactedStepsOf(run))) {
     const sendable = measure({ ...run, steps: run.steps.slice(0, upTo), failures: [] }, seat);
-    if (sendable.expected > limitIn(windowOf(run, seat), seat.model)) continue;
+    if (sendable.expected > limitIn(sendable.window, seat.model)) continue;
     say(sendable.request.turns, summaryNote(words));
     return { ...sendable, request: { ...sendable.request, noCalls: true } };
   }

@@ -1,9 +1,8 @@
 /** What an ended run leaves in its thread. */
-import { DEFAULT_BUDGETS } from '../config/budgets.ts';
 import type { EarlierTurn } from '../journal/events.ts';
 import { isWriteMade, type RunState } from '../journal/fold.ts';
 import type { ThreadEntry } from '../journal/threads.ts';
-import { aidName, toolsShown } from '../journal/view.ts';
+import { aidName, budgetsOf, toolsShown } from '../journal/view.ts';
 import { CHARS_PER_TOKEN } from '../models/tokens.ts';
 import { oneLine } from '../system/text.ts';
 import { abridge } from './cut.ts';
@@ -18,7 +17,7 @@ const KEPT_BUDGETS = 1.5;
 
 export function threadEntryOf(run: RunState, answer: string): ThreadEntry {
   const { admitted, prepared } = run;
-  const tokens = (prepared?.budgets ?? DEFAULT_BUDGETS).thread;
+  const tokens = budgetsOf(run).thread;
   const task = prepared ? `${admitted.task}\n\n${dateLine(prepared)}` : admitted.task;
   const turn = withDetail({ task, calls: callsOf(run, tokens), answer }, tokens);
   const brief = briefOf(turn, tokens);

@@ -46,19 +46,21 @@ export function replyRoomIn(window: number, model: Model, tokens: number): numbe
   return Math.min(model.maxOutput, Math.max(leastReplyOf(model), Math.floor(left)));
 }
 
-export const ownLimitOf = (model: Model): number =>
-  limitIn(model.window?.tokens ?? Number.POSITIVE_INFINITY, model);
+export const ownWindowOf = (model: Model): number => model.window?.tokens ?? Number.POSITIVE_INFINITY;
+
+export const ownLimitOf = (model: Model): number => limitIn(ownWindowOf(model), model);
 
 export function windowOf(run: RunState, { name, model }: Seat): number {
-  const { tokens = Number.POSITIVE_INFINITY, assumed = false } = model.window ?? {};
+  const learnt = run.windows.get(name);
+  if (learnt !== undefined) return learnt;
   // A guess that leaves the run no room at all is put to the server's test.
-  const isDoubted = assumed && layoutOf(run, 0).fixed + LEAST_FREE_TOKENS > limitIn(tokens, model);
-  return run.windows.get(name) ?? (isDoubted ? Number.POSITIVE_INFINITY : tokens);
+  const isDoubted = model.window?.assumed && layoutOf(run, 0).fixed + LEAST_FREE_TOKENS > ownLimitOf(model);
+  return isDoubted ? Number.POSITIVE_INFINITY : ownWindowOf(model);
 }
 
 /** The limit, in estimated tokens. It changes only with a compaction or an overflow. */
-export const roomOf = (run: RunState, seat: Seat): number =>
-  Math.floor(limitIn(windowOf(run, seat), seat.model) / (run.scales.get(seat.name) ?? 1));
+export const roomOf = (run: RunState, seat: Seat, window = windowOf(run, seat)): number =>
+  Math.floor(limitIn(window, seat.model) / (run.scales.get(seat.name) ?? 1));
 
 /** An estimate, corrected by how this model counted the last request that it was sent. */
 export function corrected(estimate: number, run: RunState, name: string): number {

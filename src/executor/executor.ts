@@ -57,14 +57,15 @@ async function execute(call: CallState, execution: Execution): Promise<void> {
     'gen_ai.tool.call.id': call.id,
   });
   const elapsed = stopwatch();
-  const recorded = (result: Result, run = lease.run) => ({
+  const recorded = (result: Result, run: RunState, latencyMs: number) => ({
     ...safe(result, toolbox, run),
     callId: call.id,
-    latencyMs: elapsed(),
+    latencyMs,
   });
   const recordLate = async (invoked: Invoked | undefined): Promise<void> => {
     const late = await lateResultOf(invoked);
-    if (late) await lease.recordLate(call.tool, { type: 'late_result', ...recorded(late) });
+    if (late)
+      await lease.recordLate(call.tool, { type: 'late_result', ...recorded(late, lease.run, elapsed()) });
   };
 
   let made: Made = {};
@@ -74,7 +75,7 @@ async function execute(call: CallState, execution: Execution): Promise<void> {
     isLate = made.result?.fault === 'unknown';
     const { result } = made;
     const latencyMs = elapsed();
-    if (result) await lease.appendResult((run) => ({ type: 'result', ...recorded(result, run), latencyMs }));
+    if (result) await lease.appendResult((run) => ({ type: 'result', ...recorded(result, run, latencyMs) }));
   } catch (error) {
     // The worker that has the run now will call this write unknown, and this one knows better.
     isLate ||=

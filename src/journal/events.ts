@@ -103,7 +103,7 @@ const thread = z.object({
 });
 
 /** The parts of a request, in their order. */
-export const SECTIONS = ['instructions', 'skills', 'tools', 'thread', 'task', 'digest', 'steps'] as const;
+const SECTIONS = ['instructions', 'skills', 'tools', 'thread', 'task', 'digest', 'steps'] as const;
 
 const modelCall = { model: z.string(), usage, costUsd: z.number(), latencyMs: z.number() };
 

@@ -1,6 +1,6 @@
 /** A model's words as they come, from the worker to whoever watches the run. They are not stored: the journal has the reply. */
 import { z } from 'zod';
-import { duplicate, type Redis } from '../store/connection.ts';
+import { type Redis, subscribe } from '../store/connection.ts';
 import { PREFIX } from '../store/keys.ts';
 import type { Service } from '../system/service.ts';
 import { parseJson } from '../system/text.ts';
@@ -23,19 +23,8 @@ export function speakerOf(redis: Redis, { run, length: after }: Lease): (text: s
   };
 }
 
-export async function listenTo(
-  redis: Redis,
-  runId: string,
-  onPiece: (piece: Piece) => void,
-): Promise<Service> {
-  const subscriber = duplicate(redis);
-  subscriber.on('message', (_channel, message) => {
+export const listenTo = (redis: Redis, runId: string, onPiece: (piece: Piece) => void): Promise<Service> =>
+  subscribe(redis, channelOf(runId), (message) => {
     const { data } = pieceSchema.safeParse(parseJson(message));
     if (data) onPiece(data);
   });
-  await subscriber.subscribe(channelOf(runId)).catch((error: unknown) => {
-    subscriber.disconnect();
-    throw error;
-  });
-  return { stop: async () => subscriber.disconnect() };
-}

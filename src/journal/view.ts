@@ -1,4 +1,5 @@
 /** What a run's model is shown, as its journal has it. */
+import { DEFAULT_BUDGETS } from '../config/budgets.ts';
 import type { Aid, EventOf, ToolSpec } from './events.ts';
 import type { RunState } from './fold.ts';
 
@@ -10,6 +11,10 @@ export function toolsShown({ prepared, routed, found }: RunState): ToolSpec[] {
   const tools = [...found, ...(routed ?? prepared ?? { tools: [] }).tools];
   return [...new Map(tools.map((tool) => [tool.name, tool])).values()];
 }
+
+/** A run that is not yet prepared, or was prepared in an older format, has the defaults. */
+export const budgetsOf = ({ prepared }: RunState): NonNullable<EventOf<'prepared'>['budgets']> =>
+  prepared?.budgets ?? DEFAULT_BUDGETS;
 
 export const systemOf = ({ system, skills }: EventOf<'prepared'>): string =>
   skills ? `${system}\n\n${skills}` : system;

@@ -5,8 +5,6 @@ import { profilesOf } from './profiles.ts';
 import { readQuery } from './query.ts';
 import { scoresOf } from './scores.ts';
 
-export { familyOf } from './families.ts';
-
 export interface RankedTool {
   name: string;
   description: string;

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Redis } from 'ioredis';
 import { messageOf, Obstacle } from '../system/errors.ts';
+import type { Service } from '../system/service.ts';
 import { pause, within } from '../system/timing.ts';
 
 export type { Redis };
@@ -42,6 +43,20 @@ export async function connect(address: string): Promise<Redis> {
 /** A second connection, for commands that block. The first one reports trouble for both. */
 export const duplicate = (redis: Redis): Redis =>
   redis.duplicate({ lazyConnect: false }).on('error', () => {});
+
+/** Listens to a channel, on a connection of its own. */
+export async function subscribe(
+  redis: Redis,
+  channel: string,
+  onMessage?: (message: string) => void,
+): Promise<Service> {
+  const subscriber = duplicate(redis).on('message', (_channel, message) => onMessage?.(message));
+  await subscriber.subscribe(channel).catch((error: unknown) => {
+    subscriber.disconnect();
+    throw error;
+  });
+  return { stop: async () => subscriber.disconnect() };
+}
 
 /** A Redis that is full or busy refuses writes for a while. This waits until it takes them again. */
 export async function insisting<Reply>(send: () => Promise<Reply>): Promise<Reply> {

@@ -6,7 +6,7 @@ import { hostname } from 'node:os';
 import { z } from 'zod';
 import type { Service } from '../system/service.ts';
 import { parseJson } from '../system/text.ts';
-import { duplicate, type Redis } from './connection.ts';
+import { type Redis, subscribe } from './connection.ts';
 import { PREFIX } from './keys.ts';
 
 const memberSchema = z.object({
@@ -24,14 +24,9 @@ export const nameOf = ({ pid, host }: Pick<Member, 'pid' | 'host'>): string => `
 // Channels, unlike keys, are shared by all the databases of a server.
 const channelPrefix = (redis: Redis): string => `${PREFIX}:${redis.options.db ?? 0}:member:`;
 
-export async function announce(redis: Redis, role: Member['role'], id: string): Promise<Service> {
-  const subscriber = duplicate(redis);
+export function announce(redis: Redis, role: Member['role'], id: string): Promise<Service> {
   const member: Member = { role, id, host: hostname(), pid: process.pid };
-  await subscriber.subscribe(channelPrefix(redis) + JSON.stringify(member)).catch((error: unknown) => {
-    subscriber.disconnect();
-    throw error;
-  });
-  return { stop: async () => subscriber.disconnect() };
+  return subscribe(redis, channelPrefix(redis) + JSON.stringify(member));
 }
 
 export async function members(redis: Redis): Promise<Member[]> {

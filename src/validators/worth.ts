@@ -1,7 +1,7 @@
 /** What each call of a run was worth, given all that came before it. Progress means new information. */
-import { DEFAULT_BUDGETS } from '../config/budgets.ts';
 import type { Fault } from '../journal/events.ts';
 import { type CallState, isWriteMade, type RunState } from '../journal/fold.ts';
+import { budgetsOf } from '../journal/view.ts';
 import { CHARS_PER_TOKEN } from '../models/tokens.ts';
 import { answerKey, callKey, isFailure, pairKey } from './fingerprint.ts';
 import { pollDeadlineMs, pollWaitMs } from './polling.ts';
@@ -73,7 +73,7 @@ class Memory {
 
   constructor(run: RunState) {
     this.#run = run;
-    this.#digestChars = (run.prepared?.budgets ?? DEFAULT_BUDGETS).digest * CHARS_PER_TOKEN;
+    this.#digestChars = budgetsOf(run).digest * CHARS_PER_TOKEN;
   }
 
   weigh(call: CallState, step: number): Worth {

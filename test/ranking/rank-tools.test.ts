@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { familyOf, matchTools, rankTools } from '../../src/ranking/rank-tools.ts';
+import { familyOf } from '../../src/ranking/families.ts';
+import { matchTools, rankTools } from '../../src/ranking/rank-tools.ts';
 import { inEnglish, inSpanish } from './assistant.ts';
 
 const catalogue = (tools) => Object.entries(tools).map(([name, description]) => ({ name, description }));
