@@ -41,7 +41,7 @@ describe.each(['openai', 'openai-responses', 'anthropic'])('through %s', (api) =
     // The fresh attempt has the task, what was tried and a demand for something else; and no step is cut in two.
     expect(requests[3].step).toBe(0);
     expect(requests[3].task).toMatch(
-      /^Find the invoice\..*look {"what":"inbox"} \(3 times, id \w+\)\n {2}→ did inbox.*different approach/s,
+      /^Find the invoice\..*look {"what":"inbox"} \(3 times, id s00003c00\)\n {2}→ did inbox.*different approach/s,
     );
     expect(new Set(requests.map(({ system, body }) => JSON.stringify([system, body.tools]))).size).toBe(1);
   });
@@ -66,7 +66,7 @@ test('a repeated write is not made again, and a compaction keeps every write ver
 
   expect(result.ledger.filter((line) => line === 'send hello')).toHaveLength(3);
   expect(faults(result).at(-1)).toBe('send repeated');
-  expect(result.requests[4].task).toContain(`send ${JSON.stringify({ what: long })} (a write, `);
+  expect(result.requests[4].task).toContain(`send ${JSON.stringify({ what: long })} (a write, id s00001c00)`);
   expect(result.run.output).toMatch(/Writes made: send \(4×\)\.$/);
 });
 

@@ -169,6 +169,13 @@ test('a tool gets its context, and no secret that it returns reaches the model o
   expect(JSON.stringify(result.told)).not.toContain('s3cr');
 });
 
+test('a 20 MB result is cut at the limit, and says so', async () => {
+  const [{ result }] = (await runTool(`run: () => 'x'.repeat(20_000_000)`)).calls;
+  expect(result).toMatch(
+    /^x{900000}\n\[… dropped here …\]\nx{100000}\n\[arnes\] 19,000,000 characters were dropped/,
+  );
+});
+
 test('a write whose result is not JSON still counts as made', async () => {
   const result = await runTool(`risk: 'yellow', run() { const loop = {}; loop.self = loop; return loop; }`);
   expect(result.calls).toMatchObject([

@@ -1,4 +1,4 @@
-/** The harness's own tools. They only read what the run already may, and go through the executor like any other. */
+/** The harness's own tools. They only read, and go through the executor like any other. */
 import type { Agent } from '../../config/agent.ts';
 import { SECOND } from '../../config/duration.ts';
 import { orThrow } from '../../config/problems.ts';
