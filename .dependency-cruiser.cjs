@@ -13,6 +13,7 @@ const harness = [
   'context',
   'governance',
   'executor',
+  'connectors',
 ];
 
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });

@@ -1,12 +1,14 @@
 /** Reads a home into everything that runs need. Nothing here touches Redis. */
 import { statSync } from 'node:fs';
-import { defaultsProblems } from '../../src/config/agent.ts';
 import type { Environment, Home } from '../../src/config/home.ts';
 import { ConfigError, type Problem } from '../../src/config/problems.ts';
+import { settingsProblems } from '../../src/config/references.ts';
 import { Roster } from '../../src/config/roster.ts';
 import type { Secrets } from '../../src/config/secrets.ts';
 import { readSettings, type Settings, type SettingsFile } from '../../src/config/settings.ts';
 import { Shelf } from '../../src/config/shelf.ts';
+import type { Connector, Resolver } from '../../src/connectors/connector.ts';
+import { connectorsOf } from '../../src/connectors/connectors.ts';
 import type { Model } from '../../src/models/model.ts';
 import { resolveProfile } from '../../src/models/profile.ts';
 import { remoteModel } from '../../src/models/remote.ts';
@@ -24,6 +26,8 @@ export interface Place {
   env: Environment;
   clock: Clock;
   log: Logger;
+  /** For the web tools. Default: the system's. */
+  resolve?: Resolver;
 }
 
 export interface Setup extends Place {
@@ -31,6 +35,7 @@ export interface Setup extends Place {
   secrets: Secrets;
   redact: Redact;
   tools: Registry;
+  connectors: Connector[];
   models: ReadonlyMap<string, Model>;
   roster: Roster;
   shelf: Shelf;
@@ -67,23 +72,29 @@ export async function loadSetup(
   const { settings, secrets } = file;
   const redact = redactor(secrets.values);
   onSecrets?.(redact);
-  const registry = await loadRegistry(file, { home, env, redact });
+  const connectors = connectorsOf({ ...place, settings, redact });
+  const registry = await loadRegistry(
+    file,
+    { home, env, redact },
+    connectors.flatMap(({ tools }) => tools),
+  );
   const { models, errors, unset } = loadModels(file, standIns, clock);
   if (registry.errors.length + errors.length > 0) throw new ConfigError([...errors, ...registry.errors]);
 
-  const { timezone, defaults } = settings;
+  const { timezone, defaults, roles, deny } = settings;
   const destinations = Object.keys(destinationsOf({ ...place, settings, redact }));
   const around = {
     destinations,
     models: [...models.keys()],
     tools: [...registry.tools.keys()],
+    builtIns: registry.builtIns,
     timezone,
     defaults,
+    roles,
+    deny,
   };
-  const badDefaults = defaultsProblems(around, (path, message) =>
-    file.locate(['defaults', ...path], message),
-  );
-  if (badDefaults.length > 0) throw new ConfigError(badDefaults);
+  const problems = settingsProblems(around, file.locate);
+  if (problems.length > 0) throw new ConfigError(problems);
 
   return {
     ...place,
@@ -91,6 +102,7 @@ export async function loadSetup(
     secrets,
     redact,
     tools: registry.tools,
+    connectors,
     models,
     destinations,
     roster: new Roster(home.agents, around),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { duration, fields, numeric, oneOrMany, text, timeout, timezone, usd } from './fields.ts';
+import { denyRules, folders, hosts } from './powers.ts';
 import { OUTCOMES } from './words.ts';
 
 export const MAX_TASK_BYTES = 256 * 1024;
@@ -16,6 +17,8 @@ export const agentFields = fields({
     .refine((names) => names.length > 0, 'name at least one model')
     .optional(),
   tools: oneOrMany(text).optional(),
+  role: oneOrMany(text).optional(),
+  deny: denyRules.optional(),
   router: z.union([text, z.literal(false)], "expected a model's name, or false for none").optional(),
   skills: z.preprocess((value) => (value === false ? [] : value), oneOrMany(text)).optional(),
   context: fields({
@@ -44,7 +47,10 @@ export const agentFields = fields({
   }).optional(),
   deliver: oneOrMany(z.unknown()).optional(),
   after: fields({ agent: text, on: oneOrMany(z.enum(OUTCOMES)).optional() }).optional(),
-  hosts: oneOrMany(text).optional(),
+  hosts: hosts.optional(),
+  followLinks: oneOrMany(text).optional(),
+  folders: folders.optional(),
+  network: z.boolean().optional(),
   memory: z.boolean().optional(),
 });
 

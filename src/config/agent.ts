@@ -2,11 +2,11 @@ import { type AgentFields, agentFields } from './agent-fields.ts';
 import { DEFAULT_BUDGETS, type SectionBudgets } from './budgets.ts';
 import { validate } from './fields.ts';
 import { splitFrontMatter } from './front-matter.ts';
-import { matcher, matcherOfAny } from './patterns.ts';
-import { failure, type Locate, type Parsed, type Problem } from './problems.ts';
+import { type Denial, denialsFor, type Folder } from './powers.ts';
+import { failure, type Parsed, type Problem } from './problems.ts';
+import { referenceProblems, type Surroundings, toolsMatching } from './references.ts';
 import { RESERVED_AGENT_KEYS, reservedKeysIn } from './reserved.ts';
 import { parseSchedule, type Schedule } from './schedule.ts';
-import { unknown } from './suggest.ts';
 import { AIDS } from './words.ts';
 import { parseYaml } from './yaml.ts';
 
@@ -16,8 +16,17 @@ export interface Agent {
   instructions: string;
   /** The fallback chain, first choice first. */
   models: string[];
-  /** Sorted, with patterns expanded. */
+  /** Its own and its roles', sorted, with patterns expanded. */
   tools: string[];
+  denials: Denial[];
+  /** The hosts that its file, its roles and the defaults list. */
+  hosts: string[];
+  /** Patterns of the tools whose results' links may be followed, as a page's may. */
+  followLinks: string[];
+  /** Beside its workspace. */
+  folders: Folder[];
+  /** Whether its sandbox has the network. */
+  network: boolean;
   /** The model that picks among many tools. Without one they are ranked by their words. */
   router?: string;
   /** Names and patterns. */
@@ -35,15 +44,6 @@ export interface Agent {
   /** The file that this was read from. */
   source: string;
   warnings: Problem[];
-}
-
-/** What an agent's file may refer to. */
-export interface Surroundings {
-  models: readonly string[];
-  tools: readonly string[];
-  destinations: readonly string[];
-  timezone: string;
-  defaults: AgentFields;
 }
 
 export const DEFAULT_TASK = 'Do your scheduled work, as your instructions describe it.';
@@ -81,7 +81,7 @@ export function parseAgent(name: string, source: string, around: Surroundings): 
   if (problems.length > 0) return failure(...problems);
 
   const idlePatterns = patterns.flatMap((pattern, index) =>
-    around.tools.some(matcher(pattern)) || AIDS.some((aid) => aid === pattern)
+    toolsMatching(pattern, around).length > 0 || AIDS.some((aid) => aid === pattern)
       ? []
       : [locate(['tools', index], `"${pattern}" matches no tool`)],
   );
@@ -103,7 +103,7 @@ export function parseAgent(name: string, source: string, around: Surroundings): 
     description: given.description,
     instructions: parts.body,
     models,
-    tools: around.tools.filter(matcherOfAny(patterns)).toSorted(),
+    ...powersOf(name, own.value, around),
     router: given.router || undefined,
     skills: given.skills ?? ['*'],
     context: { ...DEFAULT_BUDGETS, ...around.defaults.context, ...own.value.context },
@@ -131,33 +131,27 @@ export function parseAgent(name: string, source: string, around: Surroundings): 
   return { ok: true, value: agent };
 }
 
-/** A mistake in `defaults` is one problem of the settings, not one of each agent. */
-export function defaultsProblems(around: Surroundings, locate: Locate): Problem[] {
+/** Deny rules and hosts add up from every place that has them, so no file can lift another's rule. */
+function powersOf(
+  name: string,
+  own: AgentFields,
+  around: Surroundings,
+): Pick<Agent, 'tools' | 'denials' | 'hosts' | 'followLinks' | 'folders' | 'network'> {
   const { defaults } = around;
-  const schedule =
-    defaults.schedule && parseSchedule(defaults.schedule, defaults.timezone ?? around.timezone);
-  return [
-    ...referenceProblems(defaults, around, locate),
-    ...(typeof schedule === 'string' ? [locate(['schedule'], schedule)] : []),
-  ];
-}
-
-/** The models and tools that are named but do not exist. */
-function referenceProblems(given: AgentFields, around: Surroundings, locate: Locate): Problem[] {
-  const missing = (
-    key: string,
-    kind: string,
-    names: string[] | undefined,
-    known: readonly string[],
-  ): Problem[] =>
-    (names ?? []).flatMap((name, index) =>
-      known.includes(name) || (kind === 'tool' && name.includes('*'))
-        ? []
-        : [{ ...locate([key, index], unknown(kind, name, known)), field: locate([key], '').field }],
-    );
-  return [
-    ...missing('model', 'model', given.model, around.models),
-    ...missing('router', 'model', given.router ? [given.router] : [], around.models),
-    ...missing('tools', 'tool', given.tools, [...around.tools, ...AIDS]),
-  ];
+  const { role = [], tools = [], followLinks = [], folders = [], network = false } = { ...defaults, ...own };
+  const roles = Object.entries(around.roles).filter(([one]) => role.includes(one));
+  const patterns = [...tools, ...roles.flatMap(([, one]) => one.tools)];
+  return {
+    tools: [...new Set(patterns.flatMap((pattern) => toolsMatching(pattern, around)))].toSorted(),
+    denials: [
+      ...denialsFor(name, around.deny, '`deny` in arnes.yaml'),
+      ...denialsFor(name, defaults.deny, '`defaults.deny` in arnes.yaml'),
+      ...roles.flatMap(([one, { deny }]) => denialsFor(name, deny, `\`roles.${one}.deny\` in arnes.yaml`)),
+      ...denialsFor(name, own.deny, `\`deny\` in ${agentFile(name)}`),
+    ],
+    hosts: [defaults, own, ...roles.map(([, one]) => one)].flatMap(({ hosts = [] }) => hosts),
+    followLinks,
+    folders,
+    network,
+  };
 }

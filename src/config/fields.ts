@@ -57,6 +57,21 @@ export const timezone = z.string().superRefine((zone, context) => {
 
 export const httpUrl = z.url({ protocol: /^https?$/, error: 'expected an http:// or https:// address' });
 
+/** Such an address is often a secret. One that is not set stops a hub, and must not stop a command that only reads. */
+export const secretUrl = z
+  .string()
+  .refine(
+    (url) => /^\$\{\w+\}$/.test(url) || httpUrl.safeParse(url).success,
+    'expected an http:// or https:// address',
+  );
+
+export const headers = z.record(
+  z.string().regex(/^[\w-]+$/, "a header's name has only letters, digits, - and _"),
+  z.string().regex(/^[\x20-\x7e]*$/, 'holds a line break or a character that is not ASCII'),
+);
+
+const scalar = z.union([z.string(), z.number(), z.boolean()], 'expected text, a number, true or false');
+
 /** What the owner's tool files and `commands` have in common. */
 export const toolFields = {
   description: text.max(4096),
@@ -68,6 +83,12 @@ export const toolFields = {
   publishable: z.boolean().default(false),
   reach: z.enum(REACHES).optional(),
   poll: z.boolean().default(false),
+  only: z
+    .record(
+      z.string(),
+      z.preprocess((value) => [value].flat(), z.array(scalar)),
+    )
+    .optional(),
 };
 
 export function validate<Schema extends z.ZodType>(

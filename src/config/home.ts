@@ -14,6 +14,7 @@ export interface Home {
   workspace: string;
   data: string;
   runs: string;
+  audit: string;
   /** While this file exists, the fleet is halted. */
   stop: string;
 }
@@ -30,6 +31,7 @@ export function findHome(flag: string | undefined, env: Environment): Home {
     workspace: join(root, 'workspace'),
     data: join(root, 'data'),
     runs: join(root, 'data', 'runs'),
+    audit: join(root, 'data', 'audit'),
     stop: join(root, 'STOP'),
   };
 }

@@ -2,13 +2,11 @@ import { propertyOf } from '../system/errors.ts';
 import type { Locate, Path, Problem } from './problems.ts';
 
 /** Keys that are accepted and validated, but that nothing reads yet. Saying so keeps an owner from relying on them. */
-export const RESERVED_AGENT_KEYS = ['after', 'hosts', 'memory'];
+export const RESERVED_AGENT_KEYS = ['after', 'memory'];
 
 export const RESERVED_SETTINGS = [
   'http',
-  'approvals',
   'mcpServers',
-  'web',
   'telegram',
   ...RESERVED_AGENT_KEYS.map((key) => `defaults.${key}`),
 ];

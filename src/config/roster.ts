@@ -1,8 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifExists } from '../system/errors.ts';
-import { type Agent, agentFile, parseAgent, type Surroundings } from './agent.ts';
+import { type Agent, agentFile, parseAgent } from './agent.ts';
 import { describeProblem, failure, type Parsed, type Problem } from './problems.ts';
+import type { Surroundings } from './references.ts';
 import { unknown } from './suggest.ts';
 import { readTextFile, stampOf } from './text-file.ts';
 

@@ -6,8 +6,11 @@ import { DAY } from './duration.ts';
 import {
   duration,
   fields,
+  headers,
   httpUrl,
   numeric,
+  oneOrMany,
+  secretUrl,
   text,
   timeout,
   timezone,
@@ -16,11 +19,13 @@ import {
   validate,
 } from './fields.ts';
 import type { Environment, Home } from './home.ts';
+import { denyRules, role } from './powers.ts';
 import { ConfigError, type Locate, orThrow, type Problem } from './problems.ts';
 import { RESERVED_SETTINGS, reservedKeysIn } from './reserved.ts';
 import { fillSecrets, notSet, readSecrets, Secrets } from './secrets.ts';
 import { readTextFile } from './text-file.ts';
-import { LANGUAGES } from './words.ts';
+import { webSettings } from './web.ts';
+import { LANGUAGES, ROUTES } from './words.ts';
 import { parseYaml } from './yaml.ts';
 
 const FILE = 'arnes.yaml';
@@ -70,27 +75,18 @@ const redis = text.regex(
   /^(rediss?:\/\/|\/)/,
   'expected redis://HOST:PORT, rediss://HOST:PORT or the path of a socket',
 );
-/** Such an address is often a secret. One that is not set stops a hub, and must not stop a command that only reads. */
-const secretUrl = z
-  .string()
-  .refine(
-    (url) => /^\$\{\w+\}$/.test(url) || httpUrl.safeParse(url).success,
-    'expected an http:// or https:// address',
-  );
 
 const notify = fields({
   webhook: secretUrl.optional(),
-  headers: z
-    .record(
-      z.string().regex(/^[\w-]+$/, "a header's name has only letters, digits, - and _"),
-      z.string().regex(/^[\x20-\x7e]*$/, 'holds a line break or a character that is not ASCII'),
-    )
-    .default({}),
+  headers: headers.default({}),
+  public: z.boolean().default(false),
   digest: z
     .string()
     .regex(/^(([01]?\d|2[0-3]):[0-5]\d|off)$/, 'expected a time of day such as "08:00", or off')
     .default('08:00'),
 });
+
+const builtIn = fields({ routes: oneOrMany(z.enum(ROUTES)).optional(), timeout: timeout.optional() });
 
 const unread = z.record(z.string(), z.unknown()).optional();
 
@@ -108,10 +104,16 @@ const settingsSchema = fields({
   language: z.enum(LANGUAGES).optional(),
   budget: fields({ dailyUsd: usd.default(5) }).prefault({}),
   notify: notify.prefault({}),
-  approvals: fields({ timeout: duration.optional() }).optional(),
+  approvals: fields({ timeout: timeout.optional() }).prefault({}),
+  roles: z.record(z.string(), role).default({}),
+  deny: denyRules.default([]),
+  builtIns: z.record(z.string(), builtIn).default({}),
+  owner: fields({
+    addresses: oneOrMany(text.regex(/^[^\s@]+@[^\s@]+$/, 'expected a mail address')).default([]),
+  }).prefault({}),
   heartbeatUrl: secretUrl.optional(),
   mcpServers: unread,
-  web: unread,
+  web: webSettings.prefault({}),
   telegram: unread,
 });
 

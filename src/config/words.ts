@@ -10,6 +10,10 @@ export type Risk = (typeof RISKS)[number];
 export const REACHES = ['none', 'outside', 'public'] as const;
 export type Reach = (typeof REACHES)[number];
 
+/** `untrusted`: someone else wrote it. `private`: it may not be published. */
+export const LABELS = ['untrusted', 'private'] as const;
+export type Label = (typeof LABELS)[number];
+
 /** The tools that the harness itself offers. */
 export const AIDS = ['find_tools', 'read_more', 'use_skill'] as const;
 

@@ -130,7 +130,7 @@ async function make(
   };
   for (let retries = 0; ; retries++) {
     const invoked = await invoke(
-      (own) => tool.run(args, contextOf(call, { ...execution, signal: own }, report)),
+      (own) => tool.run(args, contextOf(call, { ...execution, signal: own }, report), undefined as never),
       tool.timeoutMs,
       signal,
     );

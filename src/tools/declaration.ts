@@ -18,6 +18,7 @@ export interface ToolContext {
 export interface Assessment {
   risk?: Risk;
   reach?: Reach;
+  /** URLs, hosts and mail addresses. Default: those in the arguments. */
   destinations?: string[];
 }
 
@@ -43,12 +44,16 @@ export interface ToolDeclaration<Input extends z.core.$ZodType | JsonSchema = z.
   routes?: Route[];
   /** Nobody but the owner can write its output. */
   trusted?: boolean;
+  /** False if someone else wrote its description or its schema. A run that has it is then untrusted. */
+  trustedDescription?: boolean;
   /** Its output may go into public text. */
   publishable?: boolean;
   /** `outside`: its arguments go to a host or person that the model picks. `public`: to an audience. */
   reach?: Reach;
   /** Asking again for the same answer is its normal use. */
   poll?: boolean;
+  /** The values that each named argument may have, with `*` for any text. Any other makes the call red. */
+  only?: Record<string, (string | number | boolean)[]>;
   /** A throw means red. */
   assess?(
     args: ArgsOf<Input>,

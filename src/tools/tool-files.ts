@@ -62,7 +62,7 @@ function declarationsOf(module: unknown, file: string, source: string): Declared
   }
   return [exported].flat().map((declaration) => {
     const locate = locator(file, source, propertyOf(declaration, 'name'));
-    return { tool: declareTool(declaration, locate), locate };
+    return { tool: declareTool(declaration, locate, source), locate };
   });
 }
 

@@ -1,14 +1,36 @@
 import { z } from 'zod';
+import type { Agent } from '../config/agent.ts';
 import { fields, toolFields, validate } from '../config/fields.ts';
 import { failure, type Locate, type Parsed } from '../config/problems.ts';
+import { unknown } from '../config/suggest.ts';
 import { type Reach, type Risk, ROUTES, type Route } from '../config/words.ts';
+import type { Caller, Outlet } from './caller.ts';
 import type { ToolContext } from './declaration.ts';
 import { compileInput, type Input } from './input.ts';
 
 type Handler = (args: unknown, context: ToolContext) => unknown;
 
+/** What the harness itself knows of a tool, beyond what can be declared. */
+interface Workings {
+  run(args: unknown, context: ToolContext, caller: Caller): unknown;
+  /** Whether some of this agent's calls reach outside, though the tool's `reach` does not say so. */
+  hasOutlet?(agent: Agent): boolean;
+  /** Undefined for a call that stays inside. */
+  outlet?(args: unknown, agent: Agent): Outlet | undefined;
+  /** Its results are pages, feeds or search results, whose links may be followed. */
+  givesLinks?: boolean;
+  /** What fails, and is closed or left alone, in place of the whole tool: a host, say. The arguments are unchecked. */
+  dependency?(this: void, args: Record<string, unknown>, agent: string): string;
+  /** Why it cannot work in this home or on this machine, and what would mend that. */
+  whyUnavailable?(this: void): string | undefined;
+  /** Where its relative paths begin, if not in the agent's workspace. */
+  folder?: string;
+  /** What decides its effect besides its declared fields, such as its code. An approval is bound to it. */
+  essence?: string;
+}
+
 /** A declaration that has been checked, with its defaults filled in. */
-export interface Tool {
+export interface Tool extends Workings {
   name: string;
   description: string;
   input: Input;
@@ -16,11 +38,14 @@ export interface Tool {
   timeoutMs: number;
   retryable: boolean;
   routes: readonly Route[];
+  /** Its `routes` names the queued route, so a red call there waits for approval. */
+  asksWhenQueued: boolean;
   trusted: boolean;
+  trustedDescription: boolean;
   publishable: boolean;
   reach: Reach;
   poll: boolean;
-  run: Handler;
+  only?: Record<string, (string | number | boolean)[]>;
   assess?: Handler;
 }
 
@@ -33,20 +58,39 @@ const declaration = fields({
   ...toolFields,
   name: z.string(),
   input: z.unknown().optional(),
+  trustedDescription: z.boolean().optional(),
   run: handler,
   assess: handler.optional(),
 });
 
-export function declareTool(declared: unknown, locate: Locate): Parsed<Tool> {
+/** `source` is the text of the file that declares it. */
+export function declareTool(declared: unknown, locate: Locate, source = ''): Parsed<Tool> {
   const parsed = validate(declaration, declared, locate);
   if (!parsed.ok) return parsed;
   const { run, assess } = parsed.value;
-  return completeTool({ ...parsed.value, run: run.bind(declared), assess: assess?.bind(declared) }, locate);
+  return completeTool({ ...parsed.value, assess: assess?.bind(declared) }, locate, {
+    run: (args, context) => run.call(declared, args, context),
+    essence: source,
+  });
 }
 
 /** Applies the rules and defaults that hold for a tool wherever it was declared. */
-export function completeTool(given: z.output<typeof declaration>, locate: Locate): Parsed<Tool> {
-  const { name, description, trusted, publishable, poll, run, assess, reach = 'none' } = given;
+export function completeTool(
+  given: Omit<z.output<typeof declaration>, 'run'>,
+  locate: Locate,
+  workings: Workings,
+): Parsed<Tool> {
+  const {
+    name,
+    description,
+    trusted,
+    trustedDescription = true,
+    publishable,
+    poll,
+    only,
+    assess,
+    reach = 'none',
+  } = given;
   const risk = reach === 'public' ? 'red' : given.risk;
   const routes = given.routes ?? (risk === 'red' ? ['interactive'] : ROUTES);
   const input = compileInput(given.input);
@@ -61,8 +105,12 @@ export function completeTool(given: z.output<typeof declaration>, locate: Locate
     const what = reach === 'public' ? 'a public tool is red, and a red tool' : 'a red tool';
     return failure(locate(['routes'], `${what} never runs on a schedule; remove "scheduled"`));
   }
+  const known = Object.keys(input.schema.properties ?? {});
+  const stranger = Object.keys(only ?? {}).find((key) => known.length > 0 && !known.includes(key));
+  if (stranger !== undefined)
+    return failure(locate(['only', stranger], unknown('argument', stranger, known)));
   const retryable = given.retryable ?? risk === 'green';
-  const traits = { trusted, publishable, reach, poll };
+  const traits = { trusted, trustedDescription, publishable, reach, poll, only };
   return {
     ok: true,
     value: {
@@ -73,15 +121,16 @@ export function completeTool(given: z.output<typeof declaration>, locate: Locate
       timeoutMs: given.timeout,
       retryable,
       routes,
+      asksWhenQueued: given.routes?.includes('queued') ?? false,
       ...traits,
-      run,
+      ...workings,
       assess,
     },
   };
 }
 
 /** An error of a given kind, as the owner's tools may throw too. */
-export const toolError = (kind: 'invalid' | 'not_found' | 'failed', message: string): Error =>
+export const toolError = (kind: 'transient' | 'invalid' | 'not_found' | 'failed', message: string): Error =>
   Object.assign(new Error(message), { kind });
 
 /** The work was ended from outside, so how far it got is not known. */

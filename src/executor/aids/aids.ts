@@ -28,8 +28,10 @@ const completed = new Map<Aid, Tool>();
 
 function toolOf(aid: Aid): Tool {
   const { description, input } = DECLARATIONS[aid];
-  const given = { ...TRAITS, name: aid, description, input, run: () => '' };
-  const tool = completed.get(aid) ?? orThrow(completeTool(given, (_, message) => ({ file: aid, message })));
+  const given = { ...TRAITS, name: aid, description, input };
+  const tool =
+    completed.get(aid) ??
+    orThrow(completeTool(given, (_, message) => ({ file: aid, message }), { run: () => '' }));
   completed.set(aid, tool);
   return tool;
 }

@@ -1,0 +1,44 @@
+/** What the harness and its built-in tools know of each other. The owner's own tools see none of it. */
+import type { Agent } from '../config/agent.ts';
+import type { Label } from '../config/words.ts';
+import type { Heritage } from '../journal/heritage.ts';
+
+/** The run that makes a call. */
+export interface Caller {
+  agent: Agent;
+  /** The owner has named this very host, and not by a wildcard, so it may be at a private address. */
+  isNamed(this: void, url: URL): boolean;
+  /** Whether a request that began at `from` may go on to `to`. A redirect can carry what the model put into `from`. */
+  mayRedirect(this: void, from: URL, to: URL): boolean;
+  research(this: void, questions: string[]): Promise<Reading>;
+}
+
+/** Where one call's arguments go. */
+export interface Outlet {
+  /** URLs, hosts and mail addresses. Undefined if that cannot be told. */
+  destinations?: string[];
+  /** It sends nothing but its destination. */
+  isPlainGet?: boolean;
+  /** It can send private data that the run has not read. */
+  readsPrivate?: boolean;
+}
+
+/** A result whose labels are not those that its tool declares. */
+export class Reading {
+  readonly text: string;
+  readonly labels: Label[];
+  /** For a text that another run wrote. */
+  readonly heritage?: Heritage;
+
+  constructor(text: string, labels: Label[], heritage?: Heritage) {
+    this.text = text;
+    this.labels = labels;
+    this.heritage = heritage;
+  }
+}
+
+/** The call asked for what its tool may not reach, and nothing was done. The message names the setting that would allow it. */
+export class Forbidden extends Error {}
+
+/** The call stays open, and is made again when its run resumes. */
+export class Unfinished extends Error {}

@@ -1,0 +1,47 @@
+/** Runs a program for a tool: its output is the result, and it does not outlive the call. */
+import { finished } from 'node:stream/promises';
+import type { Environment } from '../config/home.ts';
+import { spawnGroup } from '../system/process-group.ts';
+import { whyNotStarted } from '../system/programs.ts';
+import { within } from '../system/timing.ts';
+import { capture } from './capture.ts';
+import { CutOff, toolError } from './tool.ts';
+
+const INHERITED = ['PATH', 'HOME', 'USER', 'LANG', 'LC_ALL', 'TZ', 'TMPDIR'];
+
+const STDOUT_BYTES = 980_000;
+const STDERR_BYTES = 8000;
+
+/** All that a program inherits. Anything else must be given to it by name. */
+export const inheritedFrom = (env: Environment): NodeJS.ProcessEnv =>
+  Object.fromEntries(INHERITED.map((key) => [key, env[key]]));
+
+export async function runProgram(
+  argv: string[],
+  place: { cwd: string; env: NodeJS.ProcessEnv },
+  { okExit, redact }: { okExit: number[]; redact: (text: string) => string },
+  signal: AbortSignal,
+): Promise<string> {
+  const group = spawnGroup(argv, place);
+  const pipes = [group.child.stdout, group.child.stderr];
+  const stdout = capture(group.child.stdout, STDOUT_BYTES, redact);
+  const stderr = capture(group.child.stderr, STDERR_BYTES, redact);
+  const drained = Promise.allSettled(pipes.map((pipe) => finished(pipe)));
+  const end = (): void => void group.end();
+  signal.addEventListener('abort', end);
+  const exit = await group.exited;
+  signal.removeEventListener('abort', end);
+  // A daemon that left the group may hold the pipes open for ever.
+  await within(1000, drained);
+  for (const pipe of pipes) pipe.destroy();
+
+  if ('error' in exit) {
+    const [program = ''] = argv;
+    throw toolError('failed', `cannot run ${program}: ${whyNotStarted(program, place.env.PATH, exit.error)}`);
+  }
+  if (!signal.aborted && exit.code !== null && okExit.includes(exit.code)) return stdout();
+  const how = exit.code === null ? `was ended by ${exit.signal}` : `exited with code ${exit.code}`;
+  const output = [stdout() && `stdout:\n${stdout()}`, stderr() && `stderr:\n${stderr()}`];
+  const message = [`${argv[0]} ${how}`, ...output].filter(Boolean).join('\n');
+  throw exit.code === null ? new CutOff(message) : toolError('failed', message);
+}
