@@ -51,7 +51,7 @@ export async function consult(
     }
     health = 'sound';
     if (attempt.calls.length > 0) return await fail('it called a tool instead', measured);
-    await lease.append({ type: 'consulted', ...measured, purpose, text: attempt.text });
+    await lease.append({ type: 'consulted', ...measured, purpose, text: toolbox.redact(attempt.text) });
     return attempt.text;
   } finally {
     await pass.leave(health);

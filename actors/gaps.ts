@@ -5,7 +5,13 @@ import { allCalls, type CallState, type RunState } from '../src/journal/fold.ts'
 import { oneLine } from '../src/system/text.ts';
 
 /** These faults are answers or slips, and leave nothing missing. */
-const HARMLESS: readonly (Fault | undefined)[] = [undefined, 'not_found', 'no_such_tool', 'repeated'];
+const HARMLESS: readonly (Fault | undefined)[] = [
+  undefined,
+  'not_found',
+  'no_such_tool',
+  'repeated',
+  'declined',
+];
 
 /** These are the tool's own doing. `invalid` is the model's, and `closed` only repeats an earlier fault. */
 const FAILURES: readonly (Fault | undefined)[] = ['failed', 'transient', 'timeout', 'unavailable'];
@@ -45,6 +51,7 @@ export function gapsOf(run: RunState): Gap[] {
   return [
     ...withFault('unknown').map((call): Gap => ({ reason: 'unknown_effect', detail: quote(call) })),
     ...withFault('denied').map((call): Gap => ({ reason: 'denied', detail: quote(call) })),
+    ...withFault('expired').map((call): Gap => ({ reason: 'approval_expired', detail: quote(call) })),
     ...neverWorked.map(
       (call): Gap => ({
         reason: 'tool_failed',

@@ -44,14 +44,14 @@ export async function passGate(
     name,
     model,
     run,
-    dailyUsd: Math.min(fleetUsd, agentUsd ?? fleetUsd),
+    dailyUsd: Math.min(fleetUsd, agentUsd ?? fleetUsd, scope.purse?.shareUsd ?? fleetUsd),
   });
   const budgets = { timezone: budget.timezone, fleetUsd, agentUsd };
   return (most > 0 ? await reserve(scope, { model: name, usd: most }, budgets) : undefined) ?? { maxOutput };
 }
 
 async function reserve(
-  { lease, budget }: RunScope,
+  { lease, budget, purse }: RunScope,
   call: { model: string; usd: number },
   budgets: Budgets,
 ): Promise<Short | undefined> {
@@ -67,7 +67,10 @@ async function reserve(
     );
 
   const raise = 'raise budget.dailyUsd in arnes.yaml';
-  switch (await lease.reserve(call, budgets)) {
+  const setAside = () => lease.reserve(call, budgets);
+  switch (await (purse ? purse.hold(lease, call.usd, setAside) : setAside())) {
+    case 'spent':
+      return short(`what its run has left for research cannot cover ${next}; raise limits.usd in ${file}`);
     case 'agent':
       return short(
         `the agent's $${budgets.agentUsd} for today cannot cover ${next}; raise limits.dailyUsd in ${file}`,

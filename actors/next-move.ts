@@ -1,7 +1,7 @@
 /** What a run does next. This reads the journal and a few facts of the moment, and changes nothing. */
 import type { Draft, Verdict } from '../src/journal/events.ts';
 import { openCalls, type RunState } from '../src/journal/fold.ts';
-import type { Brake } from '../src/journal/lease.ts';
+import type { Brake } from '../src/journal/lease-errors.ts';
 import { aidName } from '../src/journal/view.ts';
 import { review } from '../src/validators/review.ts';
 import { hasNoModelLeft, modelFailure, parkingOf } from './outage.ts';
@@ -10,14 +10,14 @@ import { backoffMs, timeLeftMs } from './waits.ts';
 
 export type Move = {
   waitMs?: number;
-  event?: Draft<'corrected' | 'suspended' | 'parked'>;
+  event?: Draft<'corrected' | 'asked' | 'suspended' | 'parked'>;
   compaction?: Draft<'corrected' | 'compacted'>;
   verdict?: Verdict;
 } & (
   | { to: 'route' | 'think' | 'act' }
   | { to: 'compact'; compaction: Draft }
   | { to: 'wait'; waitMs: number }
-  | { to: 'correct' | 'letGo'; event: Draft }
+  | { to: 'correct' | 'ask' | 'letGo'; event: Draft }
   /** `wrapUp` gives the model one last call before the end. */
   | { to: 'wrapUp' | 'end'; verdict: Verdict }
 );

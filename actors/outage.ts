@@ -28,7 +28,8 @@ export function parkingOf(
   const { route, lateAt = now } = run.admitted;
   const failures = lastWords(run);
   const down = failures.filter(({ fault }) => OUTAGES.includes(fault));
-  if (down.length === 0 || failures.at(-1)?.fault === 'refused') return undefined;
+  // A researcher has no job to wake it, and its parent can wait in its place.
+  if (run.admitted.parent || down.length === 0 || failures.at(-1)?.fault === 'refused') return undefined;
 
   // A queued run has no time of day to keep, so its waits are added up, and a jump of the clock costs it nothing.
   const leftMs = route === 'queued' ? (lateMs ?? QUEUED_PATIENCE_MS) - run.waitedForModelMs : lateAt - now;

@@ -13,7 +13,10 @@ import type { Model } from '../src/models/model.ts';
 import { tokensOfTool } from '../src/models/tokens.ts';
 import { sum } from '../src/system/numbers.ts';
 
-type Prefix = Pick<Draft<'prepared'>, 'system' | 'skills' | 'tools' | 'aids' | 'budgets' | 'polls'>;
+type Prefix = Pick<
+  Draft<'prepared'>,
+  'system' | 'skills' | 'tools' | 'aids' | 'budgets' | 'polls' | 'foreignTools'
+>;
 
 export function prefixOf(
   agent: Agent,
@@ -30,6 +33,7 @@ export function prefixOf(
   const skills = skillsOf(agent, toolbox);
   const loader = aidSpec('use_skill', toolbox.tools);
   const skillsRoom = Math.min(skillsBudget, room * PREFIX_SHARES.skills);
+  const foreignTools = tools.filter(({ trustedDescription }) => !trustedDescription).map(({ name }) => name);
 
   return {
     system: toolbox.redact(systemPrompt(agent.instructions, route)),
@@ -42,6 +46,7 @@ export function prefixOf(
       ...(skills.length > 0 ? [loader] : []),
     ],
     budgets,
+    foreignTools: foreignTools.length > 0 ? foreignTools : undefined,
     polls: tools.filter(({ poll }) => poll).map(({ name, timeoutMs }) => ({ tool: name, forMs: timeoutMs })),
   };
 }

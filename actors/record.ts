@@ -16,13 +16,16 @@ const hasFallback = ({ modelIndex, prepared }: RunState): boolean =>
   modelIndex + 1 < (prepared?.models.length ?? 0);
 
 export async function recordReply(
-  { lease, log }: RunScope,
+  { lease, log, toolbox: { redact } }: RunScope,
   reply: Reply,
   measured: Measured,
   { request, sections, tokens, room }: Sendable,
 ): Promise<void> {
   const { steps, warnings, wrappingUp } = lease.run;
-  const { text, attachment } = reply;
+  const text = redact(reply.text);
+  // What a provider has signed cannot be changed, so it is left out whole.
+  const attached = JSON.stringify(reply.attachment) ?? '';
+  const attachment = redact(attached) === attached ? reply.attachment : undefined;
   // Not every server heeds `tool_choice`, and the text beside a call is no summary.
   if (wrappingUp)
     return lease.append({ type: 'summed_up', ...measured, text: reply.calls.length > 0 ? '' : text });
@@ -31,7 +34,7 @@ export async function recordReply(
     type: 'replied',
     ...measured,
     text,
-    calls: reply.calls.map((call, index) => toCall(callId(steps.length, index), call)),
+    calls: reply.calls.map((call, index) => toCall(callId(steps.length, index), call, redact)),
     cut: reply.cut || undefined,
     attachment,
     sections,

@@ -1,8 +1,10 @@
 /** What a run's actor holds besides the journal. None of it needs to outlast the actor. */
+
 import { setMaxListeners } from 'node:events';
-import { Braked } from '../src/journal/lease.ts';
+import { Braked } from '../src/journal/lease-errors.ts';
 import { FundsWait } from './money-gate.ts';
 import { type Move, nextMove } from './next-move.ts';
+import { researchFor, type Spawn } from './research.ts';
 import type { RunScope } from './scope.ts';
 
 export interface RunContext {
@@ -12,17 +14,26 @@ export interface RunContext {
   timeUp: AbortController;
   funds: FundsWait;
   draining: boolean;
+  /** Its researchers' actors, each with what tells its call that it is over. */
+  researchers: ReadonlyMap<string, () => void>;
   /** The move under way, and the next one if a phase has called for it. */
   move?: Move;
   calledFor?: Move;
 }
 
-export function contextOf(scope: RunScope): RunContext {
+export function contextOf(scope: RunScope, spawn: Spawn): RunContext {
   const timeUp = new AbortController();
   const signal = AbortSignal.any([scope.signal, timeUp.signal]);
   // Each read of a step listens, and a step may have more than Node takes for a leak.
   setMaxListeners(0, signal);
-  return { scope, timed: { ...scope, signal }, timeUp, funds: new FundsWait(scope.random), draining: false };
+  return {
+    scope,
+    timed: { ...scope, signal, research: researchFor(scope, spawn) },
+    timeUp,
+    funds: new FundsWait(scope.random),
+    draining: false,
+    researchers: new Map(),
+  };
 }
 
 export function decide({

@@ -2,9 +2,17 @@
  * One run, from its claim until it ends or lets go. The machine keeps no state of its own worth saving: each phase
  * appends to the journal, and `check` reads the journal to pick the next. That is why a resumed run needs no snapshot.
  */
-import { assign, enqueueActions, fromPromise, sendParent, setup } from 'xstate';
+import {
+  type AnyActorLogic,
+  assign,
+  enqueueActions,
+  fromPromise,
+  sendParent,
+  setup,
+  spawnChild,
+} from 'xstate';
 import { executeNext } from '../src/executor/executor.ts';
-import { Braked, LeaseLost } from '../src/journal/lease.ts';
+import { Braked, LeaseLost } from '../src/journal/lease-errors.ts';
 import { messageOf } from '../src/system/errors.ts';
 import { compact } from './compact.ts';
 import type { Move } from './next-move.ts';
@@ -14,14 +22,20 @@ import { contextOf, decide, type RunContext } from './run-context.ts';
 import type { RunScope } from './scope.ts';
 import { think } from './think.ts';
 import { timeLeftMs } from './waits.ts';
-import { end, wrapUp } from './wrap-up.ts';
+import { conclude, wrapUp } from './wrap-up.ts';
 
-/** Sent to the agent's actor when the run's actor has nothing more to do. */
+/** Sent to the actor's parent, which is an agent or for a researcher a run, when the run's actor has nothing more to do. */
 export interface RunOver {
   type: 'run over';
   id: string;
   scope: RunScope;
 }
+
+type RunEvent =
+  { type: 'drain' | 'time is up' } | { type: 'research'; scope: RunScope; over(this: void): void } | RunOver;
+
+/** A researcher is an actor of this very machine. */
+const researcher = (): AnyActorLogic => runMachine;
 
 /** A phase may call for the next move itself. One that meets the owner's brake leaves that to `check`. */
 const phase = (work: (context: RunContext) => Promise<Move | void>) =>
@@ -56,7 +70,7 @@ const towards = (...targets: Move['to'][]) =>
   }));
 
 export const runMachine = setup({
-  types: { input: {} as RunScope, context: {} as RunContext, events: {} as { type: 'drain' | 'time is up' } },
+  types: { input: {} as RunScope, context: {} as RunContext, events: {} as RunEvent },
   actors: {
     prepare: phase(({ scope }) => prepare(scope)),
     check: phase(async (context) => context.calledFor ?? decide(context)),
@@ -68,13 +82,17 @@ export const runMachine = setup({
     compact: phase(async ({ timed, move }) =>
       move?.compaction ? compact(timed, move.compaction) : undefined,
     ),
-    act: phase(({ timed }) => executeNext(timed)),
+    act: phase(async ({ timed }) => {
+      const event = await executeNext(timed);
+      return event && { to: 'ask', event };
+    }),
     record: phase(async ({ scope, move }) => (move?.event ? scope.lease.append(move.event) : undefined)),
     wrapUp: phase(async ({ scope, move }) => (move?.verdict ? wrapUp(scope, move.verdict) : undefined)),
-    end: phase(async ({ scope, move }) => (move?.verdict ? end(scope.lease, move.verdict) : undefined)),
+    end: phase(async ({ scope, move }) => (move?.verdict ? conclude(scope, move.verdict) : undefined)),
   },
   guards: {
     isInterrupted: ({ context }) => context.draining || context.timed.signal.aborted,
+    isWaiting: ({ context }) => context.scope.lease.run.waiting,
     leaseIsLost: ({ event }) => errorOf(event) instanceof LeaseLost,
   },
   actions: {
@@ -97,9 +115,29 @@ export const runMachine = setup({
   delays: { wait: ({ context }) => context.move?.waitMs ?? 0 },
 }).createMachine({
   id: 'run',
-  context: ({ input: scope }) => contextOf(scope),
+  context: ({ input: scope, self }) =>
+    contextOf(scope, (child) => new Promise((over) => self.send({ type: 'research', scope: child, over }))),
   on: {
-    drain: { actions: assign({ draining: true }) },
+    drain: {
+      actions: enqueueActions(({ context, enqueue }) => {
+        enqueue.assign({ draining: true });
+        for (const id of context.researchers.keys()) enqueue.sendTo(id, { type: 'drain' });
+      }),
+    },
+    research: {
+      actions: enqueueActions(({ context, event: { scope, over }, enqueue }) => {
+        const id = scope.lease.run.runId;
+        enqueue.assign({ researchers: new Map(context.researchers).set(id, over) });
+        enqueue(spawnChild(researcher() as never, { id, input: scope } as never));
+      }),
+    },
+    'run over': {
+      actions: enqueueActions(({ context, event: { id }, enqueue }) => {
+        enqueue.stopChild(id);
+        enqueue.assign({ researchers: new Map([...context.researchers].filter(([other]) => other !== id)) });
+        enqueue(() => context.researchers.get(id)?.());
+      }),
+    },
     'time is up': { actions: ({ context }) => context.timeUp.abort(new Error("the run's time is up")) },
   },
   initial: 'prepare',
@@ -109,13 +147,28 @@ export const runMachine = setup({
       invoke: {
         src: 'check',
         input,
-        onDone: towards('route', 'think', 'act', 'wait', 'correct', 'compact', 'wrapUp', 'end', 'letGo'),
+        onDone: towards(
+          'route',
+          'think',
+          'act',
+          'ask',
+          'wait',
+          'correct',
+          'compact',
+          'wrapUp',
+          'end',
+          'letGo',
+        ),
         onError,
       },
     },
     route: { invoke: { src: 'route', input, onDone, onError } },
     think: { invoke: { src: 'think', input, onDone, onError } },
     act: { invoke: { src: 'act', input, onDone, onError } },
+    // The wait for the owner holds no actor: the decision brings the run back to `prepare`, in whichever worker.
+    ask: {
+      invoke: { src: 'record', input, onDone: [{ guard: 'isWaiting', target: 'over' }, onDone], onError },
+    },
     wait: { after: { wait: 'check' }, always: { guard: 'isInterrupted', target: 'check' } },
     correct: { invoke: { src: 'record', input, onDone, onError } },
     compact: { invoke: { src: 'compact', input, onDone, onError } },

@@ -2,11 +2,13 @@
  * The one BullMQ queue that all agents share. A job is only a reminder that a run wants a worker. The agent's line
  * says whose turn it is, so a job is safe to receive twice, and one that is lost can be made again.
  */
+
 import { Queue } from 'bullmq';
+import { decide, expireApprovals } from '../src/journal/decisions.ts';
 import { agentsWithRuns } from '../src/journal/standing.ts';
 import { type Line, type Onlooker, type Ready, readyRuns, unpark } from '../src/journal/turns.ts';
 import type { Redis } from '../src/store/connection.ts';
-import { PREFIX } from '../src/store/keys.ts';
+import { keys, PREFIX } from '../src/store/keys.ts';
 import type { Logger } from '../src/telemetry/log.ts';
 
 export const RUNS = 'runs';
@@ -54,9 +56,17 @@ export class RunQueue {
 
   /** Gives each run whose turn it is a job that will be worked, whatever crash, clock or hand removed or delayed its own. */
   async reconcile(): Promise<void> {
+    await expireApprovals(this.#options.redis, this.#options.clock());
     for (const agent of await agentsWithRuns(this.#options.redis)) {
       for (const run of await this.#ready(agent)) await this.#wake(run, agent);
     }
+  }
+
+  /** Cancels the approval that the run waits for, if there is one and its deadline has come. */
+  async expireApprovalOf(runId: string): Promise<void> {
+    const { redis, clock } = this.#options;
+    const id = await redis.hget(keys.live(runId), 'asked');
+    if (id !== null) await decide(redis, id, clock());
   }
 
   /** Ends the waits of one agent's parked runs, or of all. Each looks again at what it was waiting for. */

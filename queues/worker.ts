@@ -1,6 +1,6 @@
 import { DelayedError, type Job, UnrecoverableError, WaitingError, Worker } from 'bullmq';
 import { HOUR, SECOND } from '../src/config/duration.ts';
-import type { RunState } from '../src/journal/fold.ts';
+import { awaitedCall, type RunState } from '../src/journal/fold.ts';
 import type { History } from '../src/journal/history.ts';
 import type { Wanted } from '../src/journal/lease.ts';
 import { type Run, toRun } from '../src/journal/run.ts';
@@ -100,6 +100,8 @@ export async function startWorker(options: WorkerOptions): Promise<RunWorker> {
   };
 }
 
+const waitMsOf = (run: RunState): number => awaitedCall(run)?.asked?.timeoutMs ?? run.parked?.waitMs ?? 0;
+
 async function work(
   job: Job<unknown>,
   signal: AbortSignal,
@@ -110,11 +112,11 @@ async function work(
     const { runId, agent } = await runOfJob(job, admissions);
     const run = await runner.advance({ runId, ...queue.lineOf(agent) }, signal);
     if (run === 'not_its_turn' || (run !== 'not_live' && run.waiting)) {
-      await job.moveToDelayed(
-        Date.now() + (run === 'not_its_turn' ? HOUR : (run.parked?.waitMs ?? 0)),
-        job.token,
-      );
-      // The run ahead may have ended, and looked for this job, just before it was delayed. Or this one has made room.
+      await job.moveToDelayed(Date.now() + (run === 'not_its_turn' ? HOUR : waitMsOf(run)), job.token);
+      // This may be the job of an approval, woken by its deadline or by hand. Waking never means "approved".
+      if (run === 'not_its_turn')
+        await queue.expireApprovalOf(runId).catch(logFailure(log, 'expiring an approval'));
+      // The run ahead may have ended, or the owner decided, just before this job was delayed. Or this one has made room.
       await queue.wakeNext(agent).catch(logFailure(log, 'waking a run'));
       throw new DelayedError();
     }

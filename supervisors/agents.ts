@@ -2,8 +2,9 @@
 import type { Means, RunScope } from '../actors/scope.ts';
 import { HOUR, MINUTE } from '../src/config/duration.ts';
 import { agentBreaker, type Health } from '../src/executor/guard.ts';
-import { isOwn, type RunState } from '../src/journal/fold.ts';
-import { Braked, type Claimer, claim, type Wanted } from '../src/journal/lease.ts';
+import { awaitedCall, isOwn, type RunState } from '../src/journal/fold.ts';
+import { type Claimer, claim, type Wanted } from '../src/journal/lease.ts';
+import { Braked } from '../src/journal/lease-errors.ts';
 import { lastRun } from '../src/journal/standing.ts';
 import type { Service } from '../src/system/service.ts';
 import { oneLine } from '../src/system/text.ts';
@@ -118,9 +119,12 @@ function healthOf({ ended, steps }: RunState): Health | undefined {
 }
 
 /** Logs how the run left this worker, and gives the reason if it did not end well. */
-function report({ ended, waiting, parked, steps, costUsd }: RunState, log: Logger): string | undefined {
+function report(run: RunState, log: Logger): string | undefined {
+  const { ended, waiting, parked, steps, costUsd } = run;
   if (!ended) {
-    log.info(waiting ? `parked: ${parked?.detail}` : `let go after step ${steps.length}`);
+    const asked = awaitedCall(run)?.asked;
+    const wait = asked ? `waits for approval ${asked.approvalId}` : `parked: ${parked?.detail}`;
+    log.info(waiting ? wait : `let go after step ${steps.length}`);
     return undefined;
   }
   const { outcome, reason, detail } = ended;

@@ -1,4 +1,5 @@
 /** The fleet's breakers. They live in Redis, so they outlast a restart and all workers share them. */
+import { DAY } from '../src/config/duration.ts';
 import type { Entry, Guard, Health } from '../src/executor/guard.ts';
 import { type News, storedNews } from '../src/journal/news.ts';
 import { insisting, type Redis, script } from '../src/store/connection.ts';
@@ -120,4 +121,12 @@ function newsOfChange({ name, fallbacks = [] }: Entry, before?: Breaker, after?:
     detail: latest.detail,
     fallbacks,
   };
+}
+
+/** A host may never be asked again, so its breaker would stay for ever. */
+export async function forgetIdleHosts(redis: Redis, now: number): Promise<void> {
+  for (const { name, failures, open, probe } of await readBreakers(redis)) {
+    const lastSeen = Math.max(open?.since ?? 0, probe?.since ?? 0, ...failures.map(({ at }) => at));
+    if (/^tool:[^:]+:/.test(name) && Math.abs(now - lastSeen) > 2 * DAY) await resetBreaker(redis, name);
+  }
 }

@@ -1,6 +1,9 @@
 /** What `run` and `trigger` share: start one run, show its progress, and exit by its outcome. */
+
 import type { Run } from '../../src/journal/run.ts';
 import type { Fleet } from '../runtime/fleet.ts';
+import { Approver } from './approver.ts';
+import { confirmOnTerminal } from './confirm.ts';
 import type { Invocation } from './invocation.ts';
 import { Progress } from './output/progress.ts';
 import { printable } from './output/terminal.ts';
@@ -17,9 +20,13 @@ export const awaitRun = (
     const runId = await begin(fleet);
     standBy(runId);
     const progress = json ? undefined : new Progress(process.stderr, runId);
+    const approver = new Approver(fleet, runId, { confirm: confirmOnTerminal, hush: () => progress?.hush() });
     const run = await fleet.history
-      .follow(runId, stop, (journal) => progress?.update(journal))
-      .finally(() => progress?.clear());
+      .follow(runId, stop, (journal) => approver.update(journal, () => progress?.update(journal)))
+      .finally(() => {
+        approver.stop();
+        progress?.clear();
+      });
     print(run, () => printable(run.output ?? ''));
     progress?.close(run, busy() !== undefined);
     const others = (busy() ?? 0) - (run.outcome ? 1 : 0);

@@ -19,11 +19,17 @@ const COMMANDS: Record<string, () => Promise<{ define(command: Command): void }>
   status: () => import('./commands/status.ts'),
   runs: () => import('./commands/runs.ts'),
   trace: () => import('./commands/trace.ts'),
+  approvals: () => import('./commands/approvals.ts'),
+  approve: () => import('./commands/approve.ts'),
+  deny: () => import('./commands/deny.ts'),
   halt: () => import('./commands/halt.ts'),
   unhalt: () => import('./commands/unhalt.ts'),
   pause: () => import('./commands/pause.ts'),
   resume: () => import('./commands/resume.ts'),
   cancel: () => import('./commands/cancel.ts'),
+  revoke: () => import('./commands/revoke.ts'),
+  grant: () => import('./commands/grant.ts'),
+  audit: () => import('./commands/audit.ts'),
 };
 
 /** Runs one command line, and exits. */

@@ -1,4 +1,5 @@
 import { readStoreSettings } from '../../src/config/settings.ts';
+import type { Language } from '../../src/config/words.ts';
 import { Archive } from '../../src/journal/archive.ts';
 import { History } from '../../src/journal/history.ts';
 import type { Redis } from '../../src/store/connection.ts';
@@ -9,22 +10,25 @@ export interface Store {
   redis: Redis;
   history: History;
   timezone: string;
+  language?: Language;
 }
 
 /** For the commands that load no model, tool or agent, and so work however broken those are. */
 export async function withStore<Result>(
   place: Place,
   use: (store: Store) => Promise<Result>,
+  options?: { archives: boolean },
 ): Promise<Result> {
   requireHome(place.home);
   const settings = readStoreSettings(place.home, place.env);
-  const attachment = await attach({ ...place, settings });
+  const attachment = await attach({ ...place, settings }, options);
   const { redis } = attachment;
   try {
     return await use({
       redis,
       history: new History(redis, new Archive(place.home.runs)),
       timezone: settings.timezone,
+      language: settings.language,
     });
   } finally {
     await attachment.stop();

@@ -21,13 +21,17 @@ export interface Waiter {
   busy(this: void): number | undefined;
 }
 
-export async function withWorker(place: Place, use: (waiter: Waiter) => Promise<void>): Promise<void> {
+export async function withWorker(
+  place: Place,
+  use: (waiter: Waiter) => Promise<void>,
+  { mustWork = true } = {},
+): Promise<void> {
   const setup = await loadContained(place);
   const services = new Services();
   try {
     const { fleet } = services.add(await joinFleet(setup, { archives: true }));
     if (setup.settings.redis !== undefined) services.add(reportOutages(fleet.redis, place.log));
-    if ((await members(fleet.redis)).length === 0) requireSecrets(setup);
+    if (mustWork && (await members(fleet.redis)).length === 0) requireSecrets(setup);
     const { stop, hurry } = stopSignals();
 
     const worker = services.add(new ReliefWorker(fleet, hurry));

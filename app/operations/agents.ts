@@ -1,5 +1,6 @@
 import { type Agent, agentFile } from '../../src/config/agent.ts';
 import type { Roster } from '../../src/config/roster.ts';
+import { unknown } from '../../src/config/suggest.ts';
 import { UsageError } from '../../src/system/errors.ts';
 
 export function requireAgent(roster: Roster, name: string): Agent {
@@ -15,4 +16,11 @@ export function dueTimes({ name, schedule }: Agent, from: number, count: number)
   for (let at = schedule.after(from); at !== undefined && times.length < count; at = schedule.after(at))
     times.push(at);
   return times;
+}
+
+/** The name of an agent that has a file, even a broken one, or that is among `others`. */
+export function knownAgent(roster: Roster, typed: string, others: string[] = []): string {
+  const names = new Set([...roster.all().map(({ name }) => name), ...others]);
+  if (!names.has(typed.normalize())) throw new UsageError(unknown('agent', typed, names));
+  return typed.normalize();
 }

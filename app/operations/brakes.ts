@@ -2,15 +2,16 @@
 import { brakeVerdict } from '../../actors/verdicts.ts';
 import { end } from '../../actors/wrap-up.ts';
 import { SECOND } from '../../src/config/duration.ts';
-import { unknown } from '../../src/config/suggest.ts';
 import { agentBreaker } from '../../src/executor/guard.ts';
 import { markCancelled, pausedAgents, setPaused } from '../../src/governance/brakes.ts';
-import { claim, LeaseLost } from '../../src/journal/lease.ts';
+import { claim } from '../../src/journal/lease.ts';
+import { LeaseLost } from '../../src/journal/lease-errors.ts';
 import type { Run } from '../../src/journal/run.ts';
 import { members } from '../../src/store/presence.ts';
 import { Obstacle, UsageError } from '../../src/system/errors.ts';
 import { resetBreaker } from '../../supervisors/breakers.ts';
 import type { Fleet } from '../runtime/fleet.ts';
+import { knownAgent } from './agents.ts';
 import { findRun } from './trace.ts';
 
 /** How long a run's worker gets to abort its calls and end it. After that it is taken for dead or frozen. */
@@ -18,34 +19,34 @@ const WORKER_PATIENCE_MS = 5 * SECOND;
 
 /** The agent's runs under way are not stopped. An agent whose file is broken can be paused too. */
 export async function pauseAgent({ redis, setup }: Fleet, typed: string): Promise<string> {
-  const agent = known(
-    typed,
-    setup.roster.all().map(({ name }) => name),
-  );
-  await setPaused(redis, agent, true);
+  const agent = knownAgent(setup.roster, typed);
+  await setPaused(redis, agent, true, setup.clock());
   return agent;
 }
 
 /** This also closes the agent's breaker, and has its parked runs try again. */
 export async function resumeAgent({ redis, setup, queue }: Fleet, typed: string): Promise<string> {
-  const agent = known(typed, [...setup.roster.all().map(({ name }) => name), ...(await pausedAgents(redis))]);
+  const agent = knownAgent(setup.roster, typed, await pausedAgents(redis));
   // While it is still paused, a look at its line marks the scheduled runs that have become too late.
   await queue.wakeNext(agent);
-  await Promise.all([setPaused(redis, agent, false), resetBreaker(redis, agentBreaker(agent))]);
+  await Promise.all([
+    setPaused(redis, agent, false, setup.clock()),
+    resetBreaker(redis, agentBreaker(agent)),
+  ]);
   await queue.unpark(agent);
   return agent;
-}
-
-function known(typed: string, names: string[]): string {
-  if (!names.includes(typed.normalize())) throw new UsageError(unknown('agent', typed, new Set(names)));
-  return typed.normalize();
 }
 
 /** Gives the run once it has ended. It may have ended in another way just before the cancellation reached it. */
 export async function cancelRun(fleet: Fleet, prefix: string): Promise<Run> {
   const { redis, history, queue } = fleet;
   const runId = await findRun(history, prefix);
-  const marked = await markCancelled(redis, runId);
+  const [admitted] = await history.journal(runId);
+  if (admitted?.type === 'admitted' && admitted.parent)
+    throw new UsageError(
+      `${runId} is a researcher. Cancel the run that it works for, ${admitted.parent.runId}.`,
+    );
+  const marked = await markCancelled(redis, runId, fleet.setup.clock());
   let run = await history.follow(runId, AbortSignal.abort());
   if (!marked) throw new Obstacle(`Run ${runId} has already ended, as ${run.outcome}.`);
 

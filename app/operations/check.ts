@@ -1,21 +1,18 @@
 import { type Agent, agentFile } from '../../src/config/agent.ts';
 import { ConfigError, type Problem } from '../../src/config/problems.ts';
 import { offered, type Skill } from '../../src/config/skill.ts';
-import { type Risk, ROUTES, type Route } from '../../src/config/words.ts';
-import { toolsOn } from '../../src/governance/policy.ts';
 import type { Registry } from '../../src/tools/tool.ts';
 import { loadSetup, type Place, type Setup } from '../runtime/setup.ts';
 import { contextWarnings } from './context-warnings.ts';
+import { homeWarnings, NO_POWERS, type Powers, powersOf, powerWarnings } from './powers.ts';
 
-export interface CheckedAgent {
+export interface CheckedAgent extends Powers {
   name: string;
   ok: boolean;
   models: string[];
   schedule: string | null;
   router: string | null;
   skills: string[];
-  /** The tools that it has on each route. */
-  routes: Record<Route, { tool: string; risk: Risk }[]>;
 }
 
 export interface CheckReport {
@@ -41,9 +38,16 @@ export async function checkHome(
   const { skills, problems: badSkills } = setup.shelf.all();
   const warnings = [
     ...setup.warnings,
+    ...homeWarnings(setup),
     ...badSkills,
     ...entries.flatMap(({ agent }) =>
-      agent ? [...warningsOf(agent, place.clock()), ...contextWarnings(agent, skills, setup.models)] : [],
+      agent
+        ? [
+            ...warningsOf(agent, place.clock()),
+            ...powerWarnings(agent, setup),
+            ...contextWarnings(agent, skills, setup.models),
+          ]
+        : [],
     ),
   ];
   if (entries.length === 0)
@@ -65,8 +69,6 @@ function describe(
   agent: Agent | undefined,
   { tools, skills }: { tools: Registry; skills: Skill[] },
 ): CheckedAgent {
-  const on = (route: Route) =>
-    agent ? toolsOn(route, agent, tools).map(({ name: tool, risk }) => ({ tool, risk })) : [];
   return {
     name,
     ok: agent !== undefined,
@@ -74,6 +76,6 @@ function describe(
     schedule: agent?.schedule?.text ?? null,
     router: agent?.router ?? null,
     skills: offered(skills, agent?.skills ?? []).map((skill) => skill.name),
-    routes: Object.fromEntries(ROUTES.map((route) => [route, on(route)])) as CheckedAgent['routes'],
+    ...(agent ? powersOf(agent, tools) : NO_POWERS),
   };
 }

@@ -5,6 +5,8 @@ import { describeProblem } from '../../src/config/problems.ts';
 import type { RosterEntry } from '../../src/config/roster.ts';
 import type { Mode } from '../../src/config/words.ts';
 import { hasStopFile, isHalted, pausedAgents } from '../../src/governance/brakes.ts';
+import { revocations } from '../../src/governance/revocations.ts';
+import { countPending } from '../../src/journal/decisions.ts';
 import { spentToday } from '../../src/journal/spending.ts';
 import { lastRun, lineLength } from '../../src/journal/standing.ts';
 import { type Redis, withoutPassword } from '../../src/store/connection.ts';
@@ -20,7 +22,7 @@ export interface AgentStatus {
   mode: Mode;
   paused: boolean;
   nextRunAt: string | null;
-  /** How many of its runs have not ended. */
+  /** How many of its runs have not ended, apart from those that wait for approval. */
   pending: number;
   lastRunId: string | null;
   lastRunAt: string | null;
@@ -36,6 +38,9 @@ export interface Status {
   agents: AgentStatus[];
   /** Those that have seen a failure lately. `probeAt` is when an open one lets a probe through. */
   breakers: { name: string; state: ReturnType<typeof stateOf>; detail: string; probeAt: string | null }[];
+  /** How many approvals are pending. */
+  approvals: number;
+  revoked: { tool: string; agent: string | null }[];
   processes: Omit<Member, 'id'>[];
   inbox: { waiting: number; rejected: number };
   outbox: OutboxStatus;
@@ -46,17 +51,20 @@ export async function fleetStatus(
   { home, roster, settings, destinations }: Pick<Setup, 'home' | 'roster' | 'settings' | 'destinations'>,
   now: number,
 ): Promise<Status> {
-  const [spent, halted, paused, breakers, outbox, alive, waiting, rejected, agents] = await Promise.all([
-    spentToday(redis, now, settings.timezone),
-    isHalted(redis),
-    pausedAgents(redis),
-    readBreakers(redis),
-    outboxStatus(redis, destinations),
-    members(redis),
-    redis.xlen(keys.inbox),
-    redis.xlen(keys.rejected),
-    Promise.all(roster.all().map((entry) => agentStatus(redis, entry, now))),
-  ]);
+  const [spent, halted, paused, breakers, outbox, alive, waiting, rejected, approvals, revoked, agents] =
+    await Promise.all([
+      spentToday(redis, now, settings.timezone),
+      isHalted(redis),
+      pausedAgents(redis),
+      readBreakers(redis),
+      outboxStatus(redis, destinations),
+      members(redis),
+      redis.xlen(keys.inbox),
+      redis.xlen(keys.rejected),
+      countPending(redis, now),
+      revocations(redis),
+      Promise.all(roster.all().map((entry) => agentStatus(redis, entry, now))),
+    ]);
   // The hub is a worker too, and is listed once.
   const processes = alive
     .filter(
@@ -78,6 +86,8 @@ export async function fleetStatus(
       detail: breaker.detail,
       probeAt: stateOf(breaker) === 'open' ? iso(now + waitMs(breaker, now)) : null,
     })),
+    approvals,
+    revoked: revoked.map(({ tool, agent = null }) => ({ tool, agent })),
     processes,
     inbox: { waiting, rejected },
     outbox,

@@ -1,4 +1,5 @@
-/** What the holder of the home's lock looks after, be it the hub or a command: the Redis, the archive and the STOP file. */
+/** What the holder of the home's lock looks after, be it the hub or a command: the Redis, the archive, the audit log and the STOP file. */
+
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { startArchiver } from '../../queues/archiver.ts';
@@ -14,6 +15,7 @@ import { privateSocket, startPrivateRedis } from '../../src/store/private-redis/
 import { codeOf, Obstacle } from '../../src/system/errors.ts';
 import { type Service, Services } from '../../src/system/service.ts';
 import { Supervisor } from '../../supervisors/supervisor.ts';
+import { startAuditor } from './auditor.ts';
 import { crashNews } from './crash-news.ts';
 import { STORE } from './policies.ts';
 import type { Place } from './setup.ts';
@@ -64,6 +66,7 @@ export const takeCustody = (place: StorePlace, lock: Lock, as: 'hub' | 'temporar
         );
       }
     }
+    services.add(await startAuditor(place, redis));
     services.add(startArchiver(redis, new Archive(home.runs), place));
     if (as === 'hub') services.add(await mirrorStopFile(place, redis));
     else if (!hasStopFile(home)) await setHalt(redis, 'file', false, place.clock());

@@ -22,6 +22,10 @@ export const destinationsOf = (setup: Sender): Record<string, Deliver> => {
   return { log: toLog(setup), ...(webhook && { webhook: toWebhook(webhook, setup) }) };
 };
 
+/** The destinations that others than the owner read. They get only reports, and only those that pass the filter on public text. */
+export const audiencesOf = ({ notify }: Settings): string[] =>
+  notify.webhook && notify.public ? ['webhook'] : [];
+
 export const toLog =
   ({ log }: Pick<Sender, 'log'>): Deliver =>
   async ({ text, id, kind, agent, runId, outcome }) => {

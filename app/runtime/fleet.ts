@@ -1,9 +1,11 @@
 /** Wires the parts that every process which admits or works runs has, over one connection. */
+
 import { hostname } from 'node:os';
 import { Admissions } from '../../queues/admissions.ts';
 import { RunQueue } from '../../queues/run-queue.ts';
 import { type RunWorker, startWorker } from '../../queues/worker.ts';
 import { hasStopFile } from '../../src/governance/brakes.ts';
+import { whyRevoked } from '../../src/governance/revocations.ts';
 import { Archive } from '../../src/journal/archive.ts';
 import { History } from '../../src/journal/history.ts';
 import type { Claimer } from '../../src/journal/lease.ts';
@@ -13,6 +15,7 @@ import { members, nameOf } from '../../src/store/presence.ts';
 import type { Service } from '../../src/system/service.ts';
 import { AgentSupervisor } from '../../supervisors/agents.ts';
 import { createGuard } from '../../supervisors/breakers.ts';
+import { audiencesOf } from './destinations.ts';
 import { requireSecrets, type Setup } from './setup.ts';
 
 export interface Fleet extends Service {
@@ -43,7 +46,18 @@ export function openFleet(setup: Setup, redis: Redis): Fleet {
     requireSecrets(setup);
     if (!(await members(redis)).some(({ role }) => role === 'worker')) await markOverdueRuns(redis, clock());
     const means = {
-      toolbox: { tools, shelf, secrets, redact, findAgent },
+      toolbox: {
+        tools,
+        shelf,
+        secrets,
+        redact,
+        findAgent,
+        home,
+        named: [...Object.keys(settings.web.headers), ...settings.owner.addresses],
+        approvalTimeoutMs: settings.approvals.timeout,
+        whyRevoked: (tool: string, agent: string) => whyRevoked(redis, tool, agent),
+      },
+      hasAudience: audiencesOf(settings).length > 0,
       guard: createGuard({ redis, clock, log, onClosed: () => queue.unpark() }),
       models,
       redis,

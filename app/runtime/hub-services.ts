@@ -1,4 +1,5 @@
 /** The services that make a process the hub, under one supervisor. */
+
 import { startInbox } from '../../queues/inbox.ts';
 import { type CatchUp, Scheduler } from '../../queues/scheduler.ts';
 import { HOUR, SECOND } from '../../src/config/duration.ts';
@@ -6,6 +7,7 @@ import { Archive } from '../../src/journal/archive.ts';
 import { sendNews } from '../../src/journal/news.ts';
 import { repeat, type Service, Services } from '../../src/system/service.ts';
 import { logFailure } from '../../src/telemetry/log.ts';
+import { forgetIdleHosts } from '../../supervisors/breakers.ts';
 import { whyHeld } from '../../supervisors/holds.ts';
 import { Supervisor } from '../../supervisors/supervisor.ts';
 import { crashNews } from './crash-news.ts';
@@ -49,7 +51,10 @@ export async function startHubServices(
         start: () =>
           repeat(
             HOUR,
-            async () => archive.prune(clock(), settings.retention.runs),
+            async () => {
+              archive.prune(clock(), settings.retention.runs);
+              await forgetIdleHosts(redis, clock());
+            },
             logFailure(log, 'pruning'),
           ),
       },

@@ -8,10 +8,10 @@ import { spentToday } from '../../src/journal/spending.ts';
 import { iso, localTime } from '../../src/system/clock.ts';
 import { compose } from '../../supervisors/alerts/compose.ts';
 import type { Facts } from '../../supervisors/alerts/desk.ts';
-import { PHRASES } from '../../supervisors/alerts/phrases.ts';
+import { phrasesFor } from '../../supervisors/alerts/phrases.ts';
 import { parseTold, storeTold } from '../../supervisors/alerts/told.ts';
 import type { ChildSpec } from '../../supervisors/supervisor.ts';
-import { destinationsOf } from './destinations.ts';
+import { audiencesOf, destinationsOf } from './destinations.ts';
 import type { Fleet } from './fleet.ts';
 
 /** They stop in reverse, so the outbox still delivers what the herald has to say at the last. */
@@ -38,10 +38,8 @@ const composer =
     const { day, usd: spentUsd } = await spentToday(redis, now, timezone);
     const facts: Facts = {
       now,
-      say: PHRASES[
-        settings.language ??
-          (/^es(_|\.|$)/.test(env.LC_ALL || env.LC_MESSAGES || env.LANG || '') ? 'es' : 'en')
-      ],
+      say: phrasesFor(settings.language, env),
+      audiences: audiencesOf(settings),
       budget: { dailyUsd: budget.dailyUsd, day, spentUsd },
       models: [...models.keys()],
       agent(name) {
@@ -64,7 +62,11 @@ const composer =
     const wanted = messages.filter(({ kind }) => kind !== 'digest' || notify.digest !== 'off');
     return {
       told: storeTold(told),
-      messages: wanted.map((message) => ({ ...message, text: redact(message.text).toWellFormed() })),
+      messages: wanted.map(({ isPublishable, to = destinations, ...message }) => ({
+        ...message,
+        text: redact(message.text).toWellFormed(),
+        to: to.filter((name) => isPublishable || !facts.audiences.includes(name)),
+      })),
     };
   };
 

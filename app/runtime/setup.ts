@@ -1,5 +1,7 @@
 /** Reads a home into everything that runs need. Nothing here touches Redis. */
+
 import { statSync } from 'node:fs';
+import { research } from '../../actors/research.ts';
 import type { Environment, Home } from '../../src/config/home.ts';
 import { ConfigError, type Problem } from '../../src/config/problems.ts';
 import { settingsProblems } from '../../src/config/references.ts';
@@ -15,7 +17,7 @@ import { remoteModel } from '../../src/models/remote.ts';
 import { type Redact, redactor } from '../../src/security/redact.ts';
 import type { Clock } from '../../src/system/clock.ts';
 import { UsageError } from '../../src/system/errors.ts';
-import type { Logger } from '../../src/telemetry/log.ts';
+import { hideInLog, type Logger } from '../../src/telemetry/log.ts';
 import { loadRegistry } from '../../src/tools/registry.ts';
 import type { Registry } from '../../src/tools/tool.ts';
 import { destinationsOf } from './destinations.ts';
@@ -71,13 +73,13 @@ export async function loadSetup(
   const file = readSettings(home, env);
   const { settings, secrets } = file;
   const redact = redactor(secrets.values);
+  hideInLog(place.log, redact);
   onSecrets?.(redact);
   const connectors = connectorsOf({ ...place, settings, redact });
-  const registry = await loadRegistry(
-    file,
-    { home, env, redact },
-    connectors.flatMap(({ tools }) => tools),
-  );
+  const registry = await loadRegistry(file, { home, env, redact }, [
+    ...connectors.flatMap(({ tools }) => tools),
+    research,
+  ]);
   const { models, errors, unset } = loadModels(file, standIns, clock);
   if (registry.errors.length + errors.length > 0) throw new ConfigError([...errors, ...registry.errors]);
 

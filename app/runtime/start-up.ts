@@ -49,10 +49,11 @@ export async function dropBreakersOfRemoved({
 }: Fleet): Promise<void> {
   const present = new Set([
     ...[...models.keys()].map(modelBreaker),
-    ...[...tools.keys()].map(toolBreaker),
+    ...[...tools.keys()].map((tool) => toolBreaker(tool)),
     ...roster.all().map(({ name }) => agentBreaker(name)),
   ]);
-  for (const { name } of await readBreakers(redis)) if (!present.has(name)) await resetBreaker(redis, name);
+  for (const { name } of await readBreakers(redis))
+    if (!present.has(name.replace(/^(tool:[^:]+):.*/s, '$1'))) await resetBreaker(redis, name);
 }
 
 /** A mark that only an orderly stop removes. */

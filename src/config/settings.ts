@@ -137,11 +137,15 @@ export function readSettings(home: Home, env: Environment): SettingsFile {
   return { ...rest, warnings, settings: { ...settings, redis: redisFromEnv(env) ?? settings.redis } };
 }
 
-export type StoreSettings = Pick<Settings, 'redis' | 'timezone'>;
+export type StoreSettings = Pick<Settings, 'redis' | 'timezone' | 'language'>;
 
 /** Only what it takes to read past runs, so that a mistake elsewhere in the settings does not hide them. */
 export function readStoreSettings(home: Home, env: Environment): StoreSettings {
-  const schema = fields({ redis: redis.optional(), timezone: timezone.catch(machineZone) });
+  const schema = fields({
+    redis: redis.optional(),
+    timezone: timezone.catch(machineZone),
+    language: z.enum(LANGUAGES).optional().catch(undefined),
+  });
   const secrets = readSecrets(home, env);
   const { settings } = read(
     home,
@@ -150,6 +154,7 @@ export function readStoreSettings(home: Home, env: Environment): StoreSettings {
     (data) => ({
       redis: propertyOf(data, 'redis'),
       timezone: propertyOf(data, 'timezone'),
+      language: propertyOf(data, 'language'),
     }),
   );
   return { ...settings, redis: redisFromEnv(env) ?? settings.redis };

@@ -40,6 +40,11 @@ export class Shelf {
     return { skills: [...skills.values()].toSorted((a, b) => (a.name < b.name ? -1 : 1)), problems };
   }
 
+  /** Each SKILL.md, unread. */
+  files(): string[] {
+    return this.#find(this.#home.skills, 0, []);
+  }
+
   get folder(): string {
     return this.#home.skills;
   }

@@ -1,10 +1,13 @@
 /** What an ended run leaves in its thread. */
+
 import type { EarlierTurn } from '../journal/events.ts';
 import { isWriteMade, type RunState } from '../journal/fold.ts';
+import { labelsOf } from '../journal/labels.ts';
 import type { ThreadEntry } from '../journal/threads.ts';
 import { aidName, budgetsOf, toolsShown } from '../journal/view.ts';
 import { CHARS_PER_TOKEN } from '../models/tokens.ts';
-import { oneLine } from '../system/text.ts';
+import { heritageOf } from '../security/hand-on.ts';
+import { oneLine, textsWithin } from '../system/text.ts';
 import { abridge } from './cut.ts';
 import { briefOf, openingOf, withDetail } from './thread.ts';
 import { dateLine, exchangeOf } from './turns.ts';
@@ -26,9 +29,21 @@ export function threadEntryOf(run: RunState, answer: string): ThreadEntry {
     calls: brief.calls.length > 0 ? turn.calls : [],
     opening: openingOf(turn),
     shown: toolsShown(run).map(({ name }) => name),
+    heritage: heritageOf(wordsOf(turn), run),
     keepBytes: tokens * CHARS_PER_TOKEN * KEPT_BUDGETS,
   };
 }
+
+/** A private result is kept with its label, so it need not be kept again as a quotation of itself. */
+const wordsOf = ({ answer, calls }: EarlierTurn): string =>
+  calls
+    .flatMap((call) => [
+      call.reason,
+      ...textsWithin(call.args),
+      labelsOf(call).includes('private') ? '' : call.result,
+    ])
+    .concat(answer)
+    .join('\n');
 
 function callsOf(run: RunState, tokens: number): EarlierTurn['calls'] {
   // A search for tools is of no more use, and a page's id would mean another result in another run.
@@ -44,13 +59,14 @@ function callsOf(run: RunState, tokens: number): EarlierTurn['calls'] {
   return made
     .filter((one) => kept.has(one))
     .map(({ call, said }) => {
-      const { tool, args, ok, result } = exchangeOf(call, (text) => abridge(text, tokens));
+      const { tool, args, ok, result } = exchangeOf(call, (text) => abridge(text, tokens), { marks: false });
       return {
         reason: oneLine(said, 120),
         tool,
         args,
         ok,
         result,
+        labels: [...labelsOf(call.result)],
         indivisible: tool === aidName(run, 'use_skill') || undefined,
       };
     });

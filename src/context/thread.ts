@@ -6,7 +6,7 @@ import type { EarlierTurn, Thread } from '../journal/events.ts';
 import type { Turn } from '../models/model.ts';
 import { tokensOf, tokensOfJson, tokensOfTurns } from '../models/tokens.ts';
 import { abridge, lastThatFit, pruneArgs, shareOut } from './cut.ts';
-import { say, soundExchange } from './turns.ts';
+import { markedIfUntrusted, say, soundExchange } from './turns.ts';
 
 /** These may use the whole budget. Older turns leave up to `DETAIL_SHARE` of it to results. */
 const LATEST_TURNS = 3;
@@ -32,7 +32,7 @@ function turnsOf({ task, calls, answer }: EarlierTurn, place = 0): Turn[] {
       (call, index): Turn => ({
         role: 'step',
         text: call.reason.toWellFormed(),
-        calls: [soundExchange({ ...call, id: idOf(index) })],
+        calls: [soundExchange({ ...call, id: idOf(index), result: markedIfUntrusted(call.result, call) })],
       }),
     ),
     { role: 'step', text: answer.trim() === '' ? '(no answer)' : answer.toWellFormed(), calls: [] },

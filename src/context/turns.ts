@@ -1,7 +1,10 @@
 /** Turns that every API accepts, whatever a model, a tool or a user wrote. */
+import type { Label } from '../config/words.ts';
 import type { EventOf } from '../journal/events.ts';
 import type { CallState } from '../journal/fold.ts';
+import { labelsOf } from '../journal/labels.ts';
 import type { Exchange, Turn } from '../models/model.ts';
+import { markedBlock } from '../security/marked-block.ts';
 import { localTime } from '../system/clock.ts';
 import { isRecord } from '../system/text.ts';
 
@@ -21,10 +24,15 @@ export function say(turns: Turn[], note: string): void {
   else turns.push({ role: 'user', text });
 }
 
-/** A call with its result, as the model is told it. `show` may cut the result's text. */
-export function exchangeOf({ id, tool, args, result }: CallState, show: (text: string) => string): Exchange {
+/** A call with its result, as the model is told it. `show` may cut the result's text. What a stranger wrote goes into a marked block. */
+export function exchangeOf(
+  { id, tool, args, result }: CallState,
+  show: (text: string) => string,
+  { marks = true } = {},
+): Exchange {
   const { fault, text } = result ?? INTERRUPTED;
-  const shown = show(text).toWellFormed();
+  const cut = show(text).toWellFormed();
+  const shown = marks && result ? markedIfUntrusted(cut, result) : cut;
   const ok = fault === undefined;
   return soundExchange({
     id,
@@ -34,6 +42,9 @@ export function exchangeOf({ id, tool, args, result }: CallState, show: (text: s
     result: ok ? shown : JSON.stringify({ ok, kind: fault, error: shown }),
   });
 }
+
+export const markedIfUntrusted = (text: string, result: { labels?: Label[] }): string =>
+  labelsOf(result).includes('untrusted') && text.trim() !== '' ? markedBlock(text.toWellFormed()) : text;
 
 export const soundExchange = ({ id, tool, args, ok, result }: Exchange): Exchange => ({
   id,

@@ -1,4 +1,5 @@
 import type { Call } from '../journal/events.ts';
+import type { Redact } from '../security/redact.ts';
 import { isRecord, parseJson } from '../system/text.ts';
 
 const MAX_DEPTH = 64;
@@ -23,8 +24,14 @@ export function readArguments(text: string): Record<string, unknown> | string {
   return parsed;
 }
 
-/** A model's call, as the journal keeps it. */
-export function toCall(id: string, { tool, args: text }: { tool: string; args: string }): Call {
-  const args = readArguments(text);
-  return typeof args === 'string' ? { id, tool, args: {}, unparsed: text } : { id, tool, args };
+/** A model's call, as the journal keeps it: with no secret in it. */
+export function toCall(id: string, given: { tool: string; args: string }, redact: Redact): Call {
+  const [tool, args] = [redact(given.tool), readArguments(given.args)];
+  if (typeof args === 'string') return { id, tool, args: {}, unparsed: redact(given.args) };
+  const json = JSON.stringify(args);
+  const clean = redact(json);
+  if (clean === json) return { id, tool, args };
+  // A secret that stood as a number leaves no JSON behind.
+  const left = parseJson(clean);
+  return { id, tool, args: isRecord(left) ? left : {}, hadSecret: true };
 }

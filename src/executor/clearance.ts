@@ -1,63 +1,98 @@
 /** Whether a call may be made: its tool exists and is the agent's, its arguments fit, and the policy and the run allow it. */
-import { z } from 'zod';
 import { unknown } from '../config/suggest.ts';
-import { REACHES, RISKS, type Risk } from '../config/words.ts';
-import { type Findings, grade, whyDenied, whyLacking } from '../governance/policy.ts';
-import { allCalls, type CallState, type RunState } from '../journal/fold.ts';
+import type { Risk } from '../config/words.ts';
+import { type Findings, grade, whyLacking } from '../governance/policy.ts';
+import type { Draft } from '../journal/events.ts';
+import type { CallState, RunState } from '../journal/fold.ts';
 import { aidName, toolsShown } from '../journal/view.ts';
+import { whyUnpublishable } from '../security/public-text.ts';
 import { messageOf } from '../system/errors.ts';
+import { textsWithin } from '../system/text.ts';
 import type { Checked } from '../tools/input.ts';
 import type { Tool } from '../tools/tool.ts';
 import { whyClosed, whyNotWrittenAgain } from '../validators/refusals.ts';
 import { aidNamed } from './aids/aids.ts';
 import { readArguments } from './arguments.ts';
-import { contextOf, type Execution } from './execution.ts';
+import { findingsOf, type Proposed } from './assess.ts';
+import { consentTo, refusalByOwner } from './consent.ts';
+import type { Execution } from './execution.ts';
 import { invoke } from './invoke.ts';
-import type { Result } from './results.ts';
+import { denial, labelsOfTool, type Result } from './results.ts';
 
-export interface Cleared {
-  tool: Tool;
-  args: unknown;
+export interface Cleared extends Proposed {
   risk: Risk;
   retryable: boolean;
+  approvalId?: string;
 }
 
-const assessment = z.object({ risk: z.enum(RISKS).optional(), reach: z.enum(REACHES).optional() }).nullish();
-
 /** A result refuses the call. Undefined means that the run was aborted meanwhile. */
-export async function clear(call: CallState, execution: Execution): Promise<Cleared | Result | undefined> {
+export async function clear(
+  call: CallState,
+  execution: Execution,
+): Promise<Cleared | Result | { ask: Draft<'asked'> } | undefined> {
+  const proposed = refusalByOwner(call) ?? (await propose(call, execution));
+  if (execution.signal.aborted) return undefined;
+  if ('text' in proposed) return proposed;
+  const findings = await findingsOf(proposed, execution);
+  if (execution.signal.aborted) return undefined;
+
+  const { tool } = proposed;
+  const graded = grade(tool, findings);
+  const { risk } = graded;
+  const unpublishable = isPublic(tool, findings) && whyNotPublic(call, execution);
+  if (unpublishable) return denial(unpublishable, risk);
+  const repeated = risk !== 'green' && whyNotWrittenAgain(execution.lease.run, call);
+  if (repeated) return { risk, fault: 'repeated', text: repeated, labels: [] };
+  const consent =
+    graded.risk === 'red' ? await consentTo(proposed, graded.cause, execution) : { approvalId: undefined };
+  if ('text' in consent || 'ask' in consent) return consent;
+
+  // A tool that was retryable by default, as a read, is not so once its arguments have made it a write.
+  const isRead =
+    risk === 'green' || (graded.risk === 'red' && graded.cause.code === 'outside' && !tool.assess);
+  return { ...proposed, ...consent, risk, retryable: tool.retryable && (isRead || tool.risk !== 'green') };
+}
+
+async function propose(call: CallState, execution: Execution): Promise<Proposed | Result> {
   const { toolbox, lease, signal } = execution;
   const { admitted } = lease.run;
   const agent = toolbox.findAgent(admitted.agent);
   const aid = typeof agent === 'string' ? undefined : aidNamed(call.tool, execution, agent);
   const tool = aid ?? toolbox.tools.get(call.tool);
-  if (!tool) return { fault: 'no_such_tool', text: noSuchTool(call.tool, lease.run) };
+  if (!tool) return { fault: 'no_such_tool', text: noSuchTool(call.tool, lease.run), labels: [] };
 
-  const lacking = typeof agent === 'string' ? agent : !aid && whyLacking(agent, tool, admitted.route);
-  if (lacking) return { risk: tool.risk, fault: 'denied', text: `Denied: ${lacking}.` };
-  const closed = whyClosed(lease.run, tool.name);
-  if (closed) return { risk: tool.risk, fault: 'closed', text: closed };
+  const { risk } = tool;
+  if (typeof agent === 'string') return denial(agent, risk);
+  if (admitted.parent && !aid && !agent.tools.includes(tool.name))
+    return denial(
+      `a researcher has only tools that read what is public, and ${tool.name} is not among them`,
+      risk,
+    );
+  const lacking =
+    !aid && (whyLacking(agent, tool, admitted.route) ?? (await toolbox.whyRevoked(tool.name, agent.name)));
+  if (lacking) return denial(lacking, risk);
+  if (call.hadSecret) return denial('its arguments carry a secret', risk);
+  const unavailable = tool.whyUnavailable?.();
+  if (unavailable) return { risk, fault: 'unavailable', text: unavailable, labels: [] };
+  const closed = whyClosed(lease.run, call, (args) => tool.dependency?.(args, agent.name));
+  if (closed) return { risk, fault: 'closed', text: closed, labels: labelsOfTool(tool) };
 
   const checked = await checkArguments(call, tool, signal);
-  if (signal.aborted) return undefined;
-  if (!checked.ok) return { risk: tool.risk, fault: 'invalid', text: `Invalid arguments: ${checked.why}` };
-  const { args } = checked;
+  return checked.ok
+    ? { call, agent, tool, args: checked.args }
+    : { risk, fault: 'invalid', text: `Invalid arguments: ${checked.why}`, labels: [] };
+}
 
-  const assessed = await assess(
-    tool,
-    (own) => tool.assess?.(args, contextOf(call, { ...execution, signal: own })),
-    signal,
+/** A call that could not be assessed may be public too. */
+const isPublic = (tool: Tool, { assessment }: Findings): boolean =>
+  tool.reach === 'public' || assessment === 'failed' || assessment.reach === 'public';
+
+function whyNotPublic({ args }: CallState, { lease, toolbox }: Execution): string | undefined {
+  const why = whyUnpublishable(textsWithin(args, true).join('\n'), lease.run, toolbox.secrets.values);
+  return (
+    why &&
+    `this text would be public, and ${why}. Say it in your own words, or leave it out. A tool or a folder whose text may be quoted is marked \`publishable: true\``
   );
-  if (signal.aborted) return undefined;
-  const graded = grade(tool, { assessment: assessed, afterUnknown: hasUnknownOutcome(lease.run, tool) });
-  const { risk } = graded;
-  const denial = whyDenied(graded, admitted.route);
-  if (denial) return { risk, fault: 'denied', text: `Denied: ${denial}.` };
-  const repeated = risk === 'green' ? undefined : whyNotWrittenAgain(lease.run, call);
-  if (repeated) return { risk, fault: 'repeated', text: repeated };
-
-  // A tool that was retryable by default, as a read, is not so once its arguments have made it a write.
-  return { tool, args, risk, retryable: tool.retryable && (risk === 'green' || tool.risk !== 'green') };
 }
 
 function noSuchTool(name: string, run: RunState): string {
@@ -84,17 +119,3 @@ async function checkArguments(
     why: `checking them ${checking.ending === 'threw' ? `threw: ${messageOf(checking.error)}` : 'timed out'}`,
   };
 }
-
-async function assess(
-  tool: Tool,
-  code: (own: AbortSignal) => unknown,
-  signal: AbortSignal,
-): Promise<Findings['assessment']> {
-  if (!tool.assess) return {};
-  const invoked = await invoke(code, tool.timeoutMs, signal);
-  const parsed = invoked.ending === 'returned' ? assessment.safeParse(invoked.value) : undefined;
-  return parsed?.success ? (parsed.data ?? {}) : 'failed';
-}
-
-const hasUnknownOutcome = (run: RunState, { name }: Tool): boolean =>
-  allCalls(run).some(({ tool, result }) => tool === name && result?.fault === 'unknown');

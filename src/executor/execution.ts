@@ -1,14 +1,17 @@
 import type { Agent } from '../config/agent.ts';
+import type { Home } from '../config/home.ts';
 import { notSet, type Secrets } from '../config/secrets.ts';
 import type { Shelf } from '../config/shelf.ts';
 import { MAX_DESCRIPTION, type Skill } from '../config/skill.ts';
 import type { ToolSpec } from '../journal/events.ts';
 import type { CallState } from '../journal/fold.ts';
 import type { Lease } from '../journal/lease.ts';
+import { markedBlock } from '../security/marked-block.ts';
 import { type Redact, redactWithin } from '../security/redact.ts';
 import { oneLine } from '../system/text.ts';
 import type { Logger } from '../telemetry/log.ts';
 import type { Span } from '../telemetry/spans.ts';
+import type { Reading } from '../tools/caller.ts';
 import type { ToolContext } from '../tools/declaration.ts';
 import type { Registry, Tool } from '../tools/tool.ts';
 import type { Guard } from './guard.ts';
@@ -18,6 +21,12 @@ export interface Toolbox {
   shelf: Shelf;
   secrets: Secrets;
   redact: Redact;
+  home: Home;
+  /** The hosts and addresses that the settings name. */
+  named: readonly string[];
+  /** How long a red call waits, if the settings say. */
+  approvalTimeoutMs?: number;
+  whyRevoked(tool: string, agent: string): Promise<string | undefined>;
   /** The agent as its file stands now, or why it cannot run. */
   findAgent(name: string): Agent | string;
 }
@@ -30,12 +39,17 @@ export interface Execution {
   signal: AbortSignal;
   span: Span;
   log: Logger;
+  /** Puts questions to researchers, which belong to a higher layer. */
+  research?(asking: { call: CallState; questions: string[]; signal: AbortSignal }): Promise<Reading>;
 }
 
 /** A tool as a model is shown it. */
-export const specOf = ({ name, description, input }: Tool, { redact }: Toolbox): ToolSpec => ({
+export const specOf = (
+  { name, description, trustedDescription, input }: Tool,
+  { redact }: Toolbox,
+): ToolSpec => ({
   name,
-  description: redact(description),
+  description: trustedDescription ? redact(description) : markedBlock(redact(description)),
   input: redactWithin(input.schema, redact),
 });
 

@@ -1,37 +1,40 @@
 /** The one path from a model's call to a tool: clear it, ask the tool's breaker, record the intent, run, record the result. */
-import { formatDuration } from '../config/duration.ts';
+import type { Draft } from '../journal/events.ts';
 import { type CallState, openCalls, type RunState } from '../journal/fold.ts';
-import { type Lease, LeaseLost } from '../journal/lease.ts';
+import { type Lease } from '../journal/lease.ts';
+import { LeaseLost } from '../journal/lease-errors.ts';
 import { stopwatch } from '../system/clock.ts';
-import { pause } from '../system/timing.ts';
 import { logFailure } from '../telemetry/log.ts';
 import { endSpan, startSpan } from '../telemetry/spans.ts';
-import { type Cleared, clear } from './clearance.ts';
-import { contextOf, type Execution, type Toolbox } from './execution.ts';
-import { type Health, toolBreaker } from './guard.ts';
-import { type Invoked, invoke } from './invoke.ts';
+import { clear } from './clearance.ts';
+import { type Execution, type Toolbox } from './execution.ts';
+import type { Invoked } from './invoke.ts';
 import { kept } from './keep.ts';
-import { interruptedResult, isInDoubt, lateResultOf, type Result, resultOf } from './results.ts';
-import { healthAfter } from './tool-health.ts';
+import { type Made, make } from './make.ts';
+import { interruptedResult, isInDoubt, lateResultOf, type Result } from './results.ts';
 
-/** The waits before each further attempt at a retryable call that met a transient fault. */
-const RETRY_WAITS_MS = [250, 1000];
-
-/** Makes the next open calls: a stretch of reads side by side, or else one write, so that writes keep their order. */
-export async function executeNext(execution: Execution): Promise<void> {
+/**
+ * Makes the next open calls: a stretch of reads side by side, or else one write, so that writes keep their order.
+ * If one of them needs the owner's approval it stays open, and this gives the question to ask.
+ */
+export async function executeNext(execution: Execution): Promise<Draft<'asked'> | undefined> {
   const { lease, toolbox } = execution;
   // The calls after a write may depend on it. When its outcome is unknown, the model decides about them afresh.
-  if (lease.run.steps.at(-1)?.calls.some(isInDoubt)) return closeOpenCalls(lease);
+  if (lease.run.steps.at(-1)?.calls.some(isInDoubt)) {
+    await closeOpenCalls(lease);
+    return undefined;
+  }
 
   const open = openCalls(lease.run);
   const mayWrite = ({ tool }: CallState): boolean => {
     const declared = toolbox.tools.get(tool);
-    return declared !== undefined && (declared.risk !== 'green' || declared.assess !== undefined);
+    return declared !== undefined && (declared.risk !== 'green' || Boolean(declared.assess ?? declared.only));
   };
   const firstWrite = open.findIndex(mayWrite);
   const batch = firstWrite < 0 ? open : open.slice(0, Math.max(1, firstWrite));
   const outcomes = await Promise.allSettled(batch.map((call) => execute(call, execution)));
   for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+  return outcomes.flatMap((outcome) => (outcome.status === 'fulfilled' && outcome.value) || [])[0];
 }
 
 /** Gives each open call a result, without making it. */
@@ -41,13 +44,7 @@ export async function closeOpenCalls(lease: Lease): Promise<void> {
   }
 }
 
-/** With no result the call stays open, to be made when the run resumes. */
-interface Made {
-  result?: Result;
-  invoked?: Invoked;
-}
-
-async function execute(call: CallState, execution: Execution): Promise<void> {
+async function execute(call: CallState, execution: Execution): Promise<Draft<'asked'> | undefined> {
   const { lease, toolbox, log } = execution;
   const isKnown =
     toolbox.tools.has(call.tool) || lease.run.prepared?.aids?.some(({ name }) => name === call.tool);
@@ -69,13 +66,20 @@ async function execute(call: CallState, execution: Execution): Promise<void> {
   };
 
   let made: Made = {};
-  let isLate = false;
+  let [isLate, isAsked] = [false, false];
   try {
-    made = await clearAndMake(call, { ...execution, span });
+    const cleared = await clear(call, { ...execution, span });
+    if (cleared && 'ask' in cleared) {
+      span.setAttribute('arnes.approval.id', cleared.ask.approvalId);
+      isAsked = true;
+      return cleared.ask;
+    }
+    made = !cleared || 'text' in cleared ? { result: cleared } : await make(cleared, { ...execution, span });
     isLate = made.result?.fault === 'unknown';
     const { result } = made;
     const latencyMs = elapsed();
     if (result) await lease.appendResult((run) => ({ type: 'result', ...recorded(result, run, latencyMs) }));
+    return undefined;
   } catch (error) {
     // The worker that has the run now will call this write unknown, and this one knows better.
     isLate ||=
@@ -83,7 +87,7 @@ async function execute(call: CallState, execution: Execution): Promise<void> {
       openCalls(lease.run).some((open) => open.id === call.id && isInDoubt(open));
     throw error;
   } finally {
-    endSpan(span, made.result ? made.result.fault : 'interrupted');
+    endSpan(span, made.result || isAsked ? made.result?.fault : 'interrupted');
     if (isLate) recordLate(made.invoked).catch(logFailure(log, 'recording a late result'));
   }
 }
@@ -92,55 +96,3 @@ const safe = (result: Result, { redact }: Toolbox, run: RunState): Result => ({
   ...result,
   text: kept(redact(result.text), run),
 });
-
-async function clearAndMake(call: CallState, execution: Execution): Promise<Made> {
-  const cleared = await clear(call, execution);
-  if (!cleared || 'text' in cleared) return { result: cleared };
-
-  const { lease, guard, toolbox } = execution;
-  const { tool, risk, retryable } = cleared;
-  const pass = await guard({ name: toolBreaker(tool.name), run: lease.run, timeoutMs: tool.timeoutMs });
-  if ('waitMs' in pass) {
-    const text = `${tool.name} keeps failing (${pass.detail}), so it is left alone for ${formatDuration(pass.waitMs)} more.`;
-    return { result: { risk, fault: 'unavailable', text } };
-  }
-  let health: Health | undefined;
-  try {
-    if (risk !== 'green' || !retryable)
-      await lease.append({ type: 'intent', callId: call.id, risk, retryable });
-    const made = await make(call, cleared, execution);
-    // A call that the owner or a shutdown cut short says nothing about the tool.
-    if (made.result && !execution.signal.aborted)
-      health = healthAfter(lease.run, call, safe(made.result, toolbox, lease.run));
-    return made;
-  } finally {
-    await pass.leave(health);
-  }
-}
-
-async function make(
-  call: CallState,
-  { tool, args, risk, retryable }: Cleared,
-  execution: Execution,
-): Promise<Made> {
-  const { signal } = execution;
-  let progress: Result['progress'];
-  const report = (figure: number): void => {
-    progress = [progress?.[0] ?? figure, figure];
-  };
-  for (let retries = 0; ; retries++) {
-    const invoked = await invoke(
-      (own) => tool.run(args, contextOf(call, { ...execution, signal: own }, report), undefined as never),
-      tool.timeoutMs,
-      signal,
-    );
-    const result = resultOf(invoked, { timeoutMs: tool.timeoutMs, retryable });
-    const waitMs = retryable && result?.fault === 'transient' ? RETRY_WAITS_MS[retries] : undefined;
-    if (waitMs === undefined)
-      return {
-        invoked,
-        result: result && { ...result, risk, progress, attempts: retries > 0 ? retries + 1 : undefined },
-      };
-    await pause(waitMs, signal);
-  }
-}

@@ -2,7 +2,8 @@
 import type { RunState } from '../journal/fold.ts';
 
 export const modelBreaker = (model: string): string => `model:${model}`;
-export const toolBreaker = (tool: string): string => `tool:${tool}`;
+export const toolBreaker = (tool: string, dependency?: string): string =>
+  dependency ? `tool:${tool}:${dependency}` : `tool:${tool}`;
 export const agentBreaker = (agent: string): string => `agent:${agent}`;
 
 export interface Entry {

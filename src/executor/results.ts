@@ -1,12 +1,27 @@
 /** Turns what became of a call into the result that the journal and the model get. */
+
 import { formatDuration } from '../config/duration.ts';
+import type { Label, Risk } from '../config/words.ts';
 import type { Draft } from '../journal/events.ts';
 import type { CallState } from '../journal/fold.ts';
 import { messageOf, propertyOf } from '../system/errors.ts';
+import { Forbidden, Reading, Unfinished } from '../tools/caller.ts';
 import { CutOff, type Tool } from '../tools/tool.ts';
 import { faultOf, type Invoked, isOwnAccount, lostItsConnection } from './invoke.ts';
 
 export type Result = Omit<Draft<'result'>, 'type' | 'callId' | 'latencyMs'>;
+
+export const denial = (why: string, risk: Risk): Result => ({
+  risk,
+  fault: 'denied',
+  text: `Denied: ${why}.`,
+  labels: [],
+});
+
+export const labelsOfTool = ({ trusted, publishable }: Pick<Tool, 'trusted' | 'publishable'>): Label[] => [
+  ...(trusted ? [] : ['untrusted' as const]),
+  ...(publishable ? [] : ['private' as const]),
+];
 
 const unknownOutcome = (what: string): Result => ({
   fault: 'unknown',
@@ -14,9 +29,15 @@ const unknownOutcome = (what: string): Result => ({
 });
 
 /** Undefined leaves the call open, to be made again when the run resumes. */
-export function resultOf(invoked: Invoked, tool: Pick<Tool, 'retryable' | 'timeoutMs'>): Result | undefined {
-  if (invoked.ending === 'returned') return { text: asText(invoked.value) };
+export function resultOf(
+  invoked: Invoked,
+  tool: Pick<Tool, 'retryable' | 'timeoutMs' | 'risk'>,
+): Result | undefined {
+  if (invoked.ending === 'returned') return returned(invoked.value);
   if (invoked.ending === 'threw') {
+    if (invoked.error instanceof Unfinished) return undefined;
+    if (invoked.error instanceof Forbidden)
+      return { ...denial(invoked.error.message.replace(/\.$/, ''), tool.risk), labels: undefined };
     const text = describeError(invoked.error);
     return isCutOff(invoked.error) && !tool.retryable
       ? unknownOutcome(`was cut off (${text})`)
@@ -34,7 +55,7 @@ export function resultOf(invoked: Invoked, tool: Pick<Tool, 'retryable' | 'timeo
 /** How a call ended that is on record as unknown, once it has, and if that tells anything. */
 export async function lateResultOf(invoked: Invoked | undefined): Promise<Result | undefined> {
   const late = invoked && 'late' in invoked ? await invoked.late : invoked;
-  if (late?.ending === 'returned') return { text: asText(late.value) };
+  if (late?.ending === 'returned') return { text: returned(late.value).text };
   return late?.ending === 'threw' && isOwnAccount(late.error) && !isCutOff(late.error)
     ? { fault: faultOf(late.error), text: describeError(late.error) }
     : undefined;
@@ -48,10 +69,15 @@ export const isInDoubt = ({ intent, result }: CallState): boolean =>
 
 /** For a call that was open when its run was interrupted, and that will not be made now. */
 export function interruptedResult(call: CallState): Result {
-  if (isInDoubt(call)) return { ...unknownOutcome('was interrupted'), risk: call.intent?.risk };
+  if (isInDoubt(call)) return { ...unknownOutcome('was interrupted'), risk: call.intent?.risk, labels: [] };
   const text = `The step was interrupted before this call ${call.intent ? 'ended' : 'was made'}.`;
-  return { fault: 'interrupted', text, risk: call.intent?.risk };
+  return { fault: 'interrupted', text, risk: call.intent?.risk, labels: [] };
 }
+
+const returned = (value: unknown): Result =>
+  value instanceof Reading
+    ? { text: value.text, labels: value.labels, heritage: value.heritage }
+    : { text: asText(value) };
 
 function asText(value: unknown): string {
   if (typeof value === 'string') return value;

@@ -9,7 +9,7 @@ import type { Result } from './results.ts';
 export function healthAfter(run: RunState, call: CallState, result: Result): Health | undefined {
   const { fault, text } = result;
   if (fault === undefined || fault === 'not_found') return 'sound';
-  if (fault === 'invalid') return undefined;
+  if (fault === 'invalid' || fault === 'denied') return undefined;
   const detail = oneLine(text, 200);
   if (fault !== 'failed') return { kind: fault, detail, blame: 'likely' };
 

@@ -1,8 +1,11 @@
 /** The owner's three ways to stop work: the whole fleet, one agent, one run. They are in Redis, so they outlast a restart. */
+
 import { statSync } from 'node:fs';
 import type { Home } from '../config/home.ts';
+import { audited, storedEntry } from '../journal/audit-entry.ts';
 import { type Redis, script } from '../store/connection.ts';
 import { keys } from '../store/keys.ts';
+import { turn } from './switches.ts';
 
 export const hasStopFile = (home: Home): boolean =>
   statSync(home.stop, { throwIfNoEntry: false }) !== undefined;
@@ -16,23 +19,31 @@ export async function setHalt(
   halted: boolean,
   now: number,
 ): Promise<void> {
-  await (halted ? redis.hsetnx(keys.halt, by, now) : redis.hdel(keys.halt, by));
+  await turn(redis, halted ? ['HSETNX', keys.halt, by, now] : ['HDEL', keys.halt, by], {
+    at: now,
+    type: halted ? 'halt' : 'unhalt',
+    by,
+  });
 }
 
 export const pausedAgents = (redis: Redis): Promise<string[]> => redis.smembers(keys.paused);
 
-export async function setPaused(redis: Redis, agent: string, paused: boolean): Promise<void> {
-  await (paused ? redis.sadd(keys.paused, agent) : redis.srem(keys.paused, agent));
+export async function setPaused(redis: Redis, agent: string, paused: boolean, now: number): Promise<void> {
+  await turn(redis, [paused ? 'SADD' : 'SREM', keys.paused, agent], {
+    at: now,
+    type: paused ? 'pause' : 'resume',
+    agent,
+  });
 }
 
 export const cancelledRuns = (redis: Redis): Promise<string[]> => redis.smembers(keys.cancelling);
 
 const cancelScript = script(
-  ['live', 'cancelling'],
-  ['runId'],
+  ['live', 'cancelling', 'audit'],
+  ['runId', 'entry'],
   `
   if redis.call('EXISTS', key.live) == 0 then return false end
-  redis.call('SADD', key.cancelling, arg.runId)
+  if redis.call('SADD', key.cancelling, arg.runId) == 1 then ${audited('arg.entry')} end
   return redis.call('HGET', key.live, 'job') or ''`,
 );
 
@@ -40,7 +51,12 @@ const cancelScript = script(
 export async function markCancelled(
   redis: Redis,
   runId: string,
+  now: number,
 ): Promise<{ outsideJobId?: string } | undefined> {
-  const job = await cancelScript(redis, { ...keys, live: keys.live(runId) }, { runId });
+  const job = await cancelScript(
+    redis,
+    { ...keys, live: keys.live(runId) },
+    { runId, entry: storedEntry({ at: now, type: 'cancel', runId }) },
+  );
   return typeof job === 'string' ? { outsideJobId: job || undefined } : undefined;
 }

@@ -2,12 +2,14 @@
  * One day of the archive: `DAY.jsonl` holds a line per run, with its whole journal, and `DAY.index` says where each
  * line is. The index is only a cache. Whatever it does not cover is found by reading the lines themselves.
  */
+
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { appendFile, open, truncate, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { z } from 'zod';
 import { FORMAT, refuseNewer } from '../store/format.ts';
 import { ifExists, Obstacle, propertyOf } from '../system/errors.ts';
+import { syncFolder } from '../system/files.ts';
 import { parseJson } from '../system/text.ts';
 import { type JournalEvent, parseEvent } from './events.ts';
 
@@ -181,10 +183,4 @@ function parseIndexLine(line: string): Entry | undefined {
   const [, runId, agent = '', admittedAt, offset, length] = INDEX_LINE.exec(line) ?? [];
   if (runId === undefined) return undefined;
   return { runId, agent, admittedAt: Number(admittedAt), offset: Number(offset), length: Number(length) };
-}
-
-/** A new file is not durable until its folder is. */
-async function syncFolder(path: string): Promise<void> {
-  const folder = await open(path, 'r');
-  await folder.sync().finally(() => folder.close());
 }

@@ -1,14 +1,16 @@
 /** The journal's stored format. It names no provider's shapes, and each field is a promise to later versions. */
 import { z } from 'zod';
-import { AIDS, OUTCOMES, RISKS, ROUTES } from '../config/words.ts';
+import { AIDS, LABELS, OUTCOMES, RISKS, ROUTES } from '../config/words.ts';
 import { FORMAT, refuseNewer } from '../store/format.ts';
 import { propertyOf } from '../system/errors.ts';
+import { heritage } from './heritage.ts';
 
 /** Why a run ended as it did. docs/runs.md explains each. */
 export const REASONS = [
   'answered',
   'tool_failed',
   'denied',
+  'approval_expired',
   'unknown_effect',
   'answer_cut',
   'loop',
@@ -37,6 +39,8 @@ export const FAULTS = [
   'timeout',
   'no_such_tool',
   'denied',
+  'declined',
+  'expired',
   'closed',
   'unavailable',
   'repeated',
@@ -58,6 +62,17 @@ export const MODEL_FAULTS = [
   'refused',
 ] as const;
 
+export const DECISIONS = ['approved', 'denied', 'expired'] as const;
+
+/** What made a call red. `strangers` are the destinations that nobody has vouched for; there may be none that can be told. */
+export const cause = z.object({
+  code: z.enum(['declared', 'arguments', 'unassessed', 'after_unknown', 'outside']),
+  strangers: z.array(z.string()).optional(),
+});
+
+/** A result from before there were labels has none recorded, and counts as having both. */
+const labels = z.array(z.enum(LABELS)).optional();
+
 const object = z.record(z.string(), z.unknown());
 
 /** `input` includes the tokens that were read from or written to the cache. */
@@ -71,8 +86,14 @@ const usage = z.object({
 
 const toolSpec = z.object({ name: z.string(), description: z.string(), input: object });
 
-/** `unparsed` holds arguments that could not be read exactly. `args` is then empty, and the call never runs. */
-const call = z.object({ id: z.string(), tool: z.string(), args: object, unparsed: z.string().optional() });
+/** `unparsed` holds arguments that could not be read exactly. `args` is then empty, and the call never runs. Nor does one that had a secret. */
+const call = z.object({
+  id: z.string(),
+  tool: z.string(),
+  args: object,
+  unparsed: z.string().optional(),
+  hadSecret: z.boolean().optional(),
+});
 
 /** What a provider attached to its own turn. It goes back to that `origin` alone, unchanged. */
 const attachment = z.object({ origin: z.string(), data: z.unknown() });
@@ -87,6 +108,7 @@ export const earlierTurn = z.object({
       args: object,
       ok: z.boolean(),
       result: z.string(),
+      labels,
       /** A part of this result would mislead, so it is shown whole or not at all. */
       indivisible: z.boolean().optional(),
     }),
@@ -100,6 +122,7 @@ const thread = z.object({
   turns: z.array(earlierTurn),
   /** The tools that the router showed in the last turn. */
   shown: z.array(z.string()),
+  heritage: heritage.optional(),
 });
 
 /** The parts of a request, in their order. */
@@ -139,6 +162,10 @@ const journalEvent = z.discriminatedUnion('type', [
     /** From this time on, a scheduled run is not resumed. */
     lateAt: z.number().optional(),
     traceparent: z.string().optional(),
+    /** Of a task or data that another run wrote. */
+    heritage: heritage.optional(),
+    /** Of a researcher: the run that it works for, and the hosts and addresses that the owner named to that run. */
+    parent: z.object({ runId: z.string(), named: z.array(z.string()) }).optional(),
   }),
   event('claimed', { worker: z.string() }),
   /** All that the run takes from its agent, frozen, so that an edit cannot change a request that was already made. */
@@ -149,6 +176,8 @@ const journalEvent = z.discriminatedUnion('type', [
     /** Empty if the router is to choose. */
     tools: z.array(toolSpec),
     aids: z.array(toolSpec.extend({ aid: z.enum(AIDS) })).optional(),
+    /** The tools whose description someone other than the owner wrote. */
+    foreignTools: z.array(z.string()).optional(),
     thread: thread.optional(),
     budgets: z
       .object({
@@ -208,7 +237,36 @@ const journalEvent = z.discriminatedUnion('type', [
   }),
   /** From here on a digest stands for the first `step` steps. `model` counts `scale` tokens for each that is estimated. */
   event('compacted', { step: z.number(), detail: z.string(), model: z.string(), scale: z.number() }),
-  event('intent', { callId: z.string(), risk: z.enum(RISKS), retryable: z.boolean() }),
+  /** The worker lets go until the owner decides. The approval holds only while `declaration` and `files` have these digests. */
+  event('asked', {
+    approvalId: z.string(),
+    callId: z.string(),
+    timeoutMs: z.number(),
+    cause,
+    read: heritage.pick({ untrusted: true, private: true }),
+    declaration: z.string(),
+    files: z.array(z.object({ path: z.string(), digest: z.string() })),
+  }),
+  event('decided', {
+    approvalId: z.string(),
+    callId: z.string(),
+    decision: z.enum(DECISIONS),
+    by: z.string(),
+  }),
+  event('intent', {
+    callId: z.string(),
+    risk: z.enum(RISKS),
+    retryable: z.boolean(),
+    approvalId: z.string().optional(),
+  }),
+  /** A call's researchers, by their runs' ids; then the end of each. */
+  event('delegated', { callId: z.string(), researchers: z.array(z.string()) }),
+  event('researched', {
+    researcher: z.string(),
+    outcome: z.enum(OUTCOMES),
+    steps: z.number(),
+    costUsd: z.number(),
+  }),
   event('result', {
     ...result,
     /** Absent when no tool was found or asked. */
@@ -217,6 +275,10 @@ const journalEvent = z.discriminatedUnion('type', [
     attempts: z.number().optional(),
     /** The first and the last figure that the tool reported. */
     progress: z.tuple([z.number(), z.number()]).optional(),
+    labels,
+    /** The links in its text may be followed. */
+    givesLinks: z.boolean().optional(),
+    heritage: heritage.optional(),
   }),
   /** How a call ended after it had been given up as unknown. These come last, and change nothing in the run. */
   event('late_result', result),
@@ -237,7 +299,8 @@ const journalEvent = z.discriminatedUnion('type', [
   /** The run is being stopped, and the model gets one last call; then what it said in that call. */
   event('wrapping_up', verdict),
   event('summed_up', { ...modelCall, text: z.string() }),
-  event('ended', { ...verdict, output: z.string() }),
+  /** `publishable` means that the output has passed the filter on public text. */
+  event('ended', { ...verdict, output: z.string(), publishable: z.boolean().optional() }),
 ]);
 
 export type JournalEvent = z.infer<typeof journalEvent>;
@@ -248,7 +311,9 @@ type Unstamped<Event> = Event extends JournalEvent ? Omit<Event, 'v' | 'at'> : n
 export type Draft<Type extends JournalEvent['type'] = JournalEvent['type']> = Unstamped<EventOf<Type>>;
 
 export type Ending = Omit<Draft<'ended'>, 'type'>;
-export type Verdict = Omit<Ending, 'output'>;
+export type Verdict = Omit<Ending, 'output' | 'publishable'>;
+export type Cause = z.infer<typeof cause>;
+export type Decision = (typeof DECISIONS)[number];
 export type Reason = (typeof REASONS)[number];
 export type Fault = (typeof FAULTS)[number];
 export type ModelFault = (typeof MODEL_FAULTS)[number];

@@ -2,6 +2,8 @@
 import type { Call, EventOf, JournalEvent, ToolSpec } from './events.ts';
 
 export interface CallState extends Call {
+  asked?: EventOf<'asked'>;
+  decided?: EventOf<'decided'>;
   intent?: EventOf<'intent'>;
   result?: EventOf<'result'>;
 }
@@ -61,6 +63,8 @@ export interface RunState {
   reshapedAt: number;
   /** The model has refused a request as too long, and the run has not been compacted since. */
   overflowed: boolean;
+  /** Its researchers' ids, each with whether it has ended and its cost is in this run's. */
+  researchers: ReadonlyMap<string, boolean>;
   wrappingUp?: EventOf<'wrapping_up'>;
   summary?: EventOf<'summed_up'>;
   /** What the model call in flight has reserved. */
@@ -87,6 +91,7 @@ export function fold(runId: string, [admitted, ...rest]: readonly JournalEvent[]
     compactions: [],
     windows: new Map(),
     scales: new Map(),
+    researchers: new Map(),
     reshapedAt: 0,
     overflowed: false,
     reservedUsd: 0,
@@ -142,6 +147,26 @@ export function apply(run: RunState, event: JournalEvent): RunState {
         failures: [...run.failures, event],
         attempts: [...run.attempts, event],
         modelIndex: run.modelIndex + (event.action === 'fall_back' ? 1 : 0),
+      };
+    case 'asked':
+      return {
+        ...withCall(run, event.callId, { asked: event, decided: undefined }),
+        heldBy: undefined,
+        waiting: true,
+      };
+    case 'decided':
+      return { ...withCall(run, event.callId, { decided: event }), waiting: false };
+    case 'delegated':
+      return {
+        ...run,
+        researchers: new Map([...event.researchers.map((id) => [id, false] as const), ...run.researchers]),
+      };
+    case 'researched':
+      return {
+        ...run,
+        researchers: new Map(run.researchers).set(event.researcher, true),
+        costUsd: run.costUsd + event.costUsd,
+        fruitlessResumes: 0,
       };
     case 'intent':
       return withCall(run, event.callId, { intent: event });
@@ -212,6 +237,10 @@ function withCall(run: RunState, callId: string, change: Partial<CallState>): Ru
 /** The calls that have no result yet, in the model's order. */
 export const openCalls = (run: RunState): CallState[] =>
   run.steps.at(-1)?.calls.filter(({ result }) => !result) ?? [];
+
+/** The call that waits for the owner's decision. */
+export const awaitedCall = (run: RunState): CallState | undefined =>
+  openCalls(run).find(({ asked, decided }) => asked && !decided);
 
 export const allCalls = (run: RunState): CallState[] => run.steps.flatMap(({ calls }) => calls);
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Label } from '../config/words.ts';
 
 /** What a text carries with it when a run hands it on: to its thread, to a researcher, or back from one. */
 export const heritage = z.object({
@@ -12,3 +13,22 @@ export const heritage = z.object({
 });
 
 export type Heritage = z.infer<typeof heritage>;
+
+export type Sources = Pick<Heritage, Label>;
+
+/** Beyond this many, sources are named without their arguments. None is ever dropped. */
+const MOST_DETAILED = 20;
+
+/** A source is a name, which may be followed by a call's arguments. */
+export function distinctSources(sources: readonly string[]): string[] {
+  const distinct = [...new Set(sources)];
+  const earlier = distinct.slice(0, -MOST_DETAILED).map((source) => source.replace(/ \{.*/s, ''));
+  return [...new Set([...earlier, ...distinct.slice(-MOST_DETAILED)])];
+}
+
+export const joined = (all: readonly Heritage[]): Heritage => ({
+  untrusted: distinctSources(all.flatMap(({ untrusted }) => untrusted)),
+  private: distinctSources(all.flatMap((one) => one.private)),
+  quotes: [...new Map(all.flatMap(({ quotes }) => quotes).map((quote) => [quote.text, quote])).values()],
+  links: [...new Set(all.flatMap(({ links }) => links))],
+});

@@ -43,18 +43,26 @@ export class History {
     return [...ids];
   }
 
+  /** A researcher is part of its parent's run, and is not listed. */
   async newest(limit: number, agent?: string): Promise<Run[]> {
     const runs = new Map<string, Run>();
     for (const runId of await this.#heldNewestFirst()) {
       if (runs.size >= limit) break;
       const [admitted] = await readJournal(this.#redis, runId, 1);
-      if (admitted?.type !== 'admitted' || (agent !== undefined && admitted.agent !== agent)) continue;
+      if (
+        admitted?.type !== 'admitted' ||
+        admitted.parent ||
+        (agent !== undefined && admitted.agent !== agent)
+      )
+        continue;
       const run = await this.run(runId);
       if (run) runs.set(runId, run);
     }
     let archived = 0;
     for (const { runId, events } of this.#archive.newestFirst(agent)) {
-      runs.set(runId, toRun(fold(runId, events)));
+      const run = fold(runId, events);
+      if (run.admitted.parent) continue;
+      runs.set(runId, toRun(run));
       if (++archived >= limit) break;
     }
     return [...runs.values()].toSorted((a, b) => b.admittedAt.localeCompare(a.admittedAt)).slice(0, limit);

@@ -4,36 +4,20 @@
  */
 import { z } from 'zod';
 import { insisting } from '../store/connection.ts';
-import { FORMAT } from '../store/format.ts';
+import { keys } from '../store/keys.ts';
 import { messageOf } from '../system/errors.ts';
+import { auditOf } from './audit-entry.ts';
 import { type Draft, type Ending, type JournalEvent, stamp } from './events.ts';
-import { allCalls, apply, fold, type RunState } from './fold.ts';
+import { apply, fold, type RunState } from './fold.ts';
+import { askArgs, endArgs, intentArgs } from './lease-args.ts';
+import { Barred, type Brake, Braked, LeaseLost } from './lease-errors.ts';
 import * as scripts from './lease-scripts.ts';
-import { newsOfEnd, newsOfLateResult, storedNews } from './news.ts';
-import { MODE_AFTER, toRun } from './run.ts';
+import { newsOfLateResult, storedNews } from './news.ts';
 import { keysOf } from './run-keys.ts';
 import { type Budgets, reserveArgs, type Shortage } from './spending.ts';
-import type { LastRun } from './standing.ts';
 import { readJournal } from './stream.ts';
-import { type ThreadEntry, threadArgs } from './threads.ts';
+import type { ThreadEntry } from './threads.ts';
 import type { Line, Onlooker } from './turns.ts';
-
-export type Brake = 'halted' | 'cancelled';
-
-export class LeaseLost extends Error {
-  override name = 'LeaseLost';
-}
-
-/** The owner has stopped the run. It is thrown in place of starting a call, and is the reason when one is aborted. */
-export class Braked extends Error {
-  override name = 'Braked';
-  readonly brake: Brake;
-
-  constructor(brake: Brake) {
-    super(brake === 'halted' ? 'the fleet was halted' : 'the run was cancelled');
-    this.brake = brake;
-  }
-}
 
 export interface Claimer extends Onlooker {
   worker: string;
@@ -44,32 +28,44 @@ export interface Wanted extends Line {
 }
 
 type Appended = Exclude<Draft, Draft<'admitted' | 'claimed' | 'reserved' | 'ended' | 'late_result'>>;
-type Fence = Record<'runId' | 'agent' | 'epoch' | 'number' | 'event', string | number>;
+type Fence = Record<'runId' | 'agent' | 'epoch' | 'number' | 'event' | 'audit', string | number>;
 
 const claimAnswer = z.union([
   z.enum(['not_live', 'not_its_turn']),
   z.tuple([z.number(), z.number(), z.number(), z.enum(['', 'halted', 'cancelled'])]),
 ]);
 
-const commitAnswer = z.literal([0, 1, 'halted', 'cancelled', 'fleet', 'agent', 'for_now']);
+const commitAnswer = z.literal([
+  0,
+  1,
+  'halted',
+  'cancelled',
+  'revoked',
+  'unapproved',
+  'fleet',
+  'agent',
+  'for_now',
+]);
 
 export async function claim(claimer: Claimer, wanted: Wanted): Promise<Lease | 'not_live' | 'not_its_turn'> {
   const { redis, clock, worker, seesStopFile } = claimer;
   const { runId, agent } = wanted;
   const now = clock();
   const event = JSON.stringify(stamp({ type: 'claimed', worker }, now));
-  const answer = claimAnswer.parse(
-    await scripts.claimScript(redis, keysOf(agent, runId), {
-      ...wanted,
-      now,
-      event,
-      stopFile: Number(seesStopFile?.()),
-    }),
-  );
+  const args = { ...wanted, now, event, stopFile: Number(seesStopFile?.()) };
+  return leaseFrom(await scripts.claimScript(redis, keysOf(agent, runId), args), claimer, runId);
+}
+
+async function leaseFrom(
+  reply: unknown,
+  claimer: Claimer,
+  runId: string,
+): Promise<Lease | 'not_live' | 'not_its_turn'> {
+  const answer = claimAnswer.parse(reply);
   if (typeof answer === 'string') return answer;
 
   const [epoch, length, overdue, brake] = answer;
-  const journal = await readJournal(redis, runId, length);
+  const journal = await readJournal(claimer.redis, runId, length);
   if (journal.length === 0) return 'not_live';
   return new Lease(claimer, fold(runId, journal), {
     epoch,
@@ -116,15 +112,18 @@ export class Lease {
     return this.#length;
   }
 
-  /** An intent is refused, with `Braked`, once the owner has stopped the run. */
+  /** An intent or a question is refused, with `Braked`, once the owner has stopped the run. An intent may also be `Barred`. */
   async append(draft: Appended): Promise<void> {
     const { redis } = this.#claimer;
     if (draft.type === 'intent') this.#heedStopFile();
-    await this.#commit(draft, (fence, { at }) => {
-      if (draft.type === 'intent') return scripts.intendScript(redis, this.#keys, fence);
+    await this.#commit(draft, (fence, event) => {
+      if (draft.type === 'intent')
+        return scripts.intendScript(redis, this.#keys, { ...fence, ...intentArgs(this.#run, draft) });
+      if (event.type === 'asked')
+        return scripts.askScript(redis, this.#keys, { ...fence, ...askArgs(this.#run, event) });
       if (draft.type === 'suspended' || draft.type === 'parked') {
         const parkMs = draft.type === 'parked' ? draft.waitMs : '';
-        return scripts.letGoScript(redis, this.#keys, { ...fence, now: at, parkMs });
+        return scripts.letGoScript(redis, this.#keys, { ...fence, now: event.at, parkMs });
       }
       const settles = 'costUsd' in draft ? draft.costUsd : draft.type === 'wrapping_up' ? 'all' : '';
       return scripts.appendScript(redis, this.#keys, { ...fence, settles });
@@ -151,25 +150,38 @@ export class Lease {
 
   /** Commits the outcome with the news of it and its thread's turn, frees the run's place in its line, and answers its `replyTo` lists. */
   async end(ending: Ending, entry?: ThreadEntry): Promise<void> {
-    await this.#commit({ type: 'ended', ...ending }, (fence, event) => {
-      const run = apply(this.#run, event);
-      const mode = MODE_AFTER[ending.outcome];
-      const lastRun: LastRun | undefined = mode && {
-        v: FORMAT,
-        runId: run.runId,
-        mode,
-        detail: ending.detail,
-        at: event.at,
-      };
-      return scripts.endScript(this.#claimer.redis, this.#keys, {
-        ...fence,
-        ...threadArgs(run.admitted, entry),
-        run: JSON.stringify(toRun(run)),
-        lastRun: lastRun ? JSON.stringify(lastRun) : '',
-        news: storedNews(newsOfEnd(run)),
-        lingersFrom: allCalls(run).some(({ result }) => result?.fault === 'unknown') ? event.at : '',
-      });
-    });
+    const { redis } = this.#claimer;
+    await this.#commit({ type: 'ended', ...ending }, (fence, event) =>
+      this.#run.admitted.parent
+        ? scripts.endResearcherScript(redis, this.#keys, fence)
+        : scripts.endScript(redis, this.#keys, { ...fence, ...endArgs(apply(this.#run, event), entry) }),
+    );
+  }
+
+  /** Claims one of this run's researchers, and admits it first if it is new. One that has ended is given as it ended. */
+  async claimResearcher(runId: string, admitted?: Draft<'admitted'>): Promise<Lease | RunState | undefined> {
+    const { redis, clock, worker } = this.#claimer;
+    const [{ agent }, now] = [this.#run.admitted, clock()];
+    const json = (draft: Draft): string => JSON.stringify(stamp(draft, now));
+    const reply = await insisting(() =>
+      scripts.claimResearcherScript(
+        redis,
+        { ...keysOf(agent, runId), parentLive: keys.live(this.#run.runId) },
+        {
+          runId,
+          agent,
+          now,
+          parentEpoch: this.#epoch,
+          admitted: admitted ? json(admitted) : '',
+          event: json({ type: 'claimed', worker }),
+        },
+      ),
+    ).catch(whenDisconnected);
+    const lease = await leaseFrom(reply, this.#claimer, runId);
+    if (lease === 'not_its_turn') throw this.#lost();
+    if (lease !== 'not_live') return lease;
+    const journal = await readJournal(redis, runId);
+    return journal.length > 0 ? fold(runId, journal) : undefined;
   }
 
   /** Records how a call ended after all, and tells the owner. This works even when the lease or the run is over. */
@@ -178,6 +190,10 @@ export class Lease {
     const event = JSON.stringify(stamp(draft, clock()));
     const news = storedNews(newsOfLateResult(this.#run, tool, draft));
     await insisting(() => scripts.lateResultScript(redis, this.#keys, { event, news }));
+  }
+
+  #lost(): LeaseLost {
+    return new LeaseLost(`run ${this.#run.runId} has moved on from epoch ${this.#epoch}`);
   }
 
   #heedStopFile(): void {
@@ -198,9 +214,11 @@ export class Lease {
         epoch: this.#epoch,
         number: this.#length + 1,
         event: JSON.stringify(event),
+        audit: auditOf(this.#run, event),
       };
       const answer = commitAnswer.parse(await insisting(() => send(fence, event)).catch(whenDisconnected));
-      if (answer === 0) throw new LeaseLost(`run ${runId} has moved on from epoch ${this.#epoch}`);
+      if (answer === 0) throw this.#lost();
+      if (answer === 'revoked' || answer === 'unapproved') throw new Barred(answer);
       if (answer === 'halted' || answer === 'cancelled') throw new Braked(answer);
       if (answer !== 1) return answer;
       this.#length++;

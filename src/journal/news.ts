@@ -9,6 +9,7 @@ import { FORMAT, refuseNewer } from '../store/format.ts';
 import { keys } from '../store/keys.ts';
 import { propertyOf } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
+import { approvalSchema } from './approval.ts';
 import { type Draft, REASONS } from './events.ts';
 import { allCalls, answerOf, isWriteMade, type RunState } from './fold.ts';
 
@@ -27,6 +28,8 @@ const newsSchema = z.discriminatedUnion('type', [
     cause: z.string().optional(),
     /** Of a scheduled run that got somewhere. */
     output: z.string().optional(),
+    /** That output has passed the filter on public text. */
+    publishable: z.boolean().optional(),
     /** There is nothing to report: the model's answer says so, or the start-up summary covers it. */
     silent: z.boolean(),
     costUsd: z.number(),
@@ -34,6 +37,7 @@ const newsSchema = z.discriminatedUnion('type', [
     writes: z.array(z.string()),
     unknown: z.array(z.string()),
   }),
+  item('asked', { approval: approvalSchema }),
   item('late_result', { ...ofRun, tool: z.string(), ok: z.boolean(), text: z.string() }),
   item('breaker', {
     name: z.string(),
@@ -75,7 +79,7 @@ export function newsOfEnd(run: RunState): NewsOf<'ended'> {
   const { runId, admitted, ended, steps, costUsd } = run;
   if (!ended) throw new Error(`run ${runId} has not ended`);
   const { agent, route } = admitted;
-  const { outcome, reason, detail, cause, output } = ended;
+  const { outcome, reason, detail, cause, output, publishable } = ended;
   const calls = allCalls(run);
   return {
     type: 'ended',
@@ -87,6 +91,7 @@ export function newsOfEnd(run: RunState): NewsOf<'ended'> {
     detail,
     cause,
     output: route === 'scheduled' && steps.length > 0 ? output : undefined,
+    publishable,
     silent: /^[\s*_`]*\[SILENT\][\s*_`.]*$/i.test(answerOf(run)?.text ?? ''),
     costUsd,
     writes: calls.filter(isWriteMade).map(({ tool }) => tool),

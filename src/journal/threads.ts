@@ -1,14 +1,18 @@
 /**
- * What a thread remembers, in one hash of bounded size: its opening, each recent turn in brief (`brief:N`), and the calls
- * of the latest turns in more detail (`calls:N`). The whole of each turn is in its run's journal.
+ * What a thread remembers, in one hash of bounded size: its opening, each recent turn in brief (`brief:N`) with what it
+ * carries (`heritage:N`), and the calls of the latest turns in more detail (`calls:N`). The whole of each turn is in its run's journal.
  */
 import { z } from 'zod';
 import type { Redis } from '../store/connection.ts';
 import { FORMAT, refuseNewer } from '../store/format.ts';
 import { keys } from '../store/keys.ts';
 import { type EarlierTurn, earlierTurn, type Thread } from './events.ts';
+import { type Heritage, heritage, joined } from './heritage.ts';
 
 export const MAX_THREADS = 1000;
+
+/** Of a turn from before there were labels. */
+const UNKNOWN: Heritage = { untrusted: ['earlier turns'], private: ['earlier turns'], quotes: [], links: [] };
 
 export interface ThreadName {
   agent: string;
@@ -22,13 +26,14 @@ export interface ThreadEntry {
   /** Kept only if this is the thread's first turn. */
   opening: EarlierTurn;
   shown: string[];
+  heritage: Heritage;
   /** How much is kept of the briefs before this one, and as much again of their calls. */
   keepBytes: number;
 }
 
 const idOf = ({ agent, thread }: ThreadName): string => `${agent}/${thread}`;
 
-export const THREAD_ARGS = ['thread', 'brief', 'calls', 'opening', 'shown', 'keepBytes'] as const;
+export const THREAD_ARGS = ['thread', 'brief', 'calls', 'opening', 'shown', 'heritage', 'keepBytes'] as const;
 
 export function threadArgs(
   { agent, thread }: { agent: string; thread?: string },
@@ -41,6 +46,7 @@ export function threadArgs(
     calls: json(entry?.calls),
     opening: json(entry?.opening),
     shown: json(entry?.shown),
+    heritage: json(entry?.heritage),
     keepBytes: entry?.keepBytes ?? 0,
   };
 }
@@ -51,7 +57,7 @@ export const ADD_TO_THREAD = `
   if arg.thread ~= '' then
     local thread = '${keys.thread('')}' .. arg.thread
     local turn = redis.call('HINCRBY', thread, 'turns', 1)
-    redis.call('HSET', thread, 'v', ${FORMAT}, 'shown', arg.shown)
+    redis.call('HSET', thread, 'v', ${FORMAT}, 'shown', arg.shown, 'heritage:' .. turn, arg.heritage)
     redis.call('HSETNX', thread, 'opening', arg.opening)
     for _, part in ipairs({'brief', 'calls'}) do
       redis.call('HSET', thread, part .. ':' .. turn, arg[part])
@@ -59,7 +65,10 @@ export const ADD_TO_THREAD = `
       for earlier = turn - 1, 1, -1 do
         local size = redis.call('HSTRLEN', thread, part .. ':' .. earlier)
         if size == 0 then break end
-        if bytes > tonumber(arg.keepBytes) then redis.call('HDEL', thread, part .. ':' .. earlier) end
+        if bytes > tonumber(arg.keepBytes) then
+          redis.call('HDEL', thread, part .. ':' .. earlier)
+          if part == 'brief' and earlier > 1 then redis.call('HDEL', thread, 'heritage:' .. earlier) end
+        end
         bytes = bytes + size + 100
       end
     end
@@ -79,13 +88,15 @@ export async function readThread(redis: Redis, name: ThreadName): Promise<Thread
     stored[field] === undefined ? undefined : schema.parse(JSON.parse(stored[field]));
 
   const turns: EarlierTurn[] = [];
+  const carried = [read('heritage:1', heritage) ?? UNKNOWN];
   for (let number = Number(stored.turns); number > 0; number--) {
     const brief = read(`brief:${number}`, earlierTurn);
     if (!brief) break;
+    if (number > 1) carried.splice(1, 0, read(`heritage:${number}`, heritage) ?? UNKNOWN);
     turns.unshift({ ...brief, calls: read(`calls:${number}`, earlierTurn.shape.calls) ?? brief.calls });
   }
   const opening = stored['brief:1'] === undefined ? read('opening', earlierTurn) : undefined;
-  return { opening, turns, shown: read('shown', z.array(z.string())) ?? [] };
+  return { opening, turns, shown: read('shown', z.array(z.string())) ?? [], heritage: joined(carried) };
 }
 
 export const turnsIn = async (redis: Redis, name: ThreadName): Promise<number> =>

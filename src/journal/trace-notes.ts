@@ -1,6 +1,6 @@
 /** What a trace says of each thing that happened to a run outside its steps. */
 import { formatDuration } from '../config/duration.ts';
-import { count, usd } from '../system/text.ts';
+import { count, shortId, usd } from '../system/text.ts';
 import type { EventOf, JournalEvent, ToolSpec } from './events.ts';
 import { allCalls, type RunState } from './fold.ts';
 
@@ -12,6 +12,9 @@ const ROUTED_BY = {
 
 const namesOf = (tools: ToolSpec[]): string => tools.map(({ name }) => name).join(', ');
 
+const toolOf = (run: RunState, { callId }: { callId: string }): string =>
+  allCalls(run).find(({ id }) => id === callId)?.tool ?? '';
+
 export function note(
   event: JournalEvent,
   run: RunState,
@@ -19,7 +22,10 @@ export function note(
 ): { type: string; detail: string } | undefined {
   switch (event.type) {
     case 'admitted':
-      return { type: event.type, detail: `on the ${event.route} route` };
+      return {
+        type: event.type,
+        detail: event.parent ? `as a researcher of run ${event.parent.runId}` : `on the ${event.route} route`,
+      };
     case 'claimed':
       return { type: started ? 'resumed' : 'started', detail: `by ${event.worker}` };
     case 'model_failed':
@@ -59,10 +65,29 @@ export function note(
       };
     case 'parked':
       return { type: event.type, detail: `for ${formatDuration(event.waitMs)}: ${event.detail}` };
+    case 'asked':
+      return {
+        type: event.type,
+        detail: `${toolOf(run, event)} waits for approval ${event.approvalId}, for ${formatDuration(event.timeoutMs)} at most`,
+      };
+    case 'decided':
+      return {
+        type: event.decision,
+        detail: `${toolOf(run, event)}, ${event.decision === 'expired' ? 'with no answer by its deadline' : `by the owner (${event.by})`}`,
+      };
+    case 'delegated':
+      return {
+        type: event.type,
+        detail: `to ${count(event.researchers.length, 'researcher')}: ${event.researchers.map(shortId).join(', ')}`,
+      };
+    case 'researched':
+      return {
+        type: event.type,
+        detail: `${shortId(event.researcher)} is ${event.outcome}, after ${count(event.steps, 'step')} and ${usd(event.costUsd)}`,
+      };
     case 'late_result': {
-      const tool = allCalls(run).find(({ id }) => id === event.callId)?.tool;
       const how = `${event.fault ? 'failed' : 'succeeded'} after ${formatDuration(event.latencyMs)}`;
-      return { type: event.type, detail: `${tool} ${how}: ${event.text}` };
+      return { type: event.type, detail: `${toolOf(run, event)} ${how}: ${event.text}` };
     }
     case 'ended':
       return { type: event.type, detail: `${event.outcome}: ${event.detail}` };

@@ -4,6 +4,8 @@ import { sum } from '../system/numbers.ts';
 import { oneLine } from '../system/text.ts';
 import type { EventOf, Fault, JournalEvent, Sections } from './events.ts';
 import { type CallState, fold, type Step } from './fold.ts';
+import type { Sources } from './heritage.ts';
+import { sourcesOf } from './labels.ts';
 import { type Run, roundUsd, toRun } from './run.ts';
 import { note } from './trace-notes.ts';
 import { systemOf, toolsShown } from './view.ts';
@@ -49,6 +51,11 @@ export interface TracedEvent {
 
 export interface Trace {
   run: Run;
+  /** Of a researcher, the id of the run that it works for; and the ids of this run's own researchers. */
+  parent: string | null;
+  researchers: string[];
+  /** The sources that gave the run each label. */
+  read: Sources;
   task: string;
   data: string | null;
   /** The system prompt and the tools that the model was given. */
@@ -64,17 +71,22 @@ export function toTrace(runId: string, journal: readonly JournalEvent[]): Trace 
   const run = fold(runId, journal);
   const events: TracedEvent[] = [];
   let step = 0;
-  for (const event of journal) {
+  for (const [index, event] of journal.entries()) {
     if (event.type === 'replied') step++;
     const noted = note(
       event,
       run,
       events.some(({ type }) => type === 'started'),
     );
-    if (noted) events.push({ at: iso(event.at), step, ...noted });
+    // Going on after a decision is part of the decision.
+    const isExpected = event.type === 'claimed' && journal[index - 1]?.type === 'decided';
+    if (noted && !isExpected) events.push({ at: iso(event.at), step, ...noted });
   }
   return {
     run: toRun(run),
+    parent: run.admitted.parent?.runId ?? null,
+    researchers: [...run.researchers.keys()],
+    read: sourcesOf(run),
     task: run.admitted.task,
     data: run.admitted.data ?? null,
     system: run.prepared ? systemOf(run.prepared) : null,

@@ -1,6 +1,6 @@
 /** What a run's model is shown, as its journal has it. */
 import { DEFAULT_BUDGETS } from '../config/budgets.ts';
-import type { Aid, EventOf, ToolSpec } from './events.ts';
+import type { Aid, EarlierTurn, EventOf, ToolSpec } from './events.ts';
 import type { RunState } from './fold.ts';
 
 /** How many of the run's first steps a digest stands for. */
@@ -22,3 +22,8 @@ export const systemOf = ({ system, skills }: EventOf<'prepared'>): string =>
 /** What this run calls one of the harness's aids, if it has it. */
 export const aidName = ({ prepared }: RunState, wanted: Aid): string | undefined =>
   prepared?.aids?.find(({ aid }) => aid === wanted)?.name;
+
+export function earlierTurnsOf({ prepared }: RunState): EarlierTurn[] {
+  const { opening, turns = [] } = prepared?.thread ?? {};
+  return opening ? [opening, ...turns] : turns;
+}

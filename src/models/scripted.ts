@@ -1,5 +1,7 @@
 import { MINUTE } from '../config/duration.ts';
+import { unmarked } from '../security/marked-block.ts';
 import { messageOf } from '../system/errors.ts';
+import { isRecord, parseJson } from '../system/text.ts';
 import type { Model } from './model.ts';
 
 /** An answer, or a step that calls tools. */
@@ -15,7 +17,7 @@ export interface ScriptedTurn {
   task: string;
   /** The agent's tools that are shown. The harness's own, such as `find_tools`, are not listed. */
   tools: string[];
-  /** The results of all the run's calls so far, in order. */
+  /** The results of all the run's calls so far, in order, without the marks that a model sees round untrusted ones. */
   results: { tool: string; ok: boolean; result: string }[];
   /** The run is being stopped, and this reply can only sum it up. */
   wrappingUp: boolean;
@@ -45,7 +47,9 @@ export const scriptedModel = (script: Script): Model => ({
       system,
       task: turns[0]?.text ?? '',
       tools: tools.map(({ name }) => name).filter((name) => !aids.includes(name)),
-      results: steps.flatMap(({ calls }) => calls.map(({ tool, ok, result }) => ({ tool, ok, result }))),
+      results: steps.flatMap(({ calls }) =>
+        calls.map(({ tool, ok, result }) => ({ tool, ok, result: withoutMarks(result, ok) })),
+      ),
       wrappingUp: noCalls,
       signal,
     };
@@ -65,3 +69,10 @@ export const scriptedModel = (script: Script): Model => ({
     }
   },
 });
+
+function withoutMarks(result: string, ok: boolean): string {
+  const failure = ok ? undefined : parseJson(result);
+  return isRecord(failure)
+    ? JSON.stringify({ ...failure, error: unmarked(String(failure.error)) })
+    : unmarked(result);
+}

@@ -6,7 +6,7 @@ export const keys = {
   meta: `${PREFIX}:meta`,
   /** Stream: a run's events, numbered from 1. */
   journal: (runId: string) => `${PREFIX}:journal:${runId}`,
-  /** Hash: a run that has not ended, with its epoch, its outside job, its reservation, its wait, and whether it is overdue. */
+  /** Hash: a run that has not ended, with its epoch, its outside job, its reservation, its wait, its approval, and whether it is overdue. */
   live: (runId: string) => `${PREFIX}:live:${runId}`,
   /** Set: the lists that want a run when it ends. */
   replyTo: (runId: string) => `${PREFIX}:reply-to:${runId}`,
@@ -50,6 +50,19 @@ export const keys = {
   /** Sets: the agents that are paused; the unended runs that the owner has cancelled. */
   paused: `${PREFIX}:paused`,
   cancelling: `${PREFIX}:cancelling`,
+  /** Set: the tools that the owner has taken away, as `TOOL` for every agent or `TOOL AGENT` for one. */
+  revoked: `${PREFIX}:revoked`,
+  /** Hash: an approval's run, deadline and state. What it asks for is in the run's journal. */
+  approval: (id: string) => `${PREFIX}:approval:${id}`,
+  /** Sorted set and list: the pending approvals, by deadline; and the latest of those that are settled. */
+  approvals: `${PREFIX}:approvals`,
+  settledApprovals: `${PREFIX}:settled-approvals`,
+  /** Stream: the audit entries that wait to be chained. */
+  audit: `${PREFIX}:audit`,
+  /** String: the last record of the audit log, and where it ends. */
+  auditHead: `${PREFIX}:audit-head`,
+  /** String: a digest of each of the home's files, as the audit log last saw them. */
+  auditedFiles: `${PREFIX}:audited-files`,
   /** Hash: each breaker that has seen a failure. */
   breakers: `${PREFIX}:breakers`,
   /** Stream: what has happened that the owner may have to hear of. */

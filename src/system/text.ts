@@ -43,3 +43,11 @@ export function parseJson(text: string): unknown {
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** Each string and number in a JSON value, in order. `withKeys` adds the keys, after the values. */
+export function textsWithin(value: unknown, withKeys = false): string[] {
+  if (typeof value === 'string' || typeof value === 'number') return [String(value)];
+  if (typeof value !== 'object' || value === null) return [];
+  const keys = withKeys && isRecord(value) ? Object.keys(value) : [];
+  return [...Object.values(value).flatMap((part) => textsWithin(part, withKeys)), ...keys];
+}

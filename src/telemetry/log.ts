@@ -12,13 +12,26 @@ export interface LogOptions {
   to?: DestinationStream;
 }
 
+const filters = new WeakMap<Logger, (line: string) => string>();
+
 export function createLog({ level: usual, to }: LogOptions, env: Environment): Logger {
   const level = env.ARNES_LOG_LEVEL || usual;
   const known = [...Object.keys(levels.values), 'silent'];
   if (!known.includes(level)) throw new UsageError(`ARNES_LOG_LEVEL: ${unknown('level', level, known)}`);
-  return pino(
-    { level, base: { pid: process.pid }, timestamp: stdTimeFunctions.isoTime },
+  const streamWrite = (line: string): string => filters.get(log)?.(line) ?? line;
+  const log: Logger = pino(
+    { level, base: { pid: process.pid }, timestamp: stdTimeFunctions.isoTime, hooks: { streamWrite } },
     to ?? destination({ dest: 2, sync: true }),
+  );
+  return log;
+}
+
+/** A log exists before the secrets are known. From now on each text in its lines, and in its children's, passes `hide`. */
+export function hideInLog(log: Logger, hide: (text: string) => string): void {
+  filters.set(log, (line) =>
+    hide(line) === line
+      ? line
+      : `${JSON.stringify(JSON.parse(line), (_key, value: unknown) => (typeof value === 'string' ? hide(value) : value))}\n`,
   );
 }
 

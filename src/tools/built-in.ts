@@ -37,6 +37,7 @@ export function builtInTool(
     hasOutlet: (agent) => builtIn.hasOutlet?.(agent) ?? false,
     outlet: (args, agent) =>
       builtIn.hasOutlet?.(agent) ? (builtIn.outlet?.(typed(args), agent) ?? {}) : undefined,
+    isBuiltIn: true,
     givesLinks,
     dependency,
     whyUnavailable,

@@ -1,10 +1,12 @@
 /** A program as a tool: an argument list, never a shell. */
+
 import { existsSync, mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { type Environment, expandTilde, type Home } from '../config/home.ts';
 import { failure, type Locate, type Parsed } from '../config/problems.ts';
 import type { CommandSettings } from '../config/settings.ts';
 import { argvErrors, fillArgv } from './argv.ts';
+import { commandOutlet, takesUrls } from './command-outlet.ts';
 import type { ToolContext } from './declaration.ts';
 import { inheritedFrom, runProgram } from './program.ts';
 import { completeTool, type Tool, toolError } from './tool.ts';
@@ -49,6 +51,8 @@ export function commandTool(
   };
   return completeTool({ ...command, name, input }, locate, {
     run,
+    hasOutlet: () => takesUrls(command),
+    outlet: (args) => commandOutlet(command, args as Record<string, unknown>),
     folder: command.cwd && fromHome(command.cwd),
     essence: JSON.stringify([command.run, command.cwd, Object.keys(command.env)]),
   });

@@ -12,6 +12,7 @@ type Handler = (args: unknown, context: ToolContext) => unknown;
 
 /** What the harness itself knows of a tool, beyond what can be declared. */
 interface Workings {
+  isBuiltIn?: boolean;
   run(args: unknown, context: ToolContext, caller: Caller): unknown;
   /** Whether some of this agent's calls reach outside, though the tool's `reach` does not say so. */
   hasOutlet?(agent: Agent): boolean;

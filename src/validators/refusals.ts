@@ -9,8 +9,13 @@ import { worthOfCalls } from './worth.ts';
 export const hasWorked = (run: RunState, tool: string): boolean =>
   allCalls(run).some((call) => call.tool === tool && succeeded(call));
 
-/** A tool gets one correction: the same fault twice in a row closes it, until some write succeeds. */
-export function whyClosed(run: RunState, tool: string): string | undefined {
+/** A tool gets one correction: the same fault twice in a row closes it, until some write succeeds. For a web tool that is one host. */
+export function whyClosed(
+  run: RunState,
+  { tool, args }: CallState,
+  dependencyOf: (args: CallState['args']) => string | undefined,
+): string | undefined {
+  const dependency = dependencyOf(args);
   // A tool that has worked, and now finds fault with what it was given, is answering: a shell, say, or a test runner.
   const closing: (Fault | undefined)[] = hasWorked(run, tool)
     ? ['transient', 'timeout']
@@ -18,7 +23,7 @@ export function whyClosed(run: RunState, tool: string): string | undefined {
   let faults: string[] = [];
   let closedBy: CallState | undefined;
   for (const { calls } of run.steps) {
-    const own = calls.filter((call) => call.tool === tool);
+    const own = calls.filter((call) => call.tool === tool && dependencyOf(call.args) === dependency);
     const failed = own.filter(({ result }) => closing.includes(result?.fault));
     // Faults of one step are not a row: the model has not yet seen the first.
     closedBy ??= failed.find((call) => faults.includes(faultKey(call)));

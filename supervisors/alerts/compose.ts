@@ -1,9 +1,12 @@
 /** Turns news into messages for the owner. It reads no clock and no store: all that it knows is passed in. */
+
+import type { Approval } from '../../src/journal/approval.ts';
 import type { Message } from '../../src/journal/message.ts';
 import type { News, NewsOf } from '../../src/journal/news.ts';
 import { LOCKOUTS } from '../../src/models/recovery.ts';
 import { usd } from '../../src/system/text.ts';
-import { Desk, type Facts } from './desk.ts';
+import { approvalText, howToAnswer } from './approval-text.ts';
+import { Desk, type Facts, lines } from './desk.ts';
 import { hearOfEnd } from './ended-runs.ts';
 import { type DigestFacts, digest, sumUpMissed, sumUpStart } from './summaries.ts';
 import type { Told } from './told.ts';
@@ -39,6 +42,8 @@ function hear(desk: Desk, news: News): void {
       return sumUpStart(desk, news);
     case 'breaker':
       return hearOfBreaker(desk, news);
+    case 'asked':
+      return hearOfQuestion(desk, news.approval);
     case 'late_result': {
       const { agent, runId, tool, ok, text } = news;
       return desk.send({ kind: 'warning', text: say.lateResult(agent, tool, ok, text), agent, runId });
@@ -55,6 +60,15 @@ function hear(desk: Desk, news: News): void {
       return desk.mend((subject) => subject.startsWith('file:') && !broken.includes(subject));
     }
   }
+}
+
+/** On the interactive route the owner is there, and is asked in place. */
+function hearOfQuestion(desk: Desk, approval: Approval): void {
+  const { id: approvalId, agent, runId, route, expiresAt } = approval;
+  const { say, now } = desk.facts;
+  if (route === 'interactive' || Date.parse(expiresAt) <= now) return;
+  const text = lines(approvalText(approval, say, now), howToAnswer(approval, say));
+  desk.send({ kind: 'approval', text, agent, runId, approvalId });
 }
 
 /** A fallback would hide a model's trouble. That of a tool or an agent shows in bad runs, which have their own alerts. */

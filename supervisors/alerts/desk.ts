@@ -10,6 +10,8 @@ export interface Facts {
   say: Phrases;
   budget: { dailyUsd: number; day: string; spentUsd: number };
   models: readonly string[];
+  /** The destinations that others than the owner read. */
+  audiences: readonly string[];
   /** Undefined for an agent that has no file, or no good one. */
   agent(name: string): { frequent: boolean; deliver?: readonly string[] } | undefined;
 }

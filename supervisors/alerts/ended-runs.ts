@@ -45,12 +45,26 @@ function notePace({ told: { paces }, facts: { now } }: Desk, agent: string): voi
 }
 
 /** Whether a report went anywhere. */
-function report(desk: Desk, { agent, runId, outcome, output, silent, writes }: NewsOf<'ended'>): boolean {
+function report(
+  desk: Desk,
+  { agent, runId, outcome, output, silent, writes, publishable }: NewsOf<'ended'>,
+): boolean {
   const { say } = desk.facts;
   const to = desk.facts.agent(agent)?.deliver;
   if (output === undefined || silent || outcome === 'cancelled' || to?.length === 0) return false;
   const listed = writes.length > 0 && !output.includes('Writes made:') && `\n${say.writes(tally(writes))}`;
-  desk.send({ kind: 'report', text: lines(output, listed), agent, runId, outcome, to });
+  const isWithheld = !publishable && desk.facts.audiences.some((name) => to?.includes(name) ?? true);
+  const text = lines(output, listed);
+  desk.send({
+    kind: 'report',
+    text,
+    agent,
+    runId,
+    outcome,
+    isPublishable: publishable,
+    to: isWithheld && to ? [...to, 'log'] : to,
+  });
+  if (isWithheld) desk.send({ kind: 'warning', text: say.withheld(agent), agent, runId });
   return true;
 }
 

@@ -1,4 +1,5 @@
 /** Everything that the harness says to the owner, in each language. Details quoted from a run or a provider stay as they are. */
+import type { Environment } from '../../src/config/home.ts';
 import type { Language } from '../../src/config/words.ts';
 
 const en = {
@@ -12,6 +13,30 @@ const en = {
   lateResult: (agent: string, tool: string, ok: boolean, text: string) =>
     `${agent}'s call of ${tool}, whose outcome was unknown, has ${ok ? 'succeeded' : 'failed'} after all: ${text}`,
   writes: (tools: string) => `Writes made: ${tools}.`,
+  withheld: (agent: string) =>
+    `A report of ${agent} was not sent to the public webhook, since it may quote something private. It is in the log.`,
+
+  asks: (id: string, agent: string, runId: string, left: string) =>
+    `Approval ${id}: ${agent} needs your decision within ${left} (run ${runId}).`,
+  whyRed: {
+    declared: 'This tool is red: what it does is irreversible or public.',
+    arguments: 'These arguments make the call red.',
+    unassessed: 'The risk of this call could not be assessed, so it is red.',
+    after_unknown:
+      'An earlier call of this tool may or may not have taken effect, so this one might do it twice.',
+    outside: 'The run has read both untrusted and private text, and this call could send some of it outside.',
+  },
+  strangers: 'It goes where you have not named:',
+  readUntrusted: 'The run has read this, which others may have written:',
+  readPrivate: 'The run has read this, which is private:',
+  boundTo: 'It names these files, and holds only while they stay as they are:',
+  modelsReason: (reason: string) => `The model's reason, in its own words: "${reason}"`,
+  theCall: (tool: string, lines: number) =>
+    `It would call ${tool} with${lines > 10 ? ` these ${lines} lines` : ''}:`,
+  theBareCall: (tool: string) => `It would call ${tool}, with no arguments.`,
+  answerWith: (yes: string, no: string) => `Answer with \`${yes}\` or \`${no}\`.`,
+  question: (tool: string) => `Approve this call of ${tool}? [y/n] `,
+  noApprovals: 'No approval is pending.',
 
   modelDown: (model: string, detail: string) =>
     `The model "${model}" is down: ${detail}\nRuns go on with their next model, or wait for one as long as \`late\` allows.`,
@@ -58,6 +83,30 @@ const es: typeof en = {
   lateResult: (agent, tool, ok, text) =>
     `La llamada de ${agent} a ${tool}, de resultado desconocido, finalmente ${ok ? 'terminó bien' : 'falló'}: ${text}`,
   writes: (tools) => `Escrituras hechas: ${tools}.`,
+  withheld: (agent) =>
+    `Un informe de ${agent} no se envió al webhook público, porque podría citar algo privado. Está en el registro.`,
+
+  asks: (id, agent, runId, left) =>
+    `Aprobación ${id}: ${agent} necesita tu decisión antes de ${left} (ejecución ${runId}).`,
+  whyRed: {
+    declared: 'Esta herramienta es roja: lo que hace es irreversible o público.',
+    arguments: 'Estos argumentos hacen que la llamada sea roja.',
+    unassessed: 'No se pudo evaluar el riesgo de esta llamada, así que es roja.',
+    after_unknown:
+      'Una llamada anterior a esta herramienta pudo hacerse o no, así que esta podría duplicarla.',
+    outside:
+      'La ejecución ha leído texto ajeno y texto privado, y esta llamada podría enviar parte al exterior.',
+  },
+  strangers: 'Va a destinos que no has nombrado:',
+  readUntrusted: 'La ejecución ha leído esto, que pueden haber escrito otros:',
+  readPrivate: 'La ejecución ha leído esto, que es privado:',
+  boundTo: 'Nombra estos archivos, y solo vale mientras no cambien:',
+  modelsReason: (reason) => `El motivo del modelo, en sus palabras: "${reason}"`,
+  theCall: (tool, lines) => `Llamaría a ${tool} con${lines > 10 ? ` estas ${lines} líneas` : ''}:`,
+  theBareCall: (tool) => `Llamaría a ${tool}, sin argumentos.`,
+  answerWith: (yes, no) => `Responde con \`${yes}\` o \`${no}\`.`,
+  question: (tool) => `¿Apruebas esta llamada a ${tool}? [s/n] `,
+  noApprovals: 'No hay aprobaciones pendientes.',
 
   modelDown: (model, detail) =>
     `El modelo "${model}" está caído: ${detail}\nLas ejecuciones siguen con su próximo modelo, o esperan mientras \`late\` lo permita.`,
@@ -96,3 +145,7 @@ const es: typeof en = {
 export type Phrases = typeof en;
 
 export const PHRASES: Record<Language, Phrases> = { en, es };
+
+/** In the language of the settings, or else of the machine. */
+export const phrasesFor = (language: Language | undefined, env: Environment): Phrases =>
+  PHRASES[language ?? (/^es(_|\.|$)/.test(env.LC_ALL || env.LC_MESSAGES || env.LANG || '') ? 'es' : 'en')];

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { admit, MAX_LINE } from '../../src/journal/admit.ts';
-import { claim, LeaseLost } from '../../src/journal/lease.ts';
+import { claim } from '../../src/journal/lease.ts';
+import { LeaseLost } from '../../src/journal/lease-errors.ts';
 import { readJournal } from '../../src/journal/stream.ts';
 import { keys } from '../../src/store/keys.ts';
 import { freshRedis } from '../support/redis.ts';

@@ -1,4 +1,5 @@
 /** `arnes chat`: each message is one interactive run in the thread. */
+
 import { newRunId } from '../../../src/journal/admit.ts';
 import { listenTo } from '../../../src/journal/live-text.ts';
 import type { Run } from '../../../src/journal/run.ts';
@@ -9,6 +10,7 @@ import { logFailure } from '../../../src/telemetry/log.ts';
 import { cancelRun } from '../../operations/brakes.ts';
 import { submit } from '../../operations/submit.ts';
 import { startAfresh } from '../../operations/threads.ts';
+import { Approver } from '../approver.ts';
 import { exitCodeOf } from '../await-run.ts';
 import type { Invocation } from '../invocation.ts';
 import { colours, printable } from '../output/terminal.ts';
@@ -79,17 +81,25 @@ async function takeTurn(
   const runId = newRunId();
   const live = json ? undefined : new LiveTurn(runId, screen);
   const listener = live && (await listenTo(fleet.redis, runId, (piece) => live.hear(piece)));
+  const approver = new Approver(fleet, runId, {
+    confirm: (...asking) => keyboard.confirm(...asking),
+    hush: () => live?.stop(),
+  });
   try {
     await submit(fleet.admissions, { agent, task }, 'interactive', { runId, thread, streams: !json });
     keyboard.onInterrupt = () => {
       // If the run will not end, a second Ctrl-C must still get the owner out.
       keyboard.onInterrupt = () => process.kill(process.pid, 'SIGINT');
+      approver.stop();
       live?.cancelling();
       cancelRun(fleet, runId).catch((error: unknown) => {
         if (!(error instanceof Obstacle)) logFailure(place.log, 'cancelling')(error);
       });
     };
-    const run = await fleet.history.follow(runId, stop, (journal) => live?.update(journal));
+    const run = await fleet.history.follow(runId, stop, (journal) =>
+      approver.update(journal, () => live?.update(journal)),
+    );
+    approver.stop();
     if (live) live.close(run, busy() !== undefined);
     else print(run, () => '');
     return run;
@@ -100,6 +110,7 @@ async function takeTurn(
     return undefined;
   } finally {
     keyboard.onInterrupt = undefined;
+    approver.stop();
     live?.stop();
     await listener?.stop();
   }

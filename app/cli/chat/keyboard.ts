@@ -1,5 +1,7 @@
 /** The owner's messages, from a terminal or from a pipe. */
+
 import { createInterface, type Interface, type Key } from 'node:readline';
+import { yesOrNo } from '../approver.ts';
 import { printable } from '../output/terminal.ts';
 import type { Screen } from './screen.ts';
 
@@ -47,13 +49,37 @@ export class Keyboard {
     const [typedAhead] = this.#messages;
     if (typedAhead && this.#screen.isInteractive)
       process.stderr.write(`${this.#lines.getPrompt()}${printable(typedAhead)}\n`);
-    if (!typedAhead && !this.#ended) {
-      const arrival = new Promise<void>((resolve) => {
-        this.#wake = resolve;
-      });
-      await this.#screen.prompting(() => this.#lines.prompt(true), arrival);
-    }
+    if (!typedAhead) await this.#arrival();
     return this.#messages.shift();
+  }
+
+  /**
+   * On a terminal only what is typed after the question answers it. From a pipe the next line does, if it is a yes or a
+   * no; any other stays a message.
+   */
+  async confirm(question: string, signal: AbortSignal): Promise<boolean | undefined> {
+    const { isInteractive } = this.#screen;
+    const [prompt, begun] = [this.#lines.getPrompt(), this.#lines.line];
+    const typedAhead = isInteractive ? this.#messages.splice(0) : [];
+    const wake = (): void => this.#wake?.();
+    signal.addEventListener('abort', wake);
+    if (isInteractive && !this.#ended) this.#clearLine();
+    this.#lines.setPrompt(question);
+    try {
+      while (!signal.aborted) {
+        if (this.#messages.length === 0) await this.#arrival();
+        const [line] = this.#messages;
+        const answer = line === undefined || signal.aborted ? undefined : yesOrNo(line);
+        if (answer !== undefined || (isInteractive && line !== undefined)) this.#messages.shift();
+        if (answer !== undefined || !isInteractive || this.#ended) return answer;
+      }
+      return undefined;
+    } finally {
+      signal.removeEventListener('abort', wake);
+      this.#lines.setPrompt(prompt);
+      this.#messages.unshift(...typedAhead);
+      if (isInteractive && !this.#ended) this.#clearLine(begun);
+    }
   }
 
   /** What was typed ahead is dropped. */
@@ -66,6 +92,20 @@ export class Keyboard {
     } catch {
       // The terminal is gone, so there is no mode to restore.
     }
+  }
+
+  /** Prompts, until there is a message or there will be none. */
+  async #arrival(): Promise<void> {
+    if (this.#ended) return;
+    const arrival = new Promise<void>((resolve) => {
+      this.#wake = resolve;
+    });
+    await this.#screen.prompting(() => this.#lines.prompt(true), arrival);
+  }
+
+  #clearLine(newText = ''): void {
+    for (const name of ['e', 'u']) this.#lines.write(null, { ctrl: true, name });
+    this.#lines.write(newText);
   }
 
   #end(): void {
@@ -90,7 +130,7 @@ export class Keyboard {
   #interrupt(): void {
     const wasEmpty = this.#lines.line === '' && this.#pasted.length === 0;
     [this.#messages, this.#pasted] = [[], []];
-    for (const name of ['e', 'u']) this.#lines.write(null, { ctrl: true, name });
+    this.#clearLine();
     if (this.onInterrupt) this.onInterrupt();
     else if (wasEmpty) this.close();
   }

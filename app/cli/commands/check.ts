@@ -34,13 +34,15 @@ function reportText({ ok, errors, warnings, agents }: CheckReport, c: Colours): 
 }
 
 function agentLines(
-  { name, ok, models, router, schedule, skills, routes }: CheckedAgent,
+  { name, ok, models, router, schedule, skills, routes, researchers, denied, hosts }: CheckedAgent,
   c: Colours,
 ): string[] {
   if (!ok) return [`${c.bold(printable(name))} ${toned(c, 'dead')}`];
   const toolsOn = (route: keyof typeof routes): string =>
     routes[route]
-      .map(({ tool, risk }) => (risk === 'green' ? tool : toned(c, risk, `${tool} (${risk})`)))
+      .map(({ tool, risk }) =>
+        risk === 'green' ? tool : toned(c, risk, `${tool} (${risk === 'red' ? 'red: asks you' : risk})`),
+      )
       .join(', ') || c.dim('no tools');
   const same = new Set(ROUTES.map(toolsOn)).size === 1;
   const line = (label: string, tools: string): string => `  ${c.dim(label.padEnd(12))} ${tools}`;
@@ -49,6 +51,8 @@ function agentLines(
     ...(same
       ? [line('every route', toolsOn('interactive'))]
       : ROUTES.map((route) => line(route, toolsOn(route)))),
-    ...(skills.length > 0 ? [line('skills', printable(skills.join(', ')))] : []),
+    ...Object.entries({ researchers, denied, hosts, skills }).flatMap(([label, names]) =>
+      names.length > 0 ? line(label, printable(names.join(', '))) : [],
+    ),
   ];
 }

@@ -24,6 +24,7 @@ export class Progress {
   readonly #look: Look;
   readonly #shown = new Set<string>();
   readonly #callsOnly: boolean;
+  #wasAsked = false;
   #spinner?: NodeJS.Timeout;
   #doing = 'waiting for its turn';
   #since = stopwatch();
@@ -41,7 +42,12 @@ export class Progress {
     const trace = toTrace(this.#runId, journal);
     const showEvents = (step: number): void => {
       for (const [index, event] of trace.events.entries()) {
-        if (event.step === step && isNotable(event) && !(this.#callsOnly && isRoutine(event)))
+        if (
+          event.step === step &&
+          isNotable(event) &&
+          event.type !== 'asked' &&
+          !(this.#callsOnly && isRoutine(event))
+        )
           this.#show(`event ${index}`, () => [eventLine(event, this.#look)]);
       }
     };
@@ -54,6 +60,7 @@ export class Progress {
       }
       showEvents(index + 1);
     }
+    this.#wasAsked = journal.at(-1)?.type === 'asked';
     this.#doing = doing(trace);
     this.#since = stopwatch();
     this.#startSpinning();
@@ -79,7 +86,11 @@ export class Progress {
 
   close(run: Run, workedHere: boolean): void {
     const next = workedHere ? 'It resumes at the next start' : 'It goes on';
-    const unended = `Stopped waiting. ${next}; see \`arnes trace ${shortId(run.runId)}\`.`;
+    const waits =
+      run.state === 'waiting' && this.#wasAsked
+        ? 'Its approval is still pending, and `arnes approvals` shows it'
+        : next;
+    const unended = `Stopped waiting. ${waits}; see \`arnes trace ${shortId(run.runId)}\`.`;
     const line = `${run.outcome ? summaryLine(run, this.#look.c) : unended}\n`;
     this.#write(this.#callsOnly ? `${line}\n` : `\n${line}`);
   }

@@ -6,7 +6,19 @@ import type { Status } from '../../operations/status.ts';
 import { type Colours, cell, table, toned } from './terminal.ts';
 
 export function statusText(
-  { halted, agents, breakers, processes, inbox, outbox, redis, spentTodayUsd, dailyBudgetUsd }: Status,
+  {
+    halted,
+    agents,
+    breakers,
+    approvals,
+    revoked,
+    processes,
+    inbox,
+    outbox,
+    redis,
+    spentTodayUsd,
+    dailyBudgetUsd,
+  }: Status,
   now: number,
   c: Colours,
 ): string {
@@ -34,6 +46,8 @@ export function statusText(
     redis,
     agents: modes.join(', ') || 'none',
     today: `${usd(spentTodayUsd)} of ${usd(dailyBudgetUsd)}`,
+    waiting: approvals > 0 && `${c.yellow(count(approvals, 'approval'))}; \`arnes approvals\` shows them`,
+    revoked: revoked.map(({ tool, agent }) => (agent ? `${tool} (from ${agent})` : tool)).join(', '),
     inbox: inboxNotes.filter(Boolean).join(', '),
     outbox: outboxNotes.filter(Boolean).join(', '),
   };

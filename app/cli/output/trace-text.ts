@@ -75,7 +75,9 @@ export const isNotable = ({ type }: TracedEvent): boolean => !['admitted', 'star
 
 /** These are the harness at its ordinary work, and no cause for concern. */
 export const isRoutine = ({ type }: TracedEvent): boolean =>
-  ['routing', 'routed', 'tools_found', 'summary'].includes(type);
+  ['routing', 'routed', 'tools_found', 'summary', 'delegated', 'researched', 'approved', 'denied'].includes(
+    type,
+  );
 
 export function eventLine(event: TracedEvent, look: Look): string {
   const { c } = look;
@@ -98,7 +100,7 @@ export function summaryLine(run: Run, c: Colours): string {
 }
 
 export function traceText(
-  { run, task, data, cacheShare, steps, events }: Trace,
+  { run, parent, task, data, cacheShare, steps, events }: Trace,
   timezone: string,
   look: Look,
 ): string {
@@ -107,7 +109,7 @@ export function traceText(
   const eventsAfter = (step: number): string[] =>
     events.filter((event) => event.step === step && isNotable(event)).map((event) => eventLine(event, look));
   const heading = [
-    run.route,
+    parent ? `researcher of run ${shortId(parent)}` : run.route,
     ...(run.thread ? [`thread ${printable(run.thread)}`] : []),
     run.dueAt ? `due ${when(run.dueAt)}` : when(run.admittedAt),
     run.runId,

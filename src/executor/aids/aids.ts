@@ -19,8 +19,9 @@ const DECLARATIONS: Record<Aid, AidDeclaration> = {
 const TRAITS = {
   risk: 'green',
   timeout: 30 * SECOND,
-  trusted: false,
-  publishable: false,
+  // What they give is the owner's writing, or was labelled when the run first had it.
+  trusted: true,
+  publishable: true,
   poll: false,
 } as const;
 

@@ -2,7 +2,9 @@ import { z } from 'zod';
 import { lastLayoutOf } from '../../context/layout.ts';
 import { toolsOn } from '../../governance/policy.ts';
 import { matchTools } from '../../ranking/rank-tools.ts';
+import { unmarked } from '../../security/marked-block.ts';
 import { oneLine } from '../../system/text.ts';
+import { Reading } from '../../tools/caller.ts';
 import { specOf } from '../execution.ts';
 import { defineAid } from './aid.ts';
 
@@ -30,7 +32,7 @@ export const findTools = defineAid({
     const after = shownNow();
     const lines = found.map(
       ({ name, description }) =>
-        `${after.includes(name) ? 'Added' : "Too large to show in this model's window"}: ${name}. ${oneLine(description, 160)}`,
+        `${after.includes(name) ? 'Added' : "Too large to show in this model's window"}: ${name}. ${oneLine(unmarked(description), 160)}`,
     );
     const had = matches.slice(0, MOST_FOUND).filter((name) => before.includes(name) && after.includes(name));
     if (had.length > 0) lines.push(`You already have: ${had.join(', ')}.`);
@@ -40,6 +42,9 @@ export const findTools = defineAid({
     );
     if (found.length === 0)
       lines.push(`No other tool matches.${others && ` Search by name for any of: ${others}`}`);
-    return lines.join('\n');
+    const isForeign = tools.some(
+      ({ name, trustedDescription }) => !trustedDescription && !before.includes(name) && after.includes(name),
+    );
+    return new Reading(lines.join('\n'), isForeign ? ['untrusted'] : []);
   },
 });

@@ -2,7 +2,9 @@ import { z } from 'zod';
 import { lastLayoutOf } from '../../context/layout.ts';
 import { DATA_ID, pageOf } from '../../context/paging.ts';
 import { allCalls } from '../../journal/fold.ts';
+import { labelsOf } from '../../journal/labels.ts';
 import { aidName } from '../../journal/view.ts';
+import { Reading } from '../../tools/caller.ts';
 import { noteOfDropped } from '../../tools/dropped.ts';
 import { toolError } from '../../tools/tool.ts';
 import { defineAid } from './aid.ts';
@@ -16,12 +18,12 @@ export const readMore = defineAid({
     find: z.string().max(1000).optional().describe('Skip to where this text next stands'),
   }),
   run({ id, offset, find }, { lease: { run } }) {
-    const text =
-      id === DATA_ID ? run.admitted.data : allCalls(run).find((call) => call.id === id)?.result?.text;
+    const { result } = allCalls(run).find((call) => call.id === id) ?? {};
+    const text = id === DATA_ID ? run.admitted.data : result?.text;
     if (text === undefined) throw toolError('not_found', 'Nothing in this run has that id.');
     const whole = { id, text, pager: aidName(run, 'read_more') };
     const page = pageOf(whole, { offset: Math.floor(offset), find }, lastLayoutOf(run).result);
-    if (page !== undefined) return page;
+    if (page !== undefined) return new Reading(page, result ? [...labelsOf(result)] : ['untrusted']);
     const what = find ? 'That text does not stand there' : 'There is nothing';
     throw toolError(
       'not_found',

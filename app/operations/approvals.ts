@@ -1,0 +1,27 @@
+/** How the owner answers a red call. */
+import { type Answer, approvalIdsStartingWith, type Decided, decide } from '../../src/journal/decisions.ts';
+import { Obstacle } from '../../src/system/errors.ts';
+import type { Fleet } from '../runtime/fleet.ts';
+import { theOnlyId } from './ids.ts';
+
+const TOO_LATE: Record<Decided['state'], string> = {
+  approved: 'has already been approved',
+  denied: 'has already been denied',
+  expired: 'has expired: its deadline passed, so its call was cancelled',
+  cancelled: 'is no longer wanted: its run was cancelled',
+  unknown: 'is no longer known',
+  pending: 'could not be decided',
+};
+
+/** Of any number of answers to one approval, the first decides. The others get an `Obstacle` that says why not. */
+export async function answerApproval(
+  { redis, queue, setup }: Fleet,
+  prefix: string,
+  answer: Answer,
+): Promise<Decided> {
+  const ids = prefix === '' ? [] : await approvalIdsStartingWith(redis, prefix.toLowerCase());
+  const decided = await decide(redis, theOnlyId(ids, prefix, 'approval'), setup.clock(), answer);
+  if (decided.changed) await queue.wakeNext(decided.agent);
+  if (decided.changed && decided.state === answer.decision) return decided;
+  throw new Obstacle(`Approval ${decided.id} ${TOO_LATE[decided.state]}.`);
+}

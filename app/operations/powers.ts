@@ -1,0 +1,104 @@
+/** What `check` says of what an agent may do, and of the combinations that deserve a second look. */
+import { relative, resolve } from 'node:path';
+import { type Agent, agentFile } from '../../src/config/agent.ts';
+import { expandTilde } from '../../src/config/home.ts';
+import { matcher } from '../../src/config/patterns.ts';
+import type { Problem } from '../../src/config/problems.ts';
+import { type Reach, type Risk, ROUTES, type Route } from '../../src/config/words.ts';
+import { toolsOn } from '../../src/governance/policy.ts';
+import { RESEARCH, researcherOf } from '../../src/governance/researcher.ts';
+import { oneLine } from '../../src/system/text.ts';
+import type { Registry, Tool } from '../../src/tools/tool.ts';
+import type { Setup } from '../runtime/setup.ts';
+
+export interface Power {
+  tool: string;
+  risk: Risk;
+}
+
+export interface Powers {
+  /** The tools that it has on each route. */
+  routes: Record<Route, Power[]>;
+  /** The tools of its researchers, if it has any. */
+  researchers: string[];
+  /** The tools that it lists and that a rule denies it on some route. */
+  denied: string[];
+  /** Its tools that bring in others' text, that read private data, and that reach outside or an audience. */
+  exposure: { untrusted: string[]; private: string[]; outward: string[] };
+  hosts: string[];
+}
+
+export const NO_POWERS: Powers = {
+  routes: { interactive: [], queued: [], scheduled: [] },
+  researchers: [],
+  denied: [],
+  exposure: { untrusted: [], private: [], outward: [] },
+  hosts: [],
+};
+
+const namesOf = (tools: Tool[]): string[] => [...new Set(tools.map(({ name }) => name))].toSorted();
+
+const toolsAnywhere = (agent: Agent, registry: Registry): Tool[] =>
+  ROUTES.flatMap((route) => toolsOn(route, agent, registry));
+
+const reachOf = (tool: Tool, agent: Agent): Reach =>
+  tool.reach === 'none' && tool.hasOutlet?.(agent) ? 'outside' : tool.reach;
+
+export function powersOf(agent: Agent, registry: Registry): Powers {
+  const own = toolsAnywhere(agent, registry);
+  const hasResearch = own.some(({ name, isBuiltIn }) => name === RESEARCH && isBuiltIn);
+  const researchers = hasResearch ? toolsAnywhere(researcherOf(agent, registry), registry) : [];
+  const on = (route: Route): Power[] =>
+    toolsOn(route, agent, registry).map(({ name: tool, risk }) => ({ tool, risk }));
+  return {
+    routes: Object.fromEntries(ROUTES.map((route) => [route, on(route)])) as Powers['routes'],
+    researchers: namesOf(researchers),
+    denied: agent.tools.filter((name) =>
+      agent.denials.some(({ tools }) => tools.some((pattern) => matcher(pattern)(name))),
+    ),
+    exposure: {
+      untrusted: namesOf(own.filter(({ trusted, trustedDescription }) => !trusted || !trustedDescription)),
+      private: namesOf(own.filter(({ publishable }) => !publishable)),
+      outward: namesOf([...own, ...researchers].filter((tool) => reachOf(tool, agent) !== 'none')),
+    },
+    hosts: agent.hosts,
+  };
+}
+
+export function powerWarnings(
+  agent: Agent,
+  { tools, connectors }: Pick<Setup, 'tools' | 'connectors'>,
+): Problem[] {
+  const file = agentFile(agent.name);
+  const { exposure, researchers, routes } = powersOf(agent, tools);
+  const listed = (names: string[]): string => oneLine(names.join(', '), 120);
+  const hasResearch = Object.values(routes).some((powers) => powers.some(({ tool }) => tool === RESEARCH));
+  const wanted = new Set([
+    ...namesOf(toolsAnywhere(agent, tools)),
+    ...(hasResearch && researchers.length > 0 ? ['web_search'] : []),
+  ]);
+  const unavailable = [...wanted].flatMap((name) => tools.get(name)?.whyUnavailable?.() ?? []);
+  const combined = Object.values(exposure).every((names) => names.length > 0) && [
+    `it combines untrusted input (${listed(exposure.untrusted)}), private data (${listed(exposure.private)}) and a way out (${listed(exposure.outward)}). ` +
+      'A run that has read both needs your approval to reach a host that you have not named, and on a schedule is denied; a paraphrase can still leave by a host that you have named, a search or an approved post. Separate agents are safer',
+  ];
+  return [
+    ...[...(combined || []), ...unavailable].map((message) => ({ file, field: 'tools', message })),
+    ...connectors.flatMap((connector) => connector.warnings?.(agent) ?? []),
+  ];
+}
+
+/** A command runs with the owner's authority, so one that is pointed at the home can read its secrets and change its rules. */
+export function homeWarnings({ home, settings }: Pick<Setup, 'home' | 'settings'>): Problem[] {
+  const holdsHome = (path: string): boolean =>
+    !relative(resolve(home.root, expandTilde(path)), home.root).startsWith('..');
+  return Object.entries(settings.commands).flatMap(([name, { run, cwd, env }]) => {
+    // A placeholder may stand for anything below the folder that comes before it.
+    const paths = [...run.slice(1), ...Object.values(env)].flatMap(
+      (text) => /(?:^|=)([~/][^{]*)/.exec(text)?.[1] ?? [],
+    );
+    const path = [...(cwd === undefined ? [] : [cwd]), ...paths].find(holdsHome);
+    const message = `is given ${path}, which holds the home, and it runs with your authority: it could read .env, or change these settings`;
+    return path === undefined ? [] : [{ file: 'arnes.yaml', field: `commands.${name}`, message }];
+  });
+}

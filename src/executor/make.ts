@@ -1,0 +1,83 @@
+/** Makes a call that has been cleared: through its tool's breaker, after its intent, and again if that is harmless. */
+import { formatDuration } from '../config/duration.ts';
+import { matcherOfAny } from '../config/patterns.ts';
+import { Barred } from '../journal/lease-errors.ts';
+import { pause } from '../system/timing.ts';
+import { callerOf } from './caller.ts';
+import type { Cleared } from './clearance.ts';
+import { contextOf, type Execution } from './execution.ts';
+import { type Health, toolBreaker } from './guard.ts';
+import { type Invoked, invoke } from './invoke.ts';
+import { denial, labelsOfTool, type Result, resultOf } from './results.ts';
+import { healthAfter } from './tool-health.ts';
+
+/** The waits before each further attempt at a retryable call that met a transient fault. */
+const RETRY_WAITS_MS = [250, 1000];
+
+/** With no result the call stays open, to be made when the run resumes. */
+export interface Made {
+  result?: Result;
+  invoked?: Invoked;
+}
+
+export async function make(cleared: Cleared, execution: Execution): Promise<Made> {
+  const { lease, guard, toolbox } = execution;
+  const { call, agent, tool, risk, retryable, approvalId } = cleared;
+  const name = toolBreaker(tool.name, tool.dependency?.(call.args, agent.name));
+  // The owner has just said that this very call is to be made.
+  const pass = await guard({
+    name,
+    run: lease.run,
+    timeoutMs: tool.timeoutMs,
+    insists: approvalId !== undefined,
+  });
+  if ('waitMs' in pass) {
+    const text = `${tool.name} keeps failing (${pass.detail}), so it is left alone for ${formatDuration(pass.waitMs)} more.`;
+    return { result: { risk, fault: 'unavailable', text, labels: labelsOfTool(tool) } };
+  }
+  let health: Health | undefined;
+  try {
+    if (risk !== 'green' || !retryable)
+      await lease.append({ type: 'intent', callId: call.id, risk, retryable, approvalId });
+    const made = await attempt(cleared, execution);
+    // A call that the owner or a shutdown cut short says nothing about the tool.
+    if (made.result && !execution.signal.aborted)
+      health = healthAfter(lease.run, call, { ...made.result, text: toolbox.redact(made.result.text) });
+    return made;
+  } catch (error) {
+    if (error instanceof Barred) return { result: denial(error.message, risk) };
+    throw error;
+  } finally {
+    await pass.leave(health);
+  }
+}
+
+async function attempt(cleared: Cleared, execution: Execution): Promise<Made> {
+  const { call, agent, tool, args, risk, retryable } = cleared;
+  const { signal } = execution;
+  let progress: Result['progress'];
+  const report = (figure: number): void => {
+    progress = [progress?.[0] ?? figure, figure];
+  };
+  const run = (own: AbortSignal): unknown => {
+    const within = { ...execution, signal: own };
+    return tool.run(args, contextOf(call, within, report), callerOf(call, agent, within));
+  };
+  for (let retries = 0; ; retries++) {
+    const invoked = await invoke(run, tool.timeoutMs, signal);
+    const result = resultOf(invoked, { timeoutMs: tool.timeoutMs, retryable, risk });
+    const waitMs = retryable && result?.fault === 'transient' ? RETRY_WAITS_MS[retries] : undefined;
+    if (waitMs === undefined) {
+      const attempts = retries > 0 ? retries + 1 : undefined;
+      return { invoked, result: result && { ...labelled(result, cleared), risk, progress, attempts } };
+    }
+    await pause(waitMs, signal);
+  }
+}
+
+/** A failure has its tool's labels too, since it may quote what the tool read. */
+function labelled(result: Result, { tool, agent }: Cleared): Result {
+  const givesLinks =
+    result.fault === undefined && (tool.givesLinks || matcherOfAny(agent.followLinks)(tool.name));
+  return { ...result, labels: result.labels ?? labelsOfTool(tool), givesLinks: givesLinks || undefined };
+}

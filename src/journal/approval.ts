@@ -1,0 +1,47 @@
+/** A pending approval, as the owner sees it. All of it comes from its run's journal. */
+import { z } from 'zod';
+import { ROUTES } from '../config/words.ts';
+import { iso } from '../system/clock.ts';
+import { oneLine } from '../system/text.ts';
+import { cause } from './events.ts';
+import { awaitedCall, type RunState } from './fold.ts';
+import { heritage } from './heritage.ts';
+
+export const approvalSchema = z.object({
+  id: z.string(),
+  runId: z.string(),
+  agent: z.string(),
+  route: z.enum(ROUTES),
+  tool: z.string(),
+  args: z.record(z.string(), z.unknown()),
+  /** In the model's own words, which prove nothing. */
+  reason: z.string().nullable(),
+  cause,
+  read: heritage.pick({ untrusted: true, private: true }),
+  /** The files that its arguments name. If one changes, the approval no longer holds. */
+  files: z.array(z.string()),
+  askedAt: z.string(),
+  expiresAt: z.string(),
+});
+
+export type Approval = z.infer<typeof approvalSchema>;
+
+export function approvalOf(run: RunState): Approval | undefined {
+  const call = run.ended ? undefined : awaitedCall(run);
+  if (!call?.asked) return undefined;
+  const { approvalId, at, timeoutMs, read, files } = call.asked;
+  return {
+    id: approvalId,
+    runId: run.runId,
+    agent: run.admitted.agent,
+    route: run.admitted.route,
+    tool: call.tool,
+    args: call.args,
+    reason: oneLine(run.steps.at(-1)?.reply.text ?? '', 500) || null,
+    cause: call.asked.cause,
+    read,
+    files: files.map(({ path }) => path),
+    askedAt: iso(at),
+    expiresAt: iso(at + timeoutMs),
+  };
+}

@@ -1,0 +1,35 @@
+/** A run's two labels. They are a fold over what it has read, so they only grow, and nothing that a model says can clear them. */
+import { LABELS, type Label } from '../config/words.ts';
+import { shorten } from '../system/text.ts';
+import { allCalls, type CallState, type RunState } from './fold.ts';
+import { distinctSources, type Heritage, type Sources } from './heritage.ts';
+
+export const labelsOf = (result: { labels?: Label[] } | undefined): readonly Label[] =>
+  result ? (result.labels ?? LABELS) : [];
+
+export function sourceOf({ tool, args }: Pick<CallState, 'tool' | 'args'>): string {
+  const given = JSON.stringify(args);
+  return given === '{}' ? tool : `${tool} ${shorten(given, 80)}`;
+}
+
+/** What other runs have handed to this one. */
+export const inheritedBy = (run: RunState): Heritage[] =>
+  [
+    run.admitted.heritage,
+    run.prepared?.thread?.heritage,
+    ...allCalls(run).map(({ result }) => result?.heritage),
+  ].filter((one) => one !== undefined);
+
+export function sourcesOf(run: RunState): Sources {
+  const [calls, inherited] = [allCalls(run), inheritedBy(run)];
+  const behind = (label: Label): string[] => [
+    ...inherited.flatMap((one) => one[label]),
+    ...calls.filter(({ result }) => labelsOf(result).includes(label)).map(sourceOf),
+  ];
+  const given = run.admitted.data ? ["the task's data"] : [];
+  const described = (run.prepared?.foreignTools ?? []).map((tool) => `the description of ${tool}`);
+  return {
+    untrusted: distinctSources([...given, ...described, ...behind('untrusted')]),
+    private: distinctSources(behind('private')),
+  };
+}

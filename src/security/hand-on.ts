@@ -1,0 +1,14 @@
+import type { RunState } from '../journal/fold.ts';
+import type { Heritage } from '../journal/heritage.ts';
+import { sourcesOf } from '../journal/labels.ts';
+import { isFoundLink, linksIn } from './links.ts';
+import { quotesIn } from './quotes.ts';
+
+/** What goes with a text that this run hands to another: the run's labels, and the text's private passages and found links. */
+export function heritageOf(text: string, run: RunState): Heritage {
+  return {
+    ...sourcesOf(run),
+    quotes: quotesIn(text, run),
+    links: linksIn(text).filter((url) => isFoundLink(url, run)),
+  };
+}

@@ -1,0 +1,64 @@
+/** What a text quotes of the private sources behind a run. */
+import type { EarlierTurn } from '../journal/events.ts';
+import { allCalls, type RunState, succeeded } from '../journal/fold.ts';
+import type { Heritage } from '../journal/heritage.ts';
+import { inheritedBy, labelsOf, sourceOf } from '../journal/labels.ts';
+import { earlierTurnsOf } from '../journal/view.ts';
+import { textsWithin } from '../system/text.ts';
+import { piecesOf } from './passages.ts';
+import { Wording } from './wording.ts';
+
+interface PrivateText {
+  source: string;
+  text: string;
+  /** What was written before it was read. A draft does not become private by being saved and read back. */
+  known(): string[];
+}
+
+export function quotesIn(text: string, run: RunState): Heritage['quotes'] {
+  const sources = privateTextsOf(run);
+  if (sources.length === 0) return [];
+  const wording = new Wording(text);
+  return sources.flatMap((one) => {
+    let known: Wording | undefined;
+    const isQuoted = (letters: string): boolean => {
+      if (!wording.has(letters)) return false;
+      known ??= new Wording(one.known().join('\n'));
+      return !known.has(letters);
+    };
+    return piecesOf(one.text, isQuoted).map((piece) => ({ source: one.source, text: piece }));
+  });
+}
+
+const wordsOf = ({ answer, calls }: EarlierTurn): string[] => [
+  answer,
+  ...calls.flatMap(({ args }) => textsWithin(args)),
+];
+
+/** Whatever the model wrote earlier is excused only here. If it was a quotation itself, its own source still catches it. */
+function privateTextsOf(run: RunState): PrivateText[] {
+  const [turns, calls] = [earlierTurnsOf(run), allCalls(run)];
+  const { task, parent, heritage } = run.admitted;
+  const byOwner = (): string[] => [
+    run.prepared?.system ?? '',
+    ...turns.map((turn) => turn.task),
+    ...(parent || heritage ? [] : [task]),
+  ];
+  const beforeRun = (): string[] => [...byOwner(), ...turns.flatMap(wordsOf)];
+  const upTo = (index: number): string[] => [
+    ...beforeRun(),
+    ...calls.slice(0, index + 1).flatMap((call) => (succeeded(call) ? textsWithin(call.args) : [])),
+  ];
+  return [
+    ...inheritedBy(run).flatMap(({ quotes }) => quotes.map((quote) => ({ ...quote, known: byOwner }))),
+    ...turns
+      .flatMap((turn) => turn.calls)
+      .filter((call) => labelsOf(call).includes('private'))
+      .map((call) => ({ source: sourceOf(call), text: call.result, known: beforeRun })),
+    ...calls.flatMap((call, index) =>
+      labelsOf(call.result).includes('private')
+        ? { source: sourceOf(call), text: call.result?.text ?? '', known: () => upTo(index) }
+        : [],
+    ),
+  ];
+}
