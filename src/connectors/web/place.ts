@@ -1,0 +1,28 @@
+import type { LookupAddress } from 'node:dns';
+import type { IncomingMessage } from 'node:http';
+import type { Caller } from '../../tools/caller.ts';
+import type { ConnectorPlace } from '../connector.ts';
+
+export interface Get {
+  url: URL;
+  /** The only ones to connect to. */
+  addresses: LookupAddress[];
+  headers: Record<string, string>;
+  signal: AbortSignal;
+}
+
+export interface WebPlace extends ConnectorPlace {
+  /** The port that the HTTP server took, which the settings do not tell if they say 0. Asked at each request. */
+  httpPort?(this: void): number | undefined;
+  /** Default: those of this machine's interfaces. */
+  ownAddresses?(this: void): string[];
+  /** Default: over the network. */
+  send?(this: void, get: Get): Promise<IncomingMessage>;
+}
+
+/** One call of `web_fetch`. */
+export interface Visit {
+  place: WebPlace;
+  caller: Caller;
+  signal: AbortSignal;
+}

@@ -1,0 +1,78 @@
+/** One look-up and one GET, with their faults put into words. */
+import type { LookupAddress } from 'node:dns';
+import { lookup } from 'node:dns/promises';
+import { addAbortListener } from 'node:events';
+import { request as httpRequest, type IncomingMessage } from 'node:http';
+import { request as httpsRequest } from 'node:https';
+import { isIP, type LookupFunction } from 'node:net';
+import { codeOf } from '../../system/errors.ts';
+import { toolError } from '../../tools/tool.ts';
+import type { Resolver } from '../connector.ts';
+import type { Get } from './place.ts';
+
+const HEADERS = { 'user-agent': 'Mozilla/5.0 (compatible; Arnes)', 'accept-encoding': 'gzip, deflate, br' };
+
+/** Node's own 250 ms for each address gives up on a distant host that is merely slow. */
+const ATTEMPT_MS = 2500;
+
+const system: Resolver = (hostname) => lookup(hostname, { all: true });
+
+export async function addressesOf(
+  hostname: string,
+  resolve: Resolver | undefined,
+  signal: AbortSignal,
+): Promise<LookupAddress[]> {
+  signal.throwIfAborted();
+  const name = hostname.replace(/^\[|\]$/g, '');
+  if (isIP(name)) return [{ address: name, family: isIP(name) }];
+  const found = await unlessAborted((resolve ?? system)(name), signal).catch((error: unknown) => {
+    signal.throwIfAborted();
+    if (codeOf(error) === 'ENOTFOUND' || codeOf(error) === 'ENODATA') return [];
+    throw toolError('transient', `${name} could not be looked up (${codeOf(error) ?? 'no answer'}).`);
+  });
+  if (found.length === 0) throw toolError('not_found', `There is no host named ${name}.`);
+  return found;
+}
+
+function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const listener = addAbortListener(signal, () => reject(signal.reason));
+    void work.then(resolve, reject).finally(() => listener[Symbol.dispose]());
+  });
+}
+
+/** The caller destroys the response, which closes its socket. */
+export function send({ url, addresses, headers, signal }: Get): Promise<IncomingMessage> {
+  const checked: LookupFunction = (_name, _options, answer) => setImmediate(answer, null, addresses);
+  const options = {
+    headers: { ...HEADERS, ...headers },
+    lookup: checked,
+    // The shared agent keeps sockets to addresses that were checked for another request, and may obey proxy variables.
+    agent: false,
+    autoSelectFamily: true,
+    autoSelectFamilyAttemptTimeout: ATTEMPT_MS,
+    maxHeaderSize: 64 * 1024,
+  };
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const request = (url.protocol === 'https:' ? httpsRequest : httpRequest)(url, options, resolve);
+    const listener = addAbortListener(signal, () => request.destroy());
+    request.on('error', reject).on('close', () => {
+      listener[Symbol.dispose]();
+      // A reply that switches protocols ends the request with neither a response nor an error.
+      reject(new Error('closed'));
+    });
+    request.end();
+  });
+}
+
+/** Only the code is told: the message of such an error may hold an address, or the names in a certificate. */
+export function networkFault(who: string, error: unknown, signal: AbortSignal): unknown {
+  if (signal.aborted) return signal.reason;
+  const code = codeOf(error) ?? 'closed';
+  return /CERT|SIGNATURE|^ERR_(TLS|SSL)_|^EPROTO$/.test(code)
+    ? toolError('failed', `No secure connection to ${who} could be made (${code}).`)
+    : toolError('transient', `The connection to ${who} failed (${code}).`);
+}
+
+export const isTransient = (status: number): boolean => status === 408 || status === 429 || status >= 500;
