@@ -1,12 +1,12 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import type { Environment } from '../../config/home.ts';
+import { unpackFromApt } from '../../system/apt.ts';
 import { ifExists, messageOf, Obstacle } from '../../system/errors.ts';
 import { findProgram } from '../../system/programs.ts';
 import { oneLine } from '../../system/text.ts';
-import { unpackFromApt } from './apt.ts';
 
 export interface ServerBinary {
   path: string;
@@ -14,6 +14,9 @@ export interface ServerBinary {
 }
 
 const NAMES = ['redis-server', 'valkey-server'];
+
+/** These hold the whole server, under the name of its checker, without the system service. */
+const PACKAGES = ['redis-tools', 'valkey-tools'];
 
 const INSTALL_COMMANDS = {
   'apt-get': 'sudo apt-get install redis-server',
@@ -48,7 +51,9 @@ async function fetchInto(folder: string, env: Environment): Promise<ServerBinary
   mkdirSync(dirname(folder), { recursive: true });
   const work = mkdtempSync(`${folder}-`);
   try {
-    const root = await unpackFromApt(work, env);
+    const { root, chosen } = await unpackFromApt(PACKAGES, work, env);
+    const server = join(root, 'usr/bin', chosen.replace('tools', 'server'));
+    if (!existsSync(server)) symlinkSync(chosen.replace('tools', 'check-rdb'), server);
     // Another process may have finished the same job meanwhile. A copy that no longer runs is replaced.
     if (!unpackedServer(folder)) {
       rmSync(folder, { recursive: true, force: true });
