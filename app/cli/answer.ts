@@ -24,7 +24,9 @@ export const answerAndSee = (
           ? `Approved: ${agent} may make this call of ${tool}.`
           : `Denied: ${agent} is told that you said no to ${tool}.`,
       );
-      const tell = (text: string): void => void (json || process.stderr.write(`${text}\n`));
+      const tell = (text: string): void => {
+        if (!json) process.stderr.write(`${text}\n`);
+      };
       const see = `\`arnes trace ${shortId(runId)}\``;
       const { route } = await fleet.history.follow(runId, AbortSignal.abort());
       const held = await whyHeld(fleet.redis, agent, place.clock());

@@ -30,6 +30,7 @@ const COMMANDS: Record<string, () => Promise<{ define(command: Command): void }>
   revoke: () => import('./commands/revoke.ts'),
   grant: () => import('./commands/grant.ts'),
   audit: () => import('./commands/audit.ts'),
+  undo: () => import('./commands/undo.ts'),
 };
 
 /** Runs one command line, and exits. */

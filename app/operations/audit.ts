@@ -21,19 +21,10 @@ const PATIENCE_MS = 3000;
 /** `seq` and `hash` are null while an entry waits in Redis for the hub to chain it. */
 export type Audited = Omit<AuditEntry, 'v' | 'at'> & { seq: number | null; at: string; hash: string | null };
 
-const shown = ({
-  v: _,
-  at,
-  seq,
-  hash,
-  prev: _prev,
-  ...entry
-}: AuditEntry & Partial<AuditRecord>): Audited => ({
-  seq: seq ?? null,
-  at: iso(at),
-  ...entry,
-  hash: hash ?? null,
-});
+function shown(record: AuditEntry & Partial<AuditRecord>): Audited {
+  const { v: _v, prev: _prev, at, seq, hash, ...entry } = record;
+  return { seq: seq ?? null, at: iso(at), ...entry, hash: hash ?? null };
+}
 
 /** The latest entries, oldest first. */
 export async function listAudit(
