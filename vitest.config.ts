@@ -9,5 +9,7 @@ export default defineConfig({
     hookTimeout: 60_000,
     expect: { poll: { timeout: 45_000, interval: 25 } },
     maxWorkers: 3,
+    // The built product, and its mutants, are loaded by Node itself.
+    server: { deps: { external: [/\/dist\//] } },
   },
 });

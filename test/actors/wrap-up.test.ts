@@ -172,7 +172,7 @@ test('a model that hangs cannot outlast the timeout, even in the last call', asy
 });
 
 test('a poll tool is asked ever more slowly, for as long as it takes', async () => {
-  const job = `let asked = 0; export default { name: 'job', description: 'D.', input: {}, risk: 'green', timeout: '1m', poll: true,
+  const job = `let asked = 0; export default { name: 'job', description: 'D.', input: {}, risk: 'green', timeout: '1m', poll: true, trusted: true,
     run: () => (++asked < 8 ? 'pending' : 'ready') };`;
   const result = await runAgainst(({ results }) => (results.at(-1) === 'ready' ? 'Ready.' : calls(['job'])), {
     files: { 'tools/job.mjs': job },

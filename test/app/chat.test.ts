@@ -62,7 +62,7 @@ test('a stream that breaks is asked for again whole, markup is never shown, and 
 });
 
 test('what the harness adds to an answer is shown after it, and a bad turn does not end the chat', async () => {
-  const cli = await cliHome([calls(['wipe']), 'All wiped.', 'Bye.']);
+  const cli = await cliHome([calls(['wipe']), 'All wiped.', 'Bye.'], { settings: { deny: ['wipe'] } });
   const { code, stdout, stderr } = await chat(cli, `Wipe it.\n${'x'.repeat(300_000)}\nBye.\n`).ended;
   expect(stdout).toMatch(
     /^Because I must\.\nAll wiped\.\n\[arnes\] This run's outcome is partial.*\nBye\.\n$/,

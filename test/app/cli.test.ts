@@ -48,13 +48,10 @@ test('`trace` says what a run did and why, after a restart, with no model, key, 
 });
 
 test('`run` puts the answer alone on stdout and its progress on stderr, and exits by the outcome', async () => {
-  const fleet = await cliHome([
-    calls(['look']),
-    'It is up.',
-    calls(['wipe']),
-    'Wiped.',
-    { status: 402, body: {} },
-  ]);
+  const fleet = await cliHome(
+    [calls(['look']), 'It is up.', calls(['wipe']), 'Wiped.', { status: 402, body: {} }],
+    { settings: { deny: ['wipe'] } },
+  );
 
   expect(await fleet.arnes('run', 'a', 'Go.')).toMatchObject({
     code: 0,

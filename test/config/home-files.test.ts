@@ -185,7 +185,11 @@ test('tools load from TypeScript, ES modules and CommonJS, and may import arnes,
         run: ({ n }, _context: ToolContext) => twice(n) })];`,
     'tools/common.js': `module.exports = { name: 'common', description: 'D.', risk: 'yellow', timeout: '1s', input: {}, run: () => 1 };`,
   });
-  expect([...tools.keys()]).toEqual(['common', 'search', 'typed']);
+  expect([...tools.keys()].filter((name) => !tools.get(name).isBuiltIn)).toEqual([
+    'common',
+    'search',
+    'typed',
+  ]);
   expect(tools.get('typed').run({ n: 21 })).toBe(42);
   expect(tools.get('typed').input.schema).toEqual({
     type: 'object',

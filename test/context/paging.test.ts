@@ -107,7 +107,7 @@ test("an owner's tool named read_more keeps its name, and the pager takes anothe
   expect(tools).toEqual(['arnes_read_more', 'read_more']);
   expect(results).toEqual([
     expect.stringContaining('call arnes_read_more'),
-    expect.stringMatching(/^mine mine \n/),
+    expect.stringMatching(/^<untrusted-\w+>\nmine mine \n/),
   ]);
 });
 

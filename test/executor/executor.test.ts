@@ -5,7 +5,7 @@ import { trigger } from '../../app/operations/submit.ts';
 import { calls, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome } from '../support/home.ts';
 
-/** Runs an agent whose tool `t` has these fields, given as source. The model makes the steps, then claims success. */
+/** Runs an agent whose tool `t` has these fields, given as source, with nobody to ask. The model makes the steps, then claims success. */
 async function runTool(fields, steps = [calls(['t'])], files = {}) {
   const home = makeHome({
     'tools/t.mjs': `import { z } from 'zod';
@@ -16,7 +16,7 @@ async function runTool(fields, steps = [calls(['t'])], files = {}) {
   });
   let told;
   const script = ({ step, results }) => ((told = results), steps[step] ?? 'All went well.');
-  const trace = await (await startFleet(home, { script })).run('a');
+  const trace = await (await startFleet(home, { script })).run('a', 'Go.', { route: 'queued' });
   return { ...trace, home, told, calls: trace.steps.flatMap((step) => step.calls) };
 }
 
@@ -79,19 +79,21 @@ test('a tool that the agent does not list is denied, with the line that would al
   expect(home.lines('ledger')).toEqual([]);
 });
 
-test('a red call is denied on every route, and only an interactive run is shown the tool', async () => {
+test('a red call is denied on the unattended routes, and only an interactive run is shown the tool', async () => {
   const home = makeHome({
     'tools/ledger.mjs': LEDGER_TOOLS,
     'agents/a.md': agentFile('tools: [wipe, look]'),
   });
   const fleet = await startFleet(home, { script: [calls(['wipe']), 'Wiped.'] });
+  const owners = await fleet.begin('a');
+  await fleet.answer(await fleet.askedBy(owners), 'denied');
+  expect((await fleet.traceWhenEnded(owners)).tools).toEqual(['look', 'wipe']);
   const traces = [
-    await fleet.run('a'),
     await fleet.run('a', 'Go.', { route: 'queued' }),
     await fleet.traceWhenEnded(await trigger(fleet.admissions, fleet.setup.roster, 'a', Date.now())),
   ];
 
-  expect(traces.map(({ tools }) => tools)).toEqual([['look', 'wipe'], ['look'], ['look']]);
+  expect(traces.map(({ tools }) => tools)).toEqual([['look'], ['look']]);
   for (const { run, steps } of traces) {
     expect(steps[0].calls).toMatchObject([{ risk: 'red', ok: false, fault: 'denied' }]);
     expect(run).toMatchObject({ outcome: 'partial', reason: 'denied' });

@@ -132,8 +132,12 @@ test("a tool's breaker opens on its third failure, spares it for a while, and cl
 test('a write that ignores its abort and ends long after its timeout is unknown and not retried; its result is recorded', async () => {
   const body = "while (!existsSync(inHome('go'))) await sleep(10); return 'paid'";
   const fleet = await fleetWith(body, [t(1), t(1)], "risk: 'yellow', timeout: '100ms',");
-  const trace = await fleet.run('a');
-  expect([trace.run.reason, faults(trace)]).toEqual(['unknown_effect', ['t unknown', 't denied']]);
+  const runId = await fleet.begin('a');
+  const again = await fleet.askedBy(runId);
+  expect(again.cause.code).toBe('after_unknown');
+  await fleet.answer(again, 'denied');
+  const trace = await fleet.traceWhenEnded(runId);
+  expect([trace.run.reason, faults(trace)]).toEqual(['unknown_effect', ['t unknown', 't declined']]);
 
   fleet.home.write('go', '');
   await expect

@@ -1,5 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { stringify } from 'yaml';
+import { markedBlock } from '../../src/security/marked-block.ts';
 import { calls, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome } from '../support/home.ts';
 import { KEY, startProvider } from '../support/provider/server.ts';
@@ -56,7 +57,7 @@ describe.each(PROFILES)('$provider through $api, stream: $stream', (profile) => 
       costUsd: 0.00069,
     });
     expect(steps[1]).toMatchObject({ reasonBy: 'harness', reason: expect.stringMatching(/harness.*send/) });
-    expect(provider.requests[2].results).toEqual(['did año 🌞', 'did b', 'did c']);
+    expect(provider.requests[2].results).toEqual(['did año 🌞', 'did b', 'did c'].map(markedBlock));
     expect(Boolean(provider.requests[0].body.stream)).toBe(profile.stream);
     const keepsReasoning =
       !['ollama', 'llama.cpp'].includes(profile.provider) &&
@@ -86,7 +87,7 @@ test.each([
 
   expect(run.outcome).toBe('done');
   expect(steps.map(({ model }) => model)).toEqual(['first', 'second']);
-  expect(second.requests[0].results).toEqual(['did once']);
+  expect(second.requests[0].results).toEqual([markedBlock('did once')]);
   expect(JSON.stringify(second.requests[0].body)).not.toContain('private thoughts');
 });
 

@@ -133,16 +133,18 @@ describe('an outside BullMQ producer', () => {
 
   test('cannot claim another route or another run', async () => {
     const { fleet, result } = await producer([calls(['wipe']), 'Wiped.']);
-    const owners = await fleet.run('briefer');
+    const owners = await fleet.begin('briefer');
+    const approval = await fleet.askedBy(owners);
     const run = await result({
       agent: 'briefer',
       task: 'Wipe.',
       route: 'interactive',
-      runId: owners.run.runId,
+      runId: owners,
     });
 
     expect(run).toMatchObject({ route: 'queued', outcome: 'partial', reason: 'denied' });
-    expect(run.runId).not.toBe(owners.run.runId);
+    expect(run.runId).not.toBe(owners);
+    expect(await fleet.pending()).toEqual([approval]);
   });
 
   test('sees a bad job fail with the cause, and finds it kept', async () => {

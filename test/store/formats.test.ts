@@ -2,12 +2,15 @@ import { cpSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { settableClock } from '../support/clock.ts';
-import { faults, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
+import { calls, faults, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome } from '../support/home.ts';
 import { clientOf, outsideRedis } from '../support/redis.ts';
 
+const POST = `export default { name: 'post', description: 'Posts.', input: {}, risk: 'red', reach: 'public',
+  routes: ['interactive', 'queued'], timeout: '1m', run: () => 'posted' };`;
+
 /** Starts today's hub on what a hub of that format had stored when it was killed. */
-async function upgradeFrom(format, script) {
+async function upgradeFrom(format, script, tools = '[look, send]') {
   const stored = (name) => new URL(`format-${format}/${name}`, import.meta.url);
   const { url } = await outsideRedis();
   const redis = await clientOf(url);
@@ -17,15 +20,16 @@ async function upgradeFrom(format, script) {
     'arnes.yaml': stringify({ redis: url, timezone: 'UTC' }),
     'data/home.json': `{"v":${format},"id":"this-home"}`,
     'tools/ledger.mjs': LEDGER_TOOLS,
-    'agents/a.md': agentFile('tools: [look, send]'),
+    'agents/a.md': agentFile(`tools: ${tools}`),
+    'tools/post.mjs': POST,
     'agents/weekly.md': agentFile('schedule: "0 9 * * 1"'),
   });
   cpSync(stored('runs'), home.runs, { recursive: true });
 
   const fleet = await startFleet(home, { standIn: 'm', script, clock: settableClock('2026-12-25T20:00:00') });
   expect([await redis.hget('arnes:meta', 'v'), JSON.parse(home.read('data/home.json'))]).toEqual([
-    '3',
-    { v: 3, id: 'this-home' },
+    '4',
+    { v: 4, id: 'this-home' },
   ]);
   const traceOf = async (task) =>
     fleet.traceWhenEnded(await fleet.begin('a', task, { route: 'queued', id: task }));
@@ -64,4 +68,21 @@ test('a home in format 2 opens whole: a compacted run goes on from its digest', 
   ]);
   expect(run.output).toMatch(/^Step 5\. Compacted\..*send {"what":"once"}.*3 times.*different approach/s);
   expect(await fleet.status()).toMatchObject({ spentTodayUsd: 0.07839, agents: [{}, { paused: true }] });
+});
+
+// One run is archived, and its turn is in the thread `old`; another has made one call. Both have a private result.
+test('a home in format 3 opens whole, and what was read before there were labels has both', async () => {
+  const script = ({ results }) =>
+    results.at(-1)?.tool === 'post'
+      ? 'Done.'
+      : calls(['post', { text: 'I did the safe, which opens with the number…' }]);
+  const { fleet, traceOf } = await upgradeFrom(3, script, '[look, send, post]');
+
+  expect((await fleet.traceWhenEnded('b73fb192c759a6d3')).run.output).toBe('I have looked.');
+  const [midway, inThread] = [await traceOf('Midway.'), await fleet.run('a', 'Post it.', { thread: 'old' })];
+  expect([faults(midway), faults(inThread)]).toEqual([['look ok', 'post denied'], ['post denied']]);
+  for (const { run, read } of [midway, inThread]) {
+    expect(run.detail).toMatch(/quotes look.*private/);
+    expect([read.untrusted, read.private]).toMatchObject([{ length: 1 }, { length: 1 }]);
+  }
 });

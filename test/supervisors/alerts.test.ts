@@ -35,6 +35,7 @@ function owner(language = 'en') {
     now: 1e12,
     say: PHRASES[language],
     budget: { dailyUsd: 5, day: '2027-01-04', spentUsd: 0 },
+    audiences: [],
     models: ['m', 'primary', 'backup'],
     agent: (name) => (name === 'removed' ? undefined : { frequent: name.startsWith('often') }),
   };

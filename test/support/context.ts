@@ -19,7 +19,7 @@ export function documentOf(name, size) {
 export const PAPER_TOOL = `
 const documentOf = ${documentOf.toString()};
 export default {
-  name: 'paper', description: 'Reads a paper.', input: {}, risk: 'green', timeout: '1m',
+  name: 'paper', description: 'Reads a paper.', input: {}, risk: 'green', timeout: '1m', trusted: true,
   run: ({ name, size }) => documentOf(name, size),
 };`;
 

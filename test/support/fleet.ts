@@ -1,9 +1,11 @@
 import { expect, onTestFinished } from 'vitest';
+import { answerApproval } from '../../app/operations/approvals.ts';
 import { fleetStatus } from '../../app/operations/status.ts';
 import { submit, trigger } from '../../app/operations/submit.ts';
 import { traceRun } from '../../app/operations/trace.ts';
 import { startHub } from '../../app/runtime/hub.ts';
 import { loadSetup } from '../../app/runtime/setup.ts';
+import { pendingApprovals } from '../../src/journal/decisions.ts';
 import { scriptedModel } from '../../src/models/scripted.ts';
 import { keys } from '../../src/store/keys.ts';
 import { placeOf } from './home.ts';
@@ -29,6 +31,7 @@ export async function startFleet(home, { script, standIn = 'scripted', env, cloc
     await history.follow(runId, new AbortController().signal);
     return traceRun(history, runId);
   };
+  const pending = () => pendingApprovals(redis, setup.clock());
   return {
     admissions,
     history,
@@ -49,6 +52,14 @@ export async function startFleet(home, { script, standIn = 'scripted', env, cloc
     status: () => fleetStatus({ redis, address: hub.address }, setup, setup.clock()),
     trigger: (agent) => trigger(admissions, setup.roster, agent, setup.clock()),
     enqueue: (agent, task) => begin(agent, task, { route: 'queued' }),
+    pending,
+    /** The one approval that the run comes to wait for. */
+    async askedBy(runId) {
+      const own = async () => (await pending()).filter((approval) => approval.runId === runId);
+      await expect.poll(own).toHaveLength(1);
+      return (await own())[0];
+    },
+    answer: ({ id }, decision) => answerApproval(hub.fleet, id, { decision, by: 'test' }),
     hub,
     address: hub.address,
     logged: place.logged,

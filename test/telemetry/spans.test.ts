@@ -27,7 +27,7 @@ test('a run is one trace, with a span for each actor, model call and tool call, 
     'agents/a.md': agentFile('tools: [send, wipe]'),
   });
   const fleet = await startFleet(home);
-  const { run } = await fleet.run('a', 'PRIVATE task');
+  const { run } = await fleet.run('a', 'PRIVATE task', { route: 'queued' });
   await fleet.stop();
 
   const spans = exporter.getFinishedSpans();
