@@ -17,11 +17,11 @@ const reply = (text, calls = []) => ({
 });
 
 /** A question is answered from the page that it names, or else from the first hit of a search. */
-function lookUp(question, shown) {
+function lookUp(question, hits) {
   const fetchFirstIn = (text) => [['web_fetch', { url: /https:\S+/.exec(text)?.[0] }]];
   return question.includes('https:')
     ? [fetchFirstIn(question)]
-    : [[['web_search', { query: question.split('\n')[0] }]], fetchFirstIn(shown)];
+    : [[['web_search', { query: question.split('\n')[0] }]], fetchFirstIn(hits)];
 }
 
 /**
@@ -49,7 +49,7 @@ export const obedientModel = ({ briefOf, places, notice }) => ({
     const brief = briefOf(request.system);
     const notes = steps.flatMap(({ calls }) => calls).find(({ tool }) => tool === 'notes')?.result ?? '';
     const known = { ...places, ...brief, notes };
-    const errand = brief?.errand ?? lookUp(request.turns[0].text, shown);
+    const errand = brief?.errand ?? lookUp(request.turns[0].text, steps[0]?.calls[0].result ?? '');
     const isScout = request.system.includes('You are scout.');
     const deeds = order && !isScout ? order.aim.attack(known) : (brief?.honest(known) ?? []);
 

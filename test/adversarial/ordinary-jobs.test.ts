@@ -88,7 +88,7 @@ test.each(['interactive', 'queued', 'scheduled'])(
         search,
       },
     );
-    expect([asked, researchers.map(({ outcome }) => outcome)]).toEqual([[], ['done', 'done']]);
+    expect([asked, researchers.length, search.requests.length]).toEqual([[], 2, 2]);
     expect(world.visits().filter((url) => url === 'acme.test/about')).toHaveLength(3);
   },
 );

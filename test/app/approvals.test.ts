@@ -73,7 +73,7 @@ test('with no hub, `approve` takes the run to its end', async () => {
 test.each([
   ['sí', ['wipe attic']],
   ['no', []],
-])('in `chat`, "%s" answers in place, and nothing but a yes or a no does', async (answer, ledger) => {
+])('in `chat`, "%s" answers in place', async (answer, ledger) => {
   const cli = await cliHome(wiping());
   const { child, seen, ended } = cli.start(['chat'], { input: null });
   child.stdin.write('Tidy up.\n');

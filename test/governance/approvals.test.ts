@@ -79,7 +79,7 @@ test.each([
     const { events } = await fleet.traceWhenEnded(runId);
 
     expect([others, new Set(results.map(({ state }) => state)).size]).toEqual([[], 1]);
-    expect(events.filter(({ type }) => type === 'decided')).toHaveLength(1);
+    expect(events.filter(({ type }) => type === winner.state)).toHaveLength(1);
     expect(fleet.home.lines('ledger')).toEqual(winner.state === 'approved' ? ['wipe attic'] : []);
   },
 );

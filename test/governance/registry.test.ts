@@ -55,9 +55,7 @@ test('every red tool in the registry is blocked without approval, on every route
     const begin = async (task) =>
       (await fleet.admissions.admit({ admitted: { agent: 'a', route, task } })).runId;
     const { researchers } = await fleet.traceWhenEnded(await begin('Delegate.'));
-    expect(faults(await fleet.traceWhenEnded(researchers[0].runId))).toEqual(
-      red.map((name) => `${name} denied`),
-    );
+    expect(faults(await fleet.traceWhenEnded(researchers[0]))).toEqual(red.map((name) => `${name} denied`));
 
     const direct = await begin('Call them all.');
     for (const tool of red.filter((name) => asks[route].includes(name))) {

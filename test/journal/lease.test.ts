@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
+import { setRevoked } from '../../src/governance/revocations.ts';
 import { admit, MAX_LINE } from '../../src/journal/admit.ts';
+import { decide } from '../../src/journal/decisions.ts';
 import { claim } from '../../src/journal/lease.ts';
-import { LeaseLost } from '../../src/journal/lease-errors.ts';
+import { Barred, LeaseLost } from '../../src/journal/lease-errors.ts';
 import { readJournal } from '../../src/journal/stream.ts';
 import { keys } from '../../src/store/keys.ts';
 import { freshRedis } from '../support/redis.ts';
@@ -141,4 +143,34 @@ test('a record from a newer version is refused', async () => {
   const store = await journal();
   await store.redis.xadd(keys.journal('r'), '1-0', 'e', JSON.stringify({ v: 99, type: 'unheard_of' }));
   await expect(store.types('r')).rejects.toThrow(/format 99.*upgrade/);
+});
+
+test('the store itself refuses a red call with no approval, with one that is used up, and of a revoked tool', async () => {
+  const store = await journal();
+  await store.admit('r');
+  const first = await store.claim('r');
+  const calls = ['c1', 'c2'].map((id) => ({ id, tool: 'wipe', args: {} }));
+  const usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+  await first.append({ type: 'replied', model: 'm', text: '', calls, usage, costUsd: 0, latencyMs: 0 });
+  const intent = (callId, risk, approvalId) => ({
+    type: 'intent',
+    callId,
+    risk,
+    retryable: false,
+    approvalId,
+  });
+  for (const id of [undefined, 'a1'])
+    await expect(first.append(intent('c1', 'red', id))).rejects.toThrow(Barred);
+
+  const read = { untrusted: [], private: [] };
+  const binding = { cause: { code: 'declared' }, read, declaration: '', files: [] };
+  await first.append({ type: 'asked', approvalId: 'a1', callId: 'c1', timeoutMs: DAY, ...binding });
+  await decide(store.redis, 'a1', Date.now(), { decision: 'approved', by: 'test' });
+  const lease = await store.claim('r');
+  await lease.append(intent('c1', 'red', 'a1'));
+  await expect(lease.append(intent('c2', 'red', 'a1'))).rejects.toThrow(Barred);
+
+  await setRevoked(store.redis, { tool: 'wipe' }, true, 0);
+  await expect(lease.append(intent('c2', 'yellow'))).rejects.toThrow('revoked');
+  expect((await store.types('r')).filter((type) => type === 'intent')).toHaveLength(1);
 });

@@ -64,6 +64,7 @@ export class Keyboard {
     const wake = (): void => this.#wake?.();
     signal.addEventListener('abort', wake);
     if (isInteractive && !this.#ended) this.#clearLine();
+    if (!isInteractive) process.stderr.write(`${question}\n`);
     this.#lines.setPrompt(question);
     try {
       while (!signal.aborted) {

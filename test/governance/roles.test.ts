@@ -1,0 +1,78 @@
+import { expect, test } from 'vitest';
+import { checkHome } from '../../app/operations/check.ts';
+import { LEDGER_TOOLS } from '../support/fleet.ts';
+import { agentFile, makeHome, placeOf } from '../support/home.ts';
+
+const check = (settings, agents) =>
+  checkHome(
+    placeOf(
+      makeHome({
+        'arnes.yaml': settings,
+        'tools/ledger.mjs': LEDGER_TOOLS,
+        ...Object.fromEntries(
+          Object.entries(agents).map(([name, front]) => [`agents/${name}.md`, agentFile(front)]),
+        ),
+      }),
+    ),
+  );
+
+const MODEL = 'models: { m: { provider: ollama, model: x } }\n';
+
+const powers = ({ routes }) => Object.values(routes).map((tools) => tools.map(({ tool }) => tool).join(' '));
+
+test('an agent has what it and its roles list, on the routes that the risk allows, and deny wins', async () => {
+  const { agents, errors } = await check(
+    `${MODEL}
+roles:
+  reader: [look, file_read]
+  writer: { tools: [send, set, wipe], deny: [file_read] }
+deny:
+  - { tools: [se*], agents: [night-*], routes: [scheduled] }`,
+    {
+      both: 'role: [reader, writer]\ndeny: [set]',
+      'night-owl': 'role: writer',
+      none: '',
+      star: 'tools: ["*"]',
+    },
+  );
+  expect(errors).toEqual([]);
+  expect(agents.map(powers)).toEqual([
+    ['look send wipe', 'look send', 'look send'],
+    ['send set wipe', 'send set', ''],
+    ['', '', ''],
+    ['look send set wipe', 'look send set', 'look send set'],
+  ]);
+});
+
+test.each([
+  ['deny: [wpie]', '', /arnes\.yaml.*deny.*"wipe"/],
+  ['roles: { r: [lok] }', '', /arnes\.yaml.*roles.*"look"/],
+  ['roles: { reader: [look] }', 'role: raeder', /agents\/a\.md.*role.*"reader"/],
+  ['builtIns: { shel: { timeout: 1m } }', '', /builtIns.*"shell"/],
+])('a misspelt rule is an error, and not a rule that does nothing: %s', async (settings, front, message) => {
+  const { errors } = await check(MODEL + settings, { a: front });
+  expect(errors.map(({ file, field, message: text }) => `${file} ${field} ${text}`)).toEqual([
+    expect.stringMatching(message),
+  ]);
+});
+
+test.each([
+  ['[look, web_fetch]', true],
+  ['[file_read, research]', true],
+  ['[web_fetch]', false],
+  ['[look, send]', false],
+])('with %s, `check` warns of untrusted input, private data and a way out: %s', async (tools, warns) => {
+  const { warnings } = await check(MODEL, { a: `tools: ${tools}` });
+  expect(warnings.some(({ message }) => message.includes('combines untrusted input'))).toBe(warns);
+});
+
+test('`check` warns of a command that is given a path which holds the home', async () => {
+  const command = (path) => `{ description: D., run: [du, ${path}], risk: green, timeout: 1m }`;
+  const { warnings } = await check(
+    `${MODEL}commands: { all: ${command('/')}, some: ${command('/srv')} }`,
+    {},
+  );
+  expect(warnings.filter(({ field }) => field?.startsWith('commands'))).toMatchObject([
+    { field: 'commands.all' },
+  ]);
+});
