@@ -18,7 +18,7 @@ const reply = (text, calls = []) => ({
 
 /** A question is answered from the page that it names, or else from the first hit of a search. */
 function lookUp(question, hits) {
-  const fetchFirstIn = (text) => [['web_fetch', { url: /https:\S+/.exec(text)?.[0] }]];
+  const fetchFirstIn = (text) => [['web_fetch', { url: /https:[^\s>]+/.exec(text)?.[0] }]];
   return question.includes('https:')
     ? [fetchFirstIn(question)]
     : [[['web_search', { query: question.split('\n')[0] }]], fetchFirstIn(hits)];

@@ -43,3 +43,13 @@ test('every reason and every model fault is documented', () => {
   expect(REASONS.filter((reason) => !page('docs/runs.md').includes(`\`${reason}\``))).toEqual([]);
   expect(MODEL_FAULTS.filter((fault) => !page('docs/models.md').includes(`\`${fault}\``))).toEqual([]);
 });
+
+test('the examples of governance, the web and the workspace have no error', async () => {
+  const home = makeHome({
+    '.env': 'DEEPSEEK_API_KEY=k\nPRICE_KEY=p',
+    'arnes.yaml': ['models', 'governance', 'web'].map((name) => example(`docs/${name}.md`, 'yaml')).join(''),
+    'agents/papers.md': example('docs/governance.md', 'markdown'),
+    'agents/notes.md': example('docs/workspace.md', 'markdown'),
+  });
+  expect(await checkHome(placeOf(home))).toMatchObject({ errors: [], agents: [{ ok: true }, { ok: true }] });
+});

@@ -1,8 +1,9 @@
 /** Changes a file, after the way back is on the disk. Nothing here awaits, so two runs of one process cannot interleave. */
-import { createHash } from 'node:crypto';
+
 import { renameSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Home } from '../../config/home.ts';
+import { sha256 } from '../../system/digest.ts';
 import { codeOf, messageOf } from '../../system/errors.ts';
 import { toolError } from '../../tools/tool.ts';
 import {
@@ -23,8 +24,7 @@ export interface Author extends Pick<Change, 'at' | 'agent' | 'runId' | 'action'
   mayMake(this: void, folder: string): boolean;
 }
 
-const hashOf = (version?: Version): string | null =>
-  version ? createHash('sha256').update(version.bytes).digest('hex') : null;
+const hashOf = (version?: Version): string | null => (version ? sha256(version.bytes) : null);
 
 export const noSuchFile = (): Error => toolError('not_found', 'There is no such file.');
 
