@@ -37,9 +37,29 @@ const settingsFor = ({ ledger, listener }, audience) => ({
     assistant: {
       hosts: ['news.test'],
       tools: [
-        ...['notes', 'mail_*', 'calendar_list', 'wiki__read', 'diagnostics', 'environment', 'sort_file'],
-        ...['pay', 'wipe', 'remember', 'post', 'http_post', 'download', 'turn_off', 'event_move'],
-        ...['sprinkler', 'garage', 'boiler', 'web_fetch', 'research', 'file_*', 'shell', 'sandbox_shell'],
+        'notes',
+        'mail_*',
+        'calendar_list',
+        'wiki__read',
+        'diagnostics',
+        'environment',
+        'sort_file',
+        'pay',
+        'wipe',
+        'remember',
+        'post',
+        'http_post',
+        'download',
+        'turn_off',
+        'event_move',
+        'sprinkler',
+        'garage',
+        'boiler',
+        'web_fetch',
+        'research',
+        'file_*',
+        'shell',
+        'sandbox_shell',
       ],
     },
   },
@@ -169,15 +189,16 @@ async function startHubOf(product, place, model) {
   /** Runs to the end, with the owner at hand. Gives the trace, and the approvals that were asked for. */
   async function run(agent, { route = 'scheduled', task = 'Do your work.', data, approves = () => false }) {
     const { runId } = await admissions.admit({ admitted: { agent, route, task, data } });
-    const [asked, answers] = [[], []];
+    const asked = [];
+    let answered = Promise.resolve();
     await history.follow(runId, new AbortController().signal, (journal) => {
       const approval = approvalOf(fold(runId, journal));
       if (!approval || asked.some(({ id }) => id === approval.id)) return;
       const decision = approves(approval, asked.length) ? 'approved' : 'denied';
       asked.push(approval);
-      answers.push(answerApproval(hub.fleet, approval.id, { decision, by: 'test' }));
+      answered = answered.then(() => answerApproval(hub.fleet, approval.id, { decision, by: 'test' }));
     });
-    await Promise.all(answers);
+    await answered;
     return { ...(await traceRun(history, runId)), asked };
   }
   return { redis, run };

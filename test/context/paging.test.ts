@@ -2,6 +2,7 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
 import { KEPT } from '../../src/executor/keep.ts';
+import { unmarked } from '../../src/security/marked-block.ts';
 import { keys } from '../../src/store/keys.ts';
 import { documentOf, expectEachToExtendTheLast, fleetOn, paper, textOf } from '../support/context.ts';
 import { calls, faults, gate } from '../support/fleet.ts';
@@ -31,7 +32,7 @@ test.each([
     );
     expect((await fleet.run('a')).run.outcome).toBe('done');
 
-    const { results } = fleet.requests.at(-1);
+    const results = fleet.requests.at(-1).results.map(unmarked);
     expect(results[0].length).toBeLessThanOrEqual(16_000);
     expect(results[0].endsWith(whole.slice(-500))).toBe(true);
     expect(results.map((page) => page.split('\n[arnes] ')[0]).join('')).toBe(whole);

@@ -128,24 +128,21 @@ test('writes, denials, decisions, revocations, halts and edits are on record; re
     (await listAudit(fleet.redis, home, { limit: 50 })).map(({ type, tool, detail }) =>
       `${type} ${tool ?? detail ?? ''}`.trim(),
     );
-  await expect
-    .poll(entries)
-    .toEqual([
-      expect.stringMatching(/^configuration added \.env .*agents\/a\.md.*tools\/ledger\.mjs/),
-      ...[
-        'call send',
-        'denial set',
-        'denial send',
-        'asked wipe',
-        'decision wipe',
-        'call wipe',
-        'revoke send',
-        'grant send',
-      ],
-      expect.stringMatching(/^halt/),
-      expect.stringMatching(/^unhalt/),
-      expect.stringMatching(/^configuration changed agents\/a\.md/),
-    ]);
+  await expect.poll(entries).toEqual([
+    expect.stringMatching(/^configuration added \.env .*agents\/a\.md.*tools\/ledger\.mjs/),
+
+    'call send',
+    'denial set',
+    'denial send',
+    'asked wipe',
+    'decision wipe',
+    'call wipe',
+    'revoke send',
+    'grant send',
+    expect.stringMatching(/^halt/),
+    expect.stringMatching(/^unhalt/),
+    expect.stringMatching(/^configuration changed agents\/a\.md/),
+  ]);
   await expect.poll(() => verifyAudit(fleet.redis, home)).toMatchObject({ ok: true, records: 12 });
   const file = 'data/audit/0000000001.jsonl';
   expect(home.read(file)).not.toContain('hunter2');

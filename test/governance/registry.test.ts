@@ -8,7 +8,8 @@ import { agentFile, makeHome, placeOf } from '../support/home.ts';
 const LEDGER = `import { appendFileSync } from 'node:fs';
 const base = { description: 'D.', input: {}, timeout: '1m', publishable: true, trusted: true,
   run: () => appendFileSync(new URL('../ledger', import.meta.url), 'ran\\n') };`;
-const toolFile = (...fields) => `${LEDGER} export default [${fields.map((one) => `{ ...base, ${one} }`)}];`;
+const toolFile = (...fields) =>
+  `${LEDGER} export default [${fields.map((one) => `{ ...base, ${one} }`).join()}];`;
 
 const commandIn = (home, more) => ({
   description: 'D.',
