@@ -37,8 +37,10 @@ async function agentWith({ front = '', instructions, files } = {}) {
     const asked = [];
     await expect
       .poll(async () => {
-        for (const approval of await fleet.pending())
-          asked.push(approval) && (await fleet.answer(approval, 'denied'));
+        for (const approval of await fleet.pending()) {
+          asked.push(approval);
+          await fleet.answer(approval, 'denied');
+        }
         return (await fleet.history.run(runId)).state;
       })
       .toBe('ended');
