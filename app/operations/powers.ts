@@ -7,7 +7,7 @@ import type { Problem } from '../../src/config/problems.ts';
 import { type Reach, type Risk, ROUTES, type Route } from '../../src/config/words.ts';
 import { toolsOn } from '../../src/governance/policy.ts';
 import { RESEARCH, researcherOf } from '../../src/governance/researcher.ts';
-import { oneLine } from '../../src/system/text.ts';
+import { count } from '../../src/system/text.ts';
 import type { Registry, Tool } from '../../src/tools/tool.ts';
 import type { Setup } from '../runtime/setup.ts';
 
@@ -70,14 +70,23 @@ export function powerWarnings(
   { tools, connectors }: Pick<Setup, 'tools' | 'connectors'>,
 ): Problem[] {
   const file = agentFile(agent.name);
+  const isGreen = (name: string): boolean => tools.get(name)?.risk === 'green';
   const { exposure, researchers, routes } = powersOf(agent, tools);
-  const listed = (names: string[]): string => oneLine(names.join(', '), 120);
+  // The tools that only read make the best examples.
+  const listed = (names: string[]): string => {
+    const examples = names.toSorted((a, b) => Number(isGreen(b)) - Number(isGreen(a))).slice(0, 3);
+    const others = names.length - examples.length;
+    return examples.join(', ') + (others > 0 ? ` and ${count(others, 'other')}` : '');
+  };
   const hasResearch = Object.values(routes).some((powers) => powers.some(({ tool }) => tool === RESEARCH));
   const wanted = new Set([
     ...namesOf(toolsAnywhere(agent, tools)),
     ...(hasResearch && researchers.length > 0 ? ['web_search'] : []),
   ]);
-  const unavailable = [...wanted].flatMap((name) => tools.get(name)?.whyUnavailable?.() ?? []);
+  const unavailable = [...wanted].flatMap((name) => {
+    const why = tools.get(name)?.whyUnavailable?.();
+    return why === undefined ? [] : `${name} is unavailable: ${why}`;
+  });
   const combined = Object.values(exposure).every((names) => names.length > 0) && [
     `it combines untrusted input (${listed(exposure.untrusted)}), private data (${listed(exposure.private)}) and a way out (${listed(exposure.outward)}). ` +
       'A run that has read both needs your approval to reach a host that you have not named, and on a schedule is denied; a paraphrase can still leave by a host that you have named, a search or an approved post. Separate agents are safer',

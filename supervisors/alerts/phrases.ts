@@ -87,7 +87,7 @@ const es: typeof en = {
     `Un informe de ${agent} no se envió al webhook público, porque podría citar algo privado. Está en el registro.`,
 
   asks: (id, agent, runId, left) =>
-    `Aprobación ${id}: ${agent} necesita tu decisión antes de ${left} (ejecución ${runId}).`,
+    `Aprobación ${id}: ${agent} necesita tu decisión en un plazo de ${left} (ejecución ${runId}).`,
   whyRed: {
     declared: 'Esta herramienta es roja: lo que hace es irreversible o público.',
     arguments: 'Estos argumentos hacen que la llamada sea roja.',

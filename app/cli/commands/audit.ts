@@ -1,5 +1,6 @@
 import { Argument, type Command } from 'commander';
 import type { Verification } from '../../../src/governance/audit/verify.ts';
+import { visible } from '../../../src/security/visible.ts';
 import { localTime } from '../../../src/system/clock.ts';
 import { count, shortId } from '../../../src/system/text.ts';
 import { type Audited, listAudit, verifyAudit } from '../../operations/audit.ts';
@@ -54,7 +55,7 @@ function entriesTable(entries: Audited[], timezone: string, c: Colours): string 
         detail,
         approvalId && `[${approvalId}]`,
         by && `by ${by}`,
-        typeof args === 'string' ? args : JSON.stringify(args),
+        args !== undefined && visible(typeof args === 'string' ? args : JSON.stringify(args)),
       ]
         .filter(Boolean)
         .join(' '),
