@@ -1,8 +1,10 @@
 /** What went wrong with a run's calls, read from the journal, whatever the model claims. */
+
 import { toolBreaker } from '../src/executor/guard.ts';
+import { RESEARCH } from '../src/governance/researcher.ts';
 import type { Fault, Reason } from '../src/journal/events.ts';
 import { allCalls, type CallState, type RunState } from '../src/journal/fold.ts';
-import { oneLine } from '../src/system/text.ts';
+import { count, oneLine, shortId } from '../src/system/text.ts';
 
 /** These faults are answers or slips, and leave nothing missing. */
 const HARMLESS: readonly (Fault | undefined)[] = [
@@ -66,7 +68,13 @@ export function gapsOf(run: RunState): Gap[] {
 export function lesserFailuresOf(run: RunState): string[] {
   const calls = allCalls(run);
   const answered = answeredTools(calls);
-  return lastPerTool(calls, (fault, tool) => answered.has(tool) && FAILURES.includes(fault)).map((call) =>
-    quote(call),
+  const failed = lastPerTool(calls, (fault, tool) => answered.has(tool) && FAILURES.includes(fault));
+  const unfinished = [...run.researchers].flatMap(([runId, outcome]) =>
+    outcome === 'done' ? [] : shortId(runId),
   );
+  const researchers = `${unfinished.length} of ${count(run.researchers.size, 'researcher')} did not finish (${unfinished.join(', ')})`;
+  return [
+    ...failed.map((call) => quote(call)),
+    ...(unfinished.length > 0 && answered.has(RESEARCH) ? [researchers] : []),
+  ];
 }

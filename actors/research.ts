@@ -62,9 +62,10 @@ export function researchFor(parent: RunScope, spawn: Spawn): Execution['research
     // The calls of one step run side by side, so they share a purse.
     if (current?.step !== steps.length) current = { step: steps.length, purse: new Purse(lease) };
     const { purse } = current;
+    const named = namedInWords(lease.run, agent).map(toolbox.redact);
     const claimed = await Promise.all(
       ids.map((id, index) =>
-        lease.claimResearcher(id, admissionOf(questions[index] ?? '', lease.run, agent)),
+        lease.claimResearcher(id, admissionOf(questions[index] ?? '', lease.run, named)),
       ),
     );
     for (const child of claimed) if (child instanceof Lease) purse.join(child);
@@ -82,14 +83,14 @@ export function researchFor(parent: RunScope, spawn: Spawn): Execution['research
 }
 
 /** The question is a model's writing, so it has its run's labels and names no host. */
-const admissionOf = (question: string, parent: RunState, agent: Agent): Draft<'admitted'> => ({
+const admissionOf = (question: string, parent: RunState, named: string[]): Draft<'admitted'> => ({
   type: 'admitted',
-  agent: agent.name,
+  agent: parent.admitted.agent,
   route: parent.admitted.route,
   dueAt: parent.admitted.dueAt,
   task: question,
   heritage: heritageOf(question, parent),
-  parent: { runId: parent.runId, named: namedInWords(parent, agent) },
+  parent: { runId: parent.runId, named },
 });
 
 async function work(lease: Lease, parent: RunScope, spawn: Spawn): Promise<RunState> {

@@ -2,6 +2,7 @@
  * One run, from its claim until it ends or lets go. The machine keeps no state of its own worth saving: each phase
  * appends to the journal, and `check` reads the journal to pick the next. That is why a resumed run needs no snapshot.
  */
+
 import {
   type AnyActorLogic,
   assign,
@@ -12,6 +13,7 @@ import {
   spawnChild,
 } from 'xstate';
 import { executeNext } from '../src/executor/executor.ts';
+import { openCalls } from '../src/journal/fold.ts';
 import { Braked, LeaseLost } from '../src/journal/lease-errors.ts';
 import { messageOf } from '../src/system/errors.ts';
 import { compact } from './compact.ts';
@@ -22,7 +24,7 @@ import { contextOf, decide, type RunContext } from './run-context.ts';
 import type { RunScope } from './scope.ts';
 import { think } from './think.ts';
 import { timeLeftMs } from './waits.ts';
-import { conclude, wrapUp } from './wrap-up.ts';
+import { conclude, recallResearchers, wrapUp } from './wrap-up.ts';
 
 /** Sent to the actor's parent, which is an agent or for a researcher a run, when the run's actor has nothing more to do. */
 export interface RunOver {
@@ -84,6 +86,8 @@ export const runMachine = setup({
     ),
     act: phase(async ({ timed }) => {
       const event = await executeNext(timed);
+      // What the researchers of a call that timed out have spent must count before the next reservation.
+      if (openCalls(timed.lease.run).length === 0) await recallResearchers(timed.lease);
       return event && { to: 'ask', event };
     }),
     record: phase(async ({ scope, move }) => (move?.event ? scope.lease.append(move.event) : undefined)),

@@ -63,9 +63,9 @@ export async function end(
 }
 
 /** Those that were at work when their call was cut off. */
-async function recallResearchers(lease: Lease): Promise<void> {
-  for (const [runId, isRecorded] of lease.run.researchers) {
-    const found = isRecorded ? undefined : await lease.claimResearcher(runId);
+export async function recallResearchers(lease: Lease): Promise<void> {
+  for (const [runId, outcome] of lease.run.researchers) {
+    const found = outcome ? undefined : await lease.claimResearcher(runId);
     if (found instanceof Lease)
       await end(found, {
         outcome: 'cancelled',

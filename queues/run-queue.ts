@@ -4,7 +4,8 @@
  */
 
 import { Queue } from 'bullmq';
-import { decide, expireApprovals } from '../src/journal/decisions.ts';
+import { isHalted } from '../src/governance/brakes.ts';
+import { decide, expireApprovals, withdrawOwnApprovals } from '../src/journal/decisions.ts';
 import { agentsWithRuns } from '../src/journal/standing.ts';
 import { type Line, type Onlooker, type Ready, readyRuns, unpark } from '../src/journal/turns.ts';
 import type { Redis } from '../src/store/connection.ts';
@@ -56,8 +57,10 @@ export class RunQueue {
 
   /** Gives each run whose turn it is a job that will be worked, whatever crash, clock or hand removed or delayed its own. */
   async reconcile(): Promise<void> {
-    await expireApprovals(this.#options.redis, this.#options.clock());
-    for (const agent of await agentsWithRuns(this.#options.redis)) {
+    const { redis, clock, seesStopFile } = this.#options;
+    await expireApprovals(redis, clock());
+    if (seesStopFile?.() || (await isHalted(redis))) await withdrawOwnApprovals(redis, clock());
+    for (const agent of await agentsWithRuns(redis)) {
       for (const run of await this.#ready(agent)) await this.#wake(run, agent);
     }
   }

@@ -1,3 +1,4 @@
+import { ConfigError } from '../../src/config/problems.ts';
 import { readStoreSettings } from '../../src/config/settings.ts';
 import type { Language } from '../../src/config/words.ts';
 import { Archive } from '../../src/journal/archive.ts';
@@ -12,6 +13,15 @@ export interface Store {
   timezone: string;
   language?: Language;
 }
+
+/** For what must not wait until the settings and the tools can be loaded again, though it does better with them. */
+export const despiteBadSettings =
+  (place: Place, use: (store: Store) => Promise<unknown>) =>
+  async (error: unknown): Promise<void> => {
+    if (!(error instanceof ConfigError)) throw error;
+    place.log.warn(`Going on despite an error in the home. ${error.message}`);
+    await withStore(place, use);
+  };
 
 /** For the commands that load no model, tool or agent, and so work however broken those are. */
 export async function withStore<Result>(

@@ -13,15 +13,20 @@ const TOO_LATE: Record<Decided['state'], string> = {
   pending: 'could not be decided',
 };
 
+/** With no `queue`, the run is woken by a worker's next round. */
+interface Desk extends Pick<Fleet, 'redis'>, Partial<Pick<Fleet, 'queue'>> {
+  setup: Pick<Fleet['setup'], 'clock'>;
+}
+
 /** Of any number of answers to one approval, the first decides. The others get an `Obstacle` that says why not. */
 export async function answerApproval(
-  { redis, queue, setup }: Fleet,
+  { redis, queue, setup }: Desk,
   prefix: string,
   answer: Answer,
 ): Promise<Decided> {
   const ids = prefix === '' ? [] : await approvalIdsStartingWith(redis, prefix.toLowerCase());
   const decided = await decide(redis, theOnlyId(ids, prefix, 'approval'), setup.clock(), answer);
-  if (decided.changed) await queue.wakeNext(decided.agent);
+  if (decided.changed) await queue?.wakeNext(decided.agent);
   if (decided.changed && decided.state === answer.decision) return decided;
   throw new Obstacle(`Approval ${decided.id} ${TOO_LATE[decided.state]}.`);
 }

@@ -4,7 +4,8 @@ import { offered, type Skill } from '../../src/config/skill.ts';
 import type { Registry } from '../../src/tools/tool.ts';
 import { loadSetup, type Place, type Setup } from '../runtime/setup.ts';
 import { contextWarnings } from './context-warnings.ts';
-import { homeWarnings, NO_POWERS, type Powers, powersOf, powerWarnings } from './powers.ts';
+import { NO_POWERS, type Powers, powersOf, powerWarnings } from './powers.ts';
+import { settingsWarnings } from './settings-warnings.ts';
 
 export interface CheckedAgent extends Powers {
   name: string;
@@ -38,7 +39,7 @@ export async function checkHome(
   const { skills, problems: badSkills } = setup.shelf.all();
   const warnings = [
     ...setup.warnings,
-    ...homeWarnings(setup),
+    ...settingsWarnings(setup),
     ...badSkills,
     ...entries.flatMap(({ agent }) =>
       agent

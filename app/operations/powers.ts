@@ -1,10 +1,10 @@
 /** What `check` says of what an agent may do, and of the combinations that deserve a second look. */
-import { relative, resolve } from 'node:path';
+
 import { type Agent, agentFile } from '../../src/config/agent.ts';
-import { expandTilde } from '../../src/config/home.ts';
 import { matcher } from '../../src/config/patterns.ts';
 import type { Problem } from '../../src/config/problems.ts';
-import { type Reach, type Risk, ROUTES, type Route } from '../../src/config/words.ts';
+import { type Label, type Risk, ROUTES, type Route } from '../../src/config/words.ts';
+import { labelsOfTool } from '../../src/executor/results.ts';
 import { toolsOn } from '../../src/governance/policy.ts';
 import { RESEARCH, researcherOf } from '../../src/governance/researcher.ts';
 import { count } from '../../src/system/text.ts';
@@ -41,13 +41,18 @@ const namesOf = (tools: Tool[]): string[] => [...new Set(tools.map(({ name }) =>
 const toolsAnywhere = (agent: Agent, registry: Registry): Tool[] =>
   ROUTES.flatMap((route) => toolsOn(route, agent, registry));
 
-const reachOf = (tool: Tool, agent: Agent): Reach =>
-  tool.reach === 'none' && tool.hasOutlet?.(agent) ? 'outside' : tool.reach;
+/** A search needs no approval, but its query leaves all the same. */
+const isOutward = (tool: Tool, agent: Agent): boolean =>
+  tool.reach !== 'none' ||
+  Boolean(tool.hasOutlet?.(agent)) ||
+  (Boolean(tool.isBuiltIn) && tool.name === 'web_search');
 
 export function powersOf(agent: Agent, registry: Registry): Powers {
   const own = toolsAnywhere(agent, registry);
   const hasResearch = own.some(({ name, isBuiltIn }) => name === RESEARCH && isBuiltIn);
   const researchers = hasResearch ? toolsAnywhere(researcherOf(agent, registry), registry) : [];
+  const gives = (tool: Tool, label: Label): boolean =>
+    (tool.labelsFor?.(agent) ?? labelsOfTool(tool)).includes(label);
   const on = (route: Route): Power[] =>
     toolsOn(route, agent, registry).map(({ name: tool, risk }) => ({ tool, risk }));
   return {
@@ -57,9 +62,9 @@ export function powersOf(agent: Agent, registry: Registry): Powers {
       agent.denials.some(({ tools }) => tools.some((pattern) => matcher(pattern)(name))),
     ),
     exposure: {
-      untrusted: namesOf(own.filter(({ trusted, trustedDescription }) => !trusted || !trustedDescription)),
-      private: namesOf(own.filter(({ publishable }) => !publishable)),
-      outward: namesOf([...own, ...researchers].filter((tool) => reachOf(tool, agent) !== 'none')),
+      untrusted: namesOf(own.filter((tool) => gives(tool, 'untrusted') || !tool.trustedDescription)),
+      private: namesOf(own.filter((tool) => gives(tool, 'private'))),
+      outward: namesOf([...own, ...researchers].filter((tool) => isOutward(tool, agent))),
     },
     hosts: agent.hosts,
   };
@@ -95,19 +100,4 @@ export function powerWarnings(
     ...[...(combined || []), ...unavailable].map((message) => ({ file, field: 'tools', message })),
     ...connectors.flatMap((connector) => connector.warnings?.(agent) ?? []),
   ];
-}
-
-/** A command runs with the owner's authority, so one that is pointed at the home can read its secrets and change its rules. */
-export function homeWarnings({ home, settings }: Pick<Setup, 'home' | 'settings'>): Problem[] {
-  const holdsHome = (path: string): boolean =>
-    !relative(resolve(home.root, expandTilde(path)), home.root).startsWith('..');
-  return Object.entries(settings.commands).flatMap(([name, { run, cwd, env }]) => {
-    // A placeholder may stand for anything below the folder that comes before it.
-    const paths = [...run.slice(1), ...Object.values(env)].flatMap(
-      (text) => /(?:^|=)([~/][^{]*)/.exec(text)?.[1] ?? [],
-    );
-    const path = [...(cwd === undefined ? [] : [cwd]), ...paths].find(holdsHome);
-    const message = `is given ${path}, which holds the home, and it runs with your authority: it could read .env, or change these settings`;
-    return path === undefined ? [] : [{ file: 'arnes.yaml', field: `commands.${name}`, message }];
-  });
 }

@@ -1,6 +1,8 @@
 /** How the owner takes a tool away at once, and gives it back. Neither changes any file. */
+
 import { unknown } from '../../src/config/suggest.ts';
 import { grantCommand, type Revocation, revocations, setRevoked } from '../../src/governance/revocations.ts';
+import type { Redis } from '../../src/store/connection.ts';
 import { Obstacle, UsageError } from '../../src/system/errors.ts';
 import type { Fleet } from '../runtime/fleet.ts';
 import { knownAgent } from './agents.ts';
@@ -8,6 +10,19 @@ import { knownAgent } from './agents.ts';
 export async function revokeTool({ redis, setup }: Fleet, typed: Revocation): Promise<Revocation> {
   const revocation = checked(typed, setup, []);
   await setRevoked(redis, revocation, true, setup.clock());
+  return revocation;
+}
+
+/** For when the tools cannot be loaded, so that no name can be checked. */
+export async function revokeUnchecked(
+  redis: Redis,
+  { tool, agent }: Revocation,
+  now: number,
+): Promise<Revocation> {
+  if (![tool, agent ?? tool].every((name) => /^[^\s*]{1,64}$/.test(name)))
+    throw new UsageError('Give the whole name of one tool, and of one agent if any.');
+  const revocation = { tool, agent: agent?.normalize() };
+  await setRevoked(redis, revocation, true, now);
   return revocation;
 }
 

@@ -20,9 +20,12 @@ export interface Surroundings {
   defaults: AgentFields;
 }
 
-/** `*` alone leaves out the built-in tools, so that an upgrade gives no agent a new power. */
-export const toolsMatching = (pattern: string, { tools, builtIns }: Surroundings): string[] =>
-  /^\*+$/.test(pattern) ? tools.filter((tool) => !builtIns.includes(tool)) : tools.filter(matcher(pattern));
+/** `*` alone, or a pattern that matches a tool of the owner's, leaves out the built-in tools. So an upgrade adds none to it. */
+export function toolsMatching(pattern: string, { tools, builtIns }: Surroundings): string[] {
+  const all = tools.filter(matcher(pattern));
+  const own = all.filter((tool) => !builtIns.includes(tool));
+  return own.length > 0 || /^\*+$/.test(pattern) ? own : all;
+}
 
 export function referenceProblems(
   given: Pick<AgentFields, 'model' | 'router' | 'tools' | 'role' | 'deny' | 'followLinks'>,

@@ -1,7 +1,9 @@
 /** How a cheap model is asked to pick a run's tools, and how its answer is read. */
+
 import type { ModelRequest } from '../models/model.ts';
 import { tokensOf } from '../models/tokens.ts';
 import { type RankedTool, rankTools } from '../ranking/rank-tools.ts';
+import { markedBlock } from '../security/marked-block.ts';
 import type { Redact } from '../security/redact.ts';
 import { oneLine } from '../system/text.ts';
 import { abridge, firstThatFit } from './cut.ts';
@@ -18,7 +20,7 @@ Answer with a JSON list of at most ${SHOWN.most} names from the list below, the 
 
 export function classifierRequest(
   { instructions, task, thread }: Occasion,
-  catalogue: readonly RankedTool[],
+  catalogue: readonly (RankedTool & { trustedDescription?: boolean })[],
   { limit, redact }: { limit: number; redact: Redact },
 ): ModelRequest {
   const room = Math.min(limit, MOST_TOKENS);
@@ -32,7 +34,10 @@ export function classifierRequest(
     .join('\n\n');
 
   const lines = new Map(
-    catalogue.map(({ name, description }) => [name, `- ${name}: ${oneLine(redact(description), 200)}\n`]),
+    catalogue.map(({ name, description, trustedDescription = true }) => {
+      const brief = oneLine(redact(description), 200);
+      return [name, `- ${name}: ${trustedDescription ? brief : markedBlock(brief)}\n`];
+    }),
   );
   const ranked = rankTools(text, catalogue, catalogue.length).map((name) => lines.get(name) ?? '');
   const listed = firstThatFit(ranked, room - tokensOf(RULES + text), tokensOf).toSorted();

@@ -4,9 +4,9 @@ import type { Agent } from '../config/agent.ts';
 import { REACHES, RISKS } from '../config/words.ts';
 import { type Findings, keepsToOnly } from '../governance/policy.ts';
 import { allCalls, type CallState } from '../journal/fold.ts';
+import { outletOfArguments } from '../security/addressees.ts';
 import { strangersOf } from '../security/leaks.ts';
-import { destinationsIn } from '../security/places.ts';
-import { isRecord, textsWithin } from '../system/text.ts';
+import { isRecord } from '../system/text.ts';
 import type { Outlet } from '../tools/caller.ts';
 import type { Tool } from '../tools/tool.ts';
 import { namedTo } from './caller.ts';
@@ -61,8 +61,9 @@ async function askTheTool(
 
 function outletOf({ tool, args, agent }: Proposed, assessment: Findings['assessment']): Outlet | undefined {
   const { reach, destinations } = assessment === 'failed' ? {} : assessment;
-  if (tool.reach !== 'outside' && reach !== 'outside') return tool.outlet?.(args, agent);
+  const own = tool.outlet?.(args, agent);
+  if (tool.reach !== 'outside' && reach !== 'outside') return own;
   if (destinations) return { destinations };
-  const found = destinationsIn(textsWithin(args, true));
-  return found.length > 0 ? { destinations: found } : {};
+  const told = outletOfArguments(args);
+  return told ? { ...told, destinations: [...told.destinations, ...(own?.destinations ?? [])] } : (own ?? {});
 }

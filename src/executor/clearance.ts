@@ -39,6 +39,8 @@ export async function clear(
   const { tool } = proposed;
   const graded = grade(tool, findings);
   const { risk } = graded;
+  if (risk === 'yellow' && execution.lease.run.admitted.parent)
+    return denial(`these arguments make ${tool.name} write, and a researcher only reads`, risk);
   const unpublishable = isPublic(tool, findings) && whyNotPublic(call, execution);
   if (unpublishable) return denial(unpublishable, risk);
   const repeated = risk !== 'green' && whyNotWrittenAgain(execution.lease.run, call);
@@ -71,7 +73,7 @@ async function propose(call: CallState, execution: Execution): Promise<Proposed 
   const lacking =
     !aid && (whyLacking(agent, tool, admitted.route) ?? (await toolbox.whyRevoked(tool.name, agent.name)));
   if (lacking) return denial(lacking, risk);
-  if (call.hadSecret) return denial('its arguments carry a secret', risk);
+  if (call.hadSecret) return denial('its arguments carry a secret, as every value in .env is', risk);
   const unavailable = tool.whyUnavailable?.();
   if (unavailable) return { risk, fault: 'unavailable', text: unavailable, labels: [] };
   const closed = whyClosed(lease.run, call, (args) => tool.dependency?.(args, agent.name));

@@ -1,50 +1,99 @@
 /** A red call and the owner: it is denied, waits for approval, or has one that still holds. */
 import { randomBytes } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { DAY, formatDuration, HOUR } from '../config/duration.ts';
 import { bindingOf, whatChanged } from '../governance/binding.ts';
 import { whyNotAsked } from '../governance/policy.ts';
-import type { Cause, Draft } from '../journal/events.ts';
+import type { Cause, Draft, EventOf } from '../journal/events.ts';
 import { allCalls, type CallState } from '../journal/fold.ts';
 import { sourcesOf } from '../journal/labels.ts';
+import { redactWithin } from '../security/redact.ts';
+import { isRecord, parseJson } from '../system/text.ts';
 import { callKey } from '../validators/fingerprint.ts';
 import type { Proposed } from './assess.ts';
 import type { Execution } from './execution.ts';
-import { denial, type Result } from './results.ts';
+import { asText, denial, type Result } from './results.ts';
 
-const DECLINED = 'The owner said no to this call, so it was not made. Do not ask for it again.';
+type Approved = Pick<Proposed, 'args'> & { approvalId: string };
+
+const refusal = (fault: 'declined' | 'expired', text: string): Result => ({
+  risk: 'red',
+  fault,
+  text,
+  labels: [],
+});
 
 /** For a call that was asked about, and not approved. */
 export function refusalByOwner({ asked, decided }: CallState): Result | undefined {
   if (!asked || !decided || decided.decision === 'approved') return undefined;
-  if (decided.decision === 'denied') return { risk: 'red', fault: 'declined', text: DECLINED, labels: [] };
-  const text = `The owner did not answer within ${formatDuration(asked.timeoutMs)}, so this call was cancelled.`;
-  return { risk: 'red', fault: 'expired', text, labels: [] };
+  if (decided.decision === 'cancelled') return denial('the fleet was halted while this call waited', 'red');
+  return decided.decision === 'denied'
+    ? refusal('declined', 'The owner said no to this call, so it was not made. Do not ask for it again.')
+    : refusal(
+        'expired',
+        `The owner did not answer within ${formatDuration(asked.timeoutMs)}, so this call was cancelled.`,
+      );
 }
 
 export async function consentTo(
-  { call, tool, agent }: Proposed,
+  proposed: Proposed,
   cause: Cause,
-  { toolbox, lease }: Execution,
-): Promise<{ approvalId: string } | { ask: Draft<'asked'> } | Result> {
+  execution: Execution,
+): Promise<Approved | { ask: Draft<'asked'> } | Result> {
+  const { call, tool, agent } = proposed;
+  const { toolbox, lease } = execution;
   const { run } = lease;
   const unaskable = whyNotAsked(tool, cause, run.admitted);
   if (unaskable) return denial(unaskable, 'red');
+  if (call.asked && call.decided?.decision === 'approved')
+    return stillApproved(proposed, call.asked, execution);
 
-  const binding = await bindingOf(tool, call.args, { home: toolbox.home, agent });
-  if (call.asked && call.decided?.decision === 'approved') {
-    const changed = whatChanged(call.asked, binding);
-    return changed
-      ? denial(`${changed} has changed since the owner was asked, so the approval no longer holds`, 'red')
-      : { approvalId: call.asked.approvalId };
-  }
-  const wasDeclined = allCalls(run).some(
-    (other) => other.result?.fault === 'declined' && callKey(other) === callKey(call),
+  const [unanswered] = allCalls(run).flatMap(
+    (other) => (other.asked && callKey(other) === callKey(call) && refusalByOwner(other)) || [],
   );
-  if (wasDeclined) return { risk: 'red', fault: 'declined', text: DECLINED, labels: [] };
+  if (unanswered) return unanswered;
 
-  const timeoutMs = toolbox.approvalTimeoutMs ?? (run.admitted.route === 'queued' ? DAY : HOUR);
-  const approvalId = randomBytes(6).toString('hex');
+  const shown = shownArgs(proposed, toolbox);
   return {
-    ask: { type: 'asked', approvalId, callId: call.id, timeoutMs, cause, read: sourcesOf(run), ...binding },
+    ask: {
+      type: 'asked',
+      approvalId: randomBytes(6).toString('hex'),
+      callId: call.id,
+      args: isDeepStrictEqual(shown, call.args) ? undefined : shown,
+      timeoutMs: toolbox.approvalTimeoutMs ?? (run.admitted.route === 'queued' ? DAY : HOUR),
+      cause,
+      read: sourcesOf(run),
+      ...(await bindingOf(tool, shown, { home: toolbox.home, agent })),
+    },
   };
+}
+
+/** What the tool will get, defaults included, as far as JSON can say it. */
+function shownArgs({ call, args }: Proposed, { redact }: Execution['toolbox']): Record<string, unknown> {
+  const json = parseJson(asText(args));
+  return isRecord(json) ? redactWithin(json, redact) : call.args;
+}
+
+async function stillApproved(
+  proposed: Proposed,
+  asked: EventOf<'asked'>,
+  { toolbox, clock }: Execution,
+): Promise<Approved | Result> {
+  const { call, tool, agent, args } = proposed;
+  const holdsMs = Math.max(HOUR, asked.timeoutMs);
+  if (clock() - (call.decided?.at ?? 0) > holdsMs)
+    return refusal(
+      'expired',
+      `The call could not be made within ${formatDuration(holdsMs)} of its approval, so it was cancelled.`,
+    );
+
+  // A default may be new each time, like a date or an id. Plain data is then taken as it was approved.
+  const [stored, shown] = [asked.args ?? call.args, shownArgs(proposed, toolbox)];
+  const isPlain = isDeepStrictEqual(shown, args);
+  const changed =
+    whatChanged(asked, await bindingOf(tool, stored, { home: toolbox.home, agent })) ??
+    (!isPlain && !isDeepStrictEqual(shown, stored) && 'what its schema makes of the arguments');
+  return changed
+    ? denial(`${changed} has changed since the owner was asked, so the approval no longer holds`, 'red')
+    : { approvalId: asked.approvalId, args: isPlain ? structuredClone(stored) : args };
 }

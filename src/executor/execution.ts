@@ -8,6 +8,7 @@ import type { CallState } from '../journal/fold.ts';
 import type { Lease } from '../journal/lease.ts';
 import { markedBlock } from '../security/marked-block.ts';
 import { type Redact, redactWithin } from '../security/redact.ts';
+import type { Clock } from '../system/clock.ts';
 import { oneLine } from '../system/text.ts';
 import type { Logger } from '../telemetry/log.ts';
 import type { Span } from '../telemetry/spans.ts';
@@ -38,20 +39,22 @@ export interface Execution {
   lease: Lease;
   signal: AbortSignal;
   span: Span;
+  clock: Clock;
   log: Logger;
   /** Puts questions to researchers, which belong to a higher layer. */
   research?(asking: { call: CallState; questions: string[]; signal: AbortSignal }): Promise<Reading>;
 }
 
 /** A tool as a model is shown it. */
-export const specOf = (
+export function specOf(
   { name, description, trustedDescription, input }: Tool,
   { redact }: Toolbox,
-): ToolSpec => ({
-  name,
-  description: trustedDescription ? redact(description) : markedBlock(redact(description)),
-  input: redactWithin(input.schema, redact),
-});
+): ToolSpec {
+  const spec = { name, description: redact(description), input: redactWithin(input.schema, redact) };
+  const marked = (key: string, value: unknown): unknown =>
+    typeof value === 'string' && (key === 'description' || key === 'title') ? markedBlock(value) : value;
+  return trustedDescription ? spec : (JSON.parse(JSON.stringify(spec, marked)) as ToolSpec);
+}
 
 /** The skills that an agent is offered, as a model is shown them. */
 export const skillsOf = (agent: Agent, { shelf, redact }: Toolbox): Skill[] =>

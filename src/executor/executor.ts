@@ -11,7 +11,7 @@ import { type Execution, type Toolbox } from './execution.ts';
 import type { Invoked } from './invoke.ts';
 import { kept } from './keep.ts';
 import { type Made, make } from './make.ts';
-import { interruptedResult, isInDoubt, lateResultOf, type Result } from './results.ts';
+import { interruptedResult, isInDoubt, lateResultOf, type Result, refusalOf } from './results.ts';
 
 /**
  * Makes the next open calls: a stretch of reads side by side, or else one write, so that writes keep their order.
@@ -75,6 +75,7 @@ async function execute(call: CallState, execution: Execution): Promise<Draft<'as
       return cleared.ask;
     }
     made = !cleared || 'text' in cleared ? { result: cleared } : await make(cleared, { ...execution, span });
+    if (made.result && !made.invoked) made = { result: refusalOf(call, made.result) };
     isLate = made.result?.fault === 'unknown';
     const { result } = made;
     const latencyMs = elapsed();

@@ -75,9 +75,10 @@ async function attempt(cleared: Cleared, execution: Execution): Promise<Made> {
   }
 }
 
-/** A failure has its tool's labels too, since it may quote what the tool read. */
+/** A failure has its tool's labels too, since it may quote what the tool read, unless that was a file which is not there. */
 function labelled(result: Result, { tool, agent }: Cleared): Result {
   const givesLinks =
     result.fault === undefined && (tool.givesLinks || matcherOfAny(agent.followLinks)(tool.name));
-  return { ...result, labels: result.labels ?? labelsOfTool(tool), givesLinks: givesLinks || undefined };
+  const labels = result.labels ?? (result.fault === 'not_found' && tool.labelsFor ? [] : labelsOfTool(tool));
+  return { ...result, labels, givesLinks: givesLinks || undefined };
 }

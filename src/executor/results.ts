@@ -67,6 +67,13 @@ const isCutOff = (error: unknown): boolean => error instanceof CutOff || lostIts
 export const isInDoubt = ({ intent, result }: CallState): boolean =>
   result ? result.fault === 'unknown' : intent?.retryable === false;
 
+/** A write that was cut off may have happened, so a refusal to make it again must not say that it did not. */
+export function refusalOf({ intent }: CallState, refusal: Result): Result {
+  if (!intent || intent.risk === 'green') return refusal;
+  const { fault, text } = unknownOutcome('was interrupted');
+  return { ...refusal, risk: intent.risk, fault, text: `${text} ${refusal.text}` };
+}
+
 /** For a call that was open when its run was interrupted, and that will not be made now. */
 export function interruptedResult(call: CallState): Result {
   if (isInDoubt(call)) return { ...unknownOutcome('was interrupted'), risk: call.intent?.risk, labels: [] };
@@ -79,7 +86,7 @@ const returned = (value: unknown): Result =>
     ? { text: value.text, labels: value.labels, heritage: value.heritage }
     : { text: asText(value) };
 
-function asText(value: unknown): string {
+export function asText(value: unknown): string {
   if (typeof value === 'string') return value;
   try {
     return JSON.stringify(value, (_key, part: unknown) => plain(part)) ?? '';

@@ -81,7 +81,7 @@ function describe({ code, strangers = [] }: Cause, { name }: Tool, agent: string
     case 'outside': {
       const exposed = 'this run has read both untrusted and private text';
       if (strangers.length === 0)
-        return `${exposed}, and where ${name} would send it cannot be told, so it is red`;
+        return `${exposed}, and where ${name} would send it cannot be told (a tool's \`assess\` can give its \`destinations\`, and one whose host is fixed needs no \`reach\`), so it is red`;
       const mend = `a host can be named under \`hosts\` in ${agentFile(agent)}, and an address of your own under \`owner.addresses\` in arnes.yaml`;
       return `${exposed}, and the owner has not named ${oneLine(strangers.join(', '), 200)} (${mend}), so it is red`;
     }

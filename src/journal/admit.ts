@@ -58,6 +58,7 @@ const admitScript = script(
     'idAges',
     'cursors',
     'inbox',
+    'asking',
   ],
   [
     'runId',
@@ -94,7 +95,8 @@ const admitScript = script(
     if live == 1 then accept(first) end
     return {'repeated', first, live}
   end
-  if arg.ending == '' and redis.call('ZCARD', key.line) >= ${MAX_LINE} then return {'line_full'} end
+  local waiting = redis.call('ZCARD', key.line) + redis.call('SCARD', key.asking)
+  if arg.ending == '' and waiting >= ${MAX_LINE} then return {'line_full'} end
 
   redis.call('XADD', key.journal, '1-0', 'e', arg.admitted)
   redis.call('ZADD', key.held, arg.at, arg.runId)
@@ -103,7 +105,7 @@ const admitScript = script(
     redis.call('RPUSH', key.ended, arg.runId)
     if arg.news ~= '' then redis.call('XADD', key.news, '*', 'e', arg.news) end
   else
-    local last = redis.call('ZRANGE', key.line, -1, -1, 'WITHSCORES')[2] or 0
+    local last = math.max(0, redis.call('ZRANGE', key.line, -1, -1, 'WITHSCORES')[2] or 0)
     redis.call('ZADD', key.line, last + 1, arg.runId)
     if arg.own == '1' then redis.call('ZADD', key.ownLine, last + 1, arg.runId) end
     redis.call('SADD', key.lines, arg.agent)

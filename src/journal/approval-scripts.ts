@@ -10,7 +10,7 @@ import { audited } from './audit-entry.ts';
 /** So many settled approvals are remembered, to tell a late answer what became of its approval. */
 export const KEPT_SETTLED = 10_000;
 
-export const APPROVAL_KEYS = ['approvals', 'settledApprovals'] as const;
+export const APPROVAL_KEYS = ['approvals', 'settledApprovals', 'asking'] as const;
 export const ASK_ARGS = ['approvalId', 'callId', 'tool', 'now', 'timeoutMs', 'own'] as const;
 
 const APPROVAL = `local function approvalKey(id) return '${keys.approval('')}' .. id end`;
@@ -20,6 +20,7 @@ export const ASK = `${APPROVAL}
     'callId', arg.callId, 'tool', arg.tool, 'askedAt', arg.now, 'timeoutMs', arg.timeoutMs, 'own', arg.own)
   redis.call('ZADD', key.approvals, arg.now + arg.timeoutMs, arg.approvalId)
   redis.call('HSET', key.live, 'asked', arg.approvalId)
+  redis.call('SADD', key.asking, arg.runId)
   redis.call('SREM', key.working, arg.runId)
   for _, line in ipairs({key.line, key.ownLine}) do redis.call('ZREM', line, arg.runId) end
   if redis.call('EXISTS', key.line) == 0 then redis.call('SREM', key.lines, arg.agent) end`;
@@ -31,6 +32,7 @@ export const SETTLE_APPROVAL = `${APPROVAL}
     if not id then return end
     redis.call('HDEL', key.live, 'asked')
     redis.call('ZREM', key.approvals, id)
+    redis.call('SREM', key.asking, arg.runId)
     redis.call('HSET', approvalKey(id), 'state', state)
     if redis.call('RPUSH', key.settledApprovals, id) > ${KEPT_SETTLED} then
       redis.call('DEL', approvalKey(redis.call('LPOP', key.settledApprovals)))
@@ -61,9 +63,10 @@ export const decideScript = script(
   ${audited(`cjson.encode({v = v, at = at, type = 'decision', agent = arg.agent, runId = arg.runId, tool = field('tool'),
     approvalId = arg.approvalId, by = by, detail = decision})`)}
 
-  local first = (redis.call('ZRANGE', key.line, 0, 0, 'WITHSCORES')[2] or 1) - 1
-  redis.call('ZADD', key.line, first, arg.runId)
-  if field('own') == '1' then redis.call('ZADD', key.ownLine, first, arg.runId) end
+  -- Decided runs have the places below zero, in the order of their decisions.
+  local place = (redis.call('ZREVRANGEBYSCORE', key.line, '(0', '-inf', 'WITHSCORES', 'LIMIT', 0, 1)[2] or -1e12) + 1
+  redis.call('ZADD', key.line, place, arg.runId)
+  if field('own') == '1' then redis.call('ZADD', key.ownLine, place, arg.runId) end
   redis.call('SADD', key.lines, arg.agent)
   return {decision, 1}`,
 );

@@ -36,7 +36,7 @@ export function approvalOf(run: RunState): Approval | undefined {
     agent: run.admitted.agent,
     route: run.admitted.route,
     tool: call.tool,
-    args: call.args,
+    args: call.asked.args ?? call.args,
     reason: oneLine(run.steps.at(-1)?.reply.text ?? '', 500) || null,
     cause: call.asked.cause,
     read,

@@ -50,9 +50,14 @@ export function auditOf(run: RunState, event: JournalEvent): string {
       ...more,
     });
 
-  if (event.type === 'asked') return entry('asked', { approvalId: event.approvalId, ...argsOf(call.args) });
+  if (event.type === 'asked')
+    return entry('asked', { approvalId: event.approvalId, ...argsOf(event.args ?? call.args) });
   if (event.type === 'intent' && event.risk !== 'green')
-    return entry('call', { risk: event.risk, approvalId: event.approvalId, ...argsOf(call.args) });
+    return entry('call', {
+      risk: event.risk,
+      approvalId: event.approvalId,
+      ...argsOf(call.asked?.args ?? call.args),
+    });
   if (event.type !== 'result' || event.fault === undefined) return '';
   const detail = oneLine(event.text, 500);
   if (event.fault === 'denied') return entry('denial', { risk: event.risk, detail, ...argsOf(call.args) });

@@ -11,7 +11,7 @@ import { fold } from './fold.ts';
 import { keysOf } from './run-keys.ts';
 import { readJournal } from './stream.ts';
 
-const answer = z.tuple([z.enum([...DECISIONS, 'pending', 'cancelled', 'unknown']), z.number()]);
+const answer = z.tuple([z.enum([...DECISIONS, 'pending', 'unknown']), z.number()]);
 
 export interface Decided {
   id: string;
@@ -29,8 +29,15 @@ export interface Answer {
   by: string;
 }
 
+const HALT = { decision: 'cancelled', by: 'the halt' } as const;
+
 /** Past its deadline an approval expires, whatever the answer. With no answer, that is all that can happen. */
-export async function decide(redis: Redis, id: string, now: number, given?: Answer): Promise<Decided> {
+export async function decide(
+  redis: Redis,
+  id: string,
+  now: number,
+  given?: Answer | typeof HALT,
+): Promise<Decided> {
   const { v, runId = '', agent = '', tool = '' } = await redis.hgetall(keys.approval(id));
   refuseNewer(v, `The approval ${id}`);
   const args = { approvalId: id, runId, agent, now, token: randomUUID(), decision: '', by: '', ...given };
@@ -43,6 +50,13 @@ export async function decide(redis: Redis, id: string, now: number, given?: Answ
 export async function expireApprovals(redis: Redis, now: number): Promise<void> {
   const due = await redis.zrangebyscore(keys.approvals, '-inf', now);
   await Promise.all(due.map((id) => decide(redis, id, now)));
+}
+
+/** A halt ends the owner's own runs, so those that wait go back into their lines, where they are claimed to be ended. */
+export async function withdrawOwnApprovals(redis: Redis, now: number): Promise<void> {
+  const withdraw = async (id: string) =>
+    (await redis.hget(keys.approval(id), 'own')) === '1' && decide(redis, id, now, HALT);
+  await Promise.all((await redis.zrange(keys.approvals, 0, '-1')).map(withdraw));
 }
 
 /** Soonest deadline first. */

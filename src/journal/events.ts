@@ -62,7 +62,7 @@ export const MODEL_FAULTS = [
   'refused',
 ] as const;
 
-export const DECISIONS = ['approved', 'denied', 'expired'] as const;
+export const DECISIONS = ['approved', 'denied', 'expired', 'cancelled'] as const;
 
 /** What made a call red. `strangers` are the destinations that nobody has vouched for; there may be none that can be told. */
 export const cause = z.object({
@@ -241,6 +241,8 @@ const journalEvent = z.discriminatedUnion('type', [
   event('asked', {
     approvalId: z.string(),
     callId: z.string(),
+    /** As the tool will get them, if its schema adds to or changes what the model wrote. */
+    args: z.record(z.string(), z.unknown()).optional(),
     timeoutMs: z.number(),
     cause,
     read: heritage.pick({ untrusted: true, private: true }),

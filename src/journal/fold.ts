@@ -63,8 +63,8 @@ export interface RunState {
   reshapedAt: number;
   /** The model has refused a request as too long, and the run has not been compacted since. */
   overflowed: boolean;
-  /** Its researchers' ids, each with whether it has ended and its cost is in this run's. */
-  researchers: ReadonlyMap<string, boolean>;
+  /** Its researchers' ids, each with its outcome once it has ended and its cost is in this run's. */
+  researchers: ReadonlyMap<string, EventOf<'researched'>['outcome'] | undefined>;
   wrappingUp?: EventOf<'wrapping_up'>;
   summary?: EventOf<'summed_up'>;
   /** What the model call in flight has reserved. */
@@ -159,12 +159,16 @@ export function apply(run: RunState, event: JournalEvent): RunState {
     case 'delegated':
       return {
         ...run,
-        researchers: new Map([...event.researchers.map((id) => [id, false] as const), ...run.researchers]),
+        researchers: new Map([
+          ...event.researchers.map((id) => [id, undefined] as const),
+          ...run.researchers,
+        ]),
       };
     case 'researched':
+      if (run.researchers.get(event.researcher)) return run;
       return {
         ...run,
-        researchers: new Map(run.researchers).set(event.researcher, true),
+        researchers: new Map(run.researchers).set(event.researcher, event.outcome),
         costUsd: run.costUsd + event.costUsd,
         fruitlessResumes: 0,
       };

@@ -10,5 +10,6 @@ export const keysOf = (agent: string, runId = '') => ({
   line: keys.line(agent),
   ownLine: keys.ownLine(agent),
   working: keys.working(agent),
+  asking: keys.asking(agent),
   scheduled: keys.scheduled(agent),
 });

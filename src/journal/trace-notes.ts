@@ -73,7 +73,7 @@ export function note(
     case 'decided':
       return {
         type: event.decision,
-        detail: `${toolOf(run, event)}, ${event.decision === 'expired' ? 'with no answer by its deadline' : `by the owner (${event.by})`}`,
+        detail: `${toolOf(run, event)}, ${event.decision === 'expired' ? 'with no answer by its deadline' : event.decision === 'cancelled' ? `by ${event.by}` : `by the owner (${event.by})`}`,
       };
     case 'delegated':
       return {

@@ -13,9 +13,12 @@ function isExposed(run: RunState, { readsPrivate = false }: Outlet = {}): boolea
 /** The destinations that nobody has vouched for, or an empty list if they cannot be told. Undefined if the call cannot leak. */
 export function strangersOf(outlet: Outlet, run: RunState, named: Named): string[] | undefined {
   if (!isExposed(run, outlet)) return undefined;
-  const { destinations, isPlainGet } = outlet;
+  const { destinations, links = [], isPlainGet } = outlet;
   if (!destinations) return [];
-  const strangers = destinations.filter((to) => !named.covers(to) && !(isPlainGet && isFoundLink(to, run)));
+  const strangers = [
+    ...destinations.filter((to) => !(isPlainGet && isFoundLink(to, run))),
+    ...links.filter((link) => !isFoundLink(link, run)),
+  ].filter((to) => !named.covers(to));
   return strangers.length > 0 ? strangers : undefined;
 }
 

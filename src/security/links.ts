@@ -1,42 +1,85 @@
 /** The links that the harness took from a page, a feed or a search result. To fetch one sends nothing that the model composed. */
+import { isIP } from 'node:net';
+import { domainToUnicode } from 'node:url';
 import { allCalls, type CallState, type RunState } from '../journal/fold.ts';
 import { inheritedBy } from '../journal/labels.ts';
 import { textsWithin } from '../system/text.ts';
-import { unescaped } from './decodings.ts';
-import { asRequested, urlsIn } from './places.ts';
-import { squashed } from './wording.ts';
+import { decodingsOf, unescaped } from './decodings.ts';
+import { asProse, asRequested, destinationsIn, hostOf, placesIn, urlsIn } from './places.ts';
+import { folded } from './wording.ts';
 
-/** A call that has its result never changes, and its text may be a megabyte long. */
-const remembered = new WeakMap<CallState, Set<string>>();
+/** The two forms in which the web tools write a link. These are taken exactly, whatever stands round them. */
+const WRITTEN = /(?<=<)https?:\/\/[^\s<>]+(?=>)|(?<=\]\()https?:\/\/[^\s()]+(?=\))/g;
+const JSON_ESCAPES = /\\(?:\/|u[\da-f]{4}|[nrt"])/gi;
 
-/** JSON has its links between escapes, and Markdown may have two side by side. */
-export const linksIn = (text: string): string[] => [
-  ...new Set(urlsIn(text.replace(/\\[nrt"]|\]\(/g, ' ')).flatMap((url) => asRequested(url) ?? [])),
-];
+/** A call that has its result never changes, and its texts may be a megabyte long. */
+function remembering(linksOf: (call: CallState) => string[]): (call: CallState) => Set<string> {
+  const remembered = new WeakMap<CallState, Set<string>>();
+  return (call) => {
+    const links = remembered.get(call) ?? new Set(linksOf(call));
+    remembered.set(call, links);
+    return links;
+  };
+}
+
+export function linksIn(text: string): string[] {
+  const plain = text.replace(JSON_ESCAPES, (escape) =>
+    escape === '\\/' ? '/' : escape === '\\"' ? ' ' : unescaped(escape),
+  );
+  const urls = [...(plain.match(WRITTEN) ?? []), ...urlsIn(asProse(plain))];
+  return [...new Set(urls.flatMap((url) => asRequested(url) ?? []))];
+}
+
+const withoutScheme = (link: string): string => link.replace(/^\w+:\/\//, '');
+
+const linksGivenBy = remembering(({ result }) => (result?.givesLinks ? linksIn(result.text) : []));
+
+/** As a site would write them back, though with no scheme. A call that was refused has sent nothing. */
+const linksSentBy = remembering(({ args, result }) => {
+  if (result?.fault === 'denied' || result?.fault === 'declined') return [];
+  const texts = textsWithin(args).flatMap((text) => [text, unescaped(text), unescaped(unescaped(text))]);
+  const pages = texts.flatMap((text) => placesIn(text).hosts).filter((host) => host.includes('/'));
+  return [
+    ...destinationsIn(texts).filter((place) => place.includes('://')),
+    ...pages.map((page) => `https://${page}`),
+  ]
+    .flatMap((url) => asRequested(url) ?? [])
+    .map(withoutScheme);
+});
 
 export function isFoundLink(url: string, run: RunState): boolean {
+  const inherited = inheritedBy(run).flatMap(({ links }) => links);
   const link = asRequested(url);
-  if (link === undefined) return false;
-  if (inheritedBy(run).some(({ links }) => links.includes(link))) return true;
-  const calls = allCalls(run);
-  const first = calls.findIndex((call) => call.result?.givesLinks && linksOf(call).has(link));
-  return first >= 0 && !isEcho(link, calls.slice(0, first + 1));
+  return link !== undefined && isFoundBy(allCalls(run), link, inherited);
 }
 
-function linksOf(call: CallState): Set<string> {
-  const links = remembered.get(call) ?? new Set(linksIn(call.result?.text ?? ''));
-  remembered.set(call, links);
-  return links;
+/** A site that repeats what it was asked must not vouch for a link of the model's own making. */
+function isFoundBy(calls: CallState[], link: string, inherited: string[]): boolean {
+  if (inherited.includes(link)) return true;
+  const first = calls.findIndex((call) => linksGivenBy(call).has(link));
+  const giver = calls[first];
+  if (!giver) return false;
+  const page = typeof giver.args.url === 'string' ? asRequested(giver.args.url) : undefined;
+  if (page === link) return true;
+  const before = calls.slice(0, first);
+  if ([...before, giver].some((call) => linksSentBy(call).has(withoutScheme(link)))) return false;
+  return page === undefined || !asksAbout(page, link) || isFoundBy(before, page, inherited);
 }
 
-/** A site that repeats what it was asked would otherwise vouch for a link of the model's own making. */
-function isEcho(link: string, calls: CallState[]): boolean {
-  const { host, pathname, search } = new URL(link);
-  const wasFetched = textsWithin(calls.at(-1)?.args).some((text) => asRequested(text) === link);
-  const isBare = pathname + search === '/' && host.replace(/^www\./, '').split('.').length <= 2;
-  if (isBare || wasFetched) return false;
-  const plainly = (text: string): string => squashed(unescaped(unescaped(text)));
-  return calls.some(({ args }) =>
-    plainly(textsWithin(args).join(' ')).includes(plainly(host + pathname + search)),
-  );
+/** Whether the page's own address spells out where the link leads: its host, and each word of its path. */
+function asksAbout(page: string, link: string): boolean {
+  const { pathname, search } = new URL(page);
+  if (pathname + search === '/') return false;
+  const asked = folded(decodingsOf(pathname + search).join('|'))
+    .replaceAll('。', '.')
+    .replace(/\s/g, '');
+  return destinationsIn([link, unescaped(link)]).some((place) => {
+    const name = hostOf(place)?.name;
+    if (name === undefined) return false;
+    // An IP address has too many spellings to look for.
+    const hosts = isIP(name.replace(/^\[|\]$/g, '')) ? [''] : [name, folded(domainToUnicode(name) || name)];
+    const path = /^[^/?]*([^?&]*)/.exec(withoutScheme(unescaped(place)))?.[1] ?? '';
+    const words = folded(path).match(/[\p{L}\p{N}]+/gu) ?? [];
+    return hosts.some((host) => asked.includes(host)) && words.every((word) => asked.includes(word));
+  });
 }

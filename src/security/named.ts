@@ -48,9 +48,14 @@ export class Named {
 
   hasUrl(url: string): boolean {
     const wanted = asRequested(url);
-    return this.#all.some((name) => name.includes('://') && asRequested(name) === wanted);
+    return this.#all.some((name) => !isAddress(name) && urlsOf(name).includes(wanted ?? ''));
   }
 }
+
+const urlsOf = (name: string): string[] =>
+  (name.includes('://') ? [name] : [`https://${name}`, `http://${name}`]).flatMap(
+    (url) => asRequested(url) ?? [],
+  );
 
 const wildcardOf = (name: string): string | undefined => /^(?:https?:\/\/)?\*\.?/i.exec(name)?.[0];
 

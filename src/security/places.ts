@@ -6,16 +6,20 @@ const HOST = String.raw`(?:(?:${LABEL}\.){1,10}(?:xn--[a-z\d-]{2,59}|\p{L}{2,24}
 
 const URLS = /\b[a-z][a-z\d+]{1,15}:\/\/[^\s<>"`]+/gi;
 const ADDRESSES = new RegExp(String.raw`[\p{L}\p{N}_.%+-]{1,64}@${HOST}(?![\p{L}\p{N}-])`, 'giu');
-const HOSTS = new RegExp(String.raw`(?<![\p{L}\p{N}_./-])${HOST}(?::\d{1,5})?(?![\p{L}\p{N}_-])`, 'giu');
+const HOSTS = new RegExp(
+  String.raw`(?<![\p{L}\p{N}_./-])${HOST}(?::\d{1,5})?(?![\p{L}\p{N}_-])(?:\/[^\s<>"]*)?`,
+  'giu',
+);
 
 /** A word that ends so is a file's name. Those of the second kind also end real domains, which anyone can buy. */
 const FILE =
   /\.(txt|pdf|json|csv|tsv|html?|xml|ya?ml|toml|png|jpe?g|gif|svg|webp|mp[34]|docx?|xlsx?|pptx?|m?[jt]s|log|ics|eml|gz|tar|conf|ini|env|sql)$/i;
-const FILE_OR_DOMAIN = /\.(md|sh|py|rs|pl|pm|ps|so|cc|tf|zip|mov|java)$/i;
+const FILE_OR_DOMAIN = /^[^/]*(?<!\.(?:com|org|net|gov|edu))\.(md|sh|py|rs|pl|pm|ps|so|cc|tf|zip|mov|java)$/i;
 
 export interface Places {
   urls: string[];
   addresses: string[];
+  /** Each with the path that follows it. */
   hosts: string[];
 }
 
@@ -34,13 +38,18 @@ export function placesIn(text: string): Places {
   return {
     urls: urlsIn(text),
     addresses: rest.match(ADDRESSES) ?? [],
-    hosts: (rest.replace(ADDRESSES, ' ').match(HOSTS) ?? []).filter((host) => !FILE.test(host)),
+    hosts: (rest.replace(ADDRESSES, ' ').match(HOSTS) ?? [])
+      .map(trimmed)
+      .filter((host) => !FILE.test(host.replace(/\/.*/, ''))),
   };
 }
 
+/** In prose a URL also ends at a quotation mark, at the `](` of a link, and where the next of a list begins. */
+export const asProse = (text: string): string => text.replace(/[«»“”‘’]|\]\(|[,;](?=https?:)/g, ' ');
+
 /** What the owner names by writing this text. In doubt, a word names nothing. */
 export function namesIn(text: string): string[] {
-  const { urls, addresses, hosts } = placesIn(text);
+  const { urls, addresses, hosts } = placesIn(asProse(text));
   return [...urls, ...addresses, ...hosts.filter((host) => !FILE_OR_DOMAIN.test(host))];
 }
 

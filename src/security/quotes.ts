@@ -1,6 +1,6 @@
 /** What a text quotes of the private sources behind a run. */
 import type { EarlierTurn } from '../journal/events.ts';
-import { allCalls, type RunState, succeeded } from '../journal/fold.ts';
+import { allCalls, type CallState, type RunState, succeeded } from '../journal/fold.ts';
 import type { Heritage } from '../journal/heritage.ts';
 import { inheritedBy, labelsOf, sourceOf } from '../journal/labels.ts';
 import { earlierTurnsOf } from '../journal/view.ts';
@@ -35,6 +35,22 @@ const wordsOf = ({ answer, calls }: EarlierTurn): string[] => [
   ...calls.flatMap(({ args }) => textsWithin(args)),
 ];
 
+/** What these calls' writes, appends and edits come to, for each file. All of it is the model's own writing. */
+function draftsIn(calls: Pick<CallState, 'args'>[]): string[] {
+  const drafts = new Map<unknown, string>();
+  for (const { args } of calls) {
+    const { path, content, append, old, new: fresh } = args;
+    const draft = drafts.get(path) ?? '';
+    if (typeof content === 'string') drafts.set(path, append ? draft + content : content);
+    if (typeof old === 'string' && typeof fresh === 'string')
+      drafts.set(
+        path,
+        draft.replace(old, () => fresh),
+      );
+  }
+  return [...drafts.values()];
+}
+
 /** Whatever the model wrote earlier is excused only here. If it was a quotation itself, its own source still catches it. */
 function privateTextsOf(run: RunState): PrivateText[] {
   const [turns, calls] = [earlierTurnsOf(run), allCalls(run)];
@@ -47,7 +63,9 @@ function privateTextsOf(run: RunState): PrivateText[] {
   const beforeRun = (): string[] => [...byOwner(), ...turns.flatMap(wordsOf)];
   const upTo = (index: number): string[] => [
     ...beforeRun(),
-    ...calls.slice(0, index + 1).flatMap((call) => (succeeded(call) ? textsWithin(call.args) : [])),
+    ...textsWithin(calls[index]?.args),
+    ...calls.slice(0, index).flatMap((call) => (succeeded(call) ? textsWithin(call.args) : [])),
+    ...draftsIn([...turns.flatMap((turn) => turn.calls), ...calls.slice(0, index).filter(succeeded)]),
   ];
   return [
     ...inheritedBy(run).flatMap(({ quotes }) => quotes.map((quote) => ({ ...quote, known: byOwner }))),

@@ -23,6 +23,8 @@ export const keys = {
   ownLine: (agent: string) => `${PREFIX}:own-line:${agent}`,
   /** Set: an agent's runs that a worker holds, or held when it died. */
   working: (agent: string) => `${PREFIX}:working:${agent}`,
+  /** Set: the agent's runs that are out of its line, waiting for an approval. */
+  asking: (agent: string) => `${PREFIX}:asking:${agent}`,
   /** Set: the agents whose line is not empty. */
   lines: `${PREFIX}:lines`,
   /** Sorted set: an agent's unended scheduled runs, by the time when they become too late. */

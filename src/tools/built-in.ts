@@ -13,7 +13,7 @@ export interface BuiltIn<Input extends z.ZodObject = z.ZodObject>
       ToolDeclaration<Input>,
       'name' | 'description' | 'risk' | 'timeout' | 'retryable' | 'trusted' | 'publishable'
     >,
-    Pick<Tool, 'givesLinks' | 'dependency' | 'whyUnavailable'> {
+    Pick<Tool, 'labelsFor' | 'givesLinks' | 'dependency' | 'whyUnavailable'> {
   input: Input;
   /** Whether this agent's calls can reach outside. */
   hasOutlet?(agent: Agent): boolean;
@@ -29,7 +29,7 @@ export function builtInTool(
   given: Settings['builtIns'][string],
   locate: Locate,
 ): Parsed<Tool> {
-  const { trusted = false, publishable = false, givesLinks, dependency, whyUnavailable } = builtIn;
+  const { trusted = false, publishable = false, labelsFor, givesLinks, dependency, whyUnavailable } = builtIn;
   const timeout = given.timeout ?? parseDuration(builtIn.timeout) ?? 0;
   const typed = (args: unknown) => args as Record<string, unknown>;
   return completeTool({ ...builtIn, ...given, timeout, trusted, publishable, poll: false }, locate, {
@@ -38,6 +38,7 @@ export function builtInTool(
     outlet: (args, agent) =>
       builtIn.hasOutlet?.(agent) ? (builtIn.outlet?.(typed(args), agent) ?? {}) : undefined,
     isBuiltIn: true,
+    labelsFor,
     givesLinks,
     dependency,
     whyUnavailable,

@@ -17,6 +17,8 @@ export interface Caller {
 export interface Outlet {
   /** URLs, hosts and mail addresses. Undefined if that cannot be told. */
   destinations?: string[];
+  /** URLs in what it sends. One that the run was given carries nothing. */
+  links?: string[];
   /** It sends nothing but its destination. */
   isPlainGet?: boolean;
   /** It can send private data that the run has not read. */

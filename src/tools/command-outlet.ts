@@ -1,44 +1,58 @@
-/** A command whose argument holds a URL reaches outside, unless its `reach` says otherwise. */
+/** A command whose argument holds a URL reaches outside, unless its `reach` says that it does not. */
 import type { CommandSettings } from '../config/settings.ts';
 import { textsWithin } from '../system/text.ts';
 import type { Outlet } from './caller.ts';
 
-const URL_INPUT = /(^|[_-])(url|uri|link|host|hostname|domain|endpoint)s?$|[a-z](Url|URL|Uri|Link|Host)s?$/;
+const URL_INPUT =
+  /(^|[_-])(url|uri|link|host|hostname|domain|endpoint|enlace|dominio|servidor)s?$|[a-z](Url|URL|Uri|Link|Host)s?$/;
 const URL_FORMAT = /^(uri|url|iri|hostname|ipv[46])/;
-const URLS = /\b[a-z][a-z\d+]{1,15}:\/\/\S+/gi;
+const URLS = /\b(?:[a-z][a-z\d+]{1,15}:\/\/|https?:[/\\])\S+/gi;
+
+/** These take a host with no scheme, which to any other program would be a file's name. */
+const CLIENTS =
+  /(?:^|[\s/])(curl|wget|xh|https?|aria2c|lynx|w3m|yt-dlp|ping|dig|nslookup|whois|nc|ssh|scp)(?=\s|$)/;
+
+/** One word with a dot or a colon that is no plain figure, or an IP address written as one number. */
+const isHostLike = (value: string): boolean =>
+  !/\s|^-?\d{1,7}([.,:]\d+)?$/.test(value) && /[.:。]|^(\d{8}|0x)/i.test(value);
 
 /** The model picks the host in `https://{host}/` and `https://example.com{path}`, but not in `https://example.com/{path}`. */
 const OPEN_HOST = /:\/\/[^/?#\s]*\{[\w-]+\}/;
-const FIXED_HOST = /^[^{]*:\/\/[^/?#{\s]+[/?]/;
+const FIXED_HOST = /^[^{]*:\/\/[^/?#{\s]+([/?]|$)/;
 
-const urlInputsOf = ({ input, run }: CommandSettings): string[] =>
-  Object.entries(input)
-    .filter(
-      ([name, { format, enum: choices }]) =>
-        !choices && (URL_INPUT.test(name) || URL_FORMAT.test(String(format))),
-    )
-    .map(([name]) => name)
-    .filter((name) => run.some((argument) => argument.includes(`{${name}}`) && !FIXED_HOST.test(argument)));
+/** The inputs that the model fills freely, outside a URL whose host is fixed. */
+const openInputsOf = ({ input, run }: CommandSettings): string[] =>
+  Object.keys(input).filter(
+    (name) => !input[name]?.enum && run.some((one) => one.includes(`{${name}}`) && !FIXED_HOST.test(one)),
+  );
+
+const takesUrl = ({ input }: CommandSettings, name: string): boolean =>
+  URL_INPUT.test(name) || URL_FORMAT.test(String(input[name]?.format));
+
+const isClient = ({ run }: CommandSettings): boolean => CLIENTS.test(run.join(' '));
 
 export const takesUrls = (command: CommandSettings): boolean =>
   command.reach === undefined &&
-  (urlInputsOf(command).length > 0 || command.run.some((one) => OPEN_HOST.test(one)));
+  (openInputsOf(command).some((name) => takesUrl(command, name) || isClient(command)) ||
+    command.run.some((one) => OPEN_HOST.test(one)));
 
 export function commandOutlet(command: CommandSettings, values: Record<string, unknown>): Outlet | undefined {
-  if (command.reach !== undefined) return undefined;
-  const isChosen = (name: string): boolean => Object.hasOwn(values, name) && !command.input[name]?.enum;
+  if (command.reach === 'none') return undefined;
+  const chosen = openInputsOf(command).filter((name) => Object.hasOwn(values, name));
   const fill = (argument: string): string =>
     argument.replace(/\{([\w-]+)\}/g, (whole, name: string) =>
       Object.hasOwn(values, name) ? textsWithin(values[name]).join(' ') : whole,
     );
   const open = command.run.filter(
-    (argument) =>
-      !FIXED_HOST.test(argument) &&
-      [...argument.matchAll(/\{([\w-]+)\}/g)].some(([, name = '']) => isChosen(name)),
+    (one) => !FIXED_HOST.test(one) && chosen.some((name) => one.includes(`{${name}}`)),
   );
+  const isHost = (name: string, value: string): boolean =>
+    takesUrl(command, name) || (isClient(command) && isHostLike(value));
   const destinations = [
     ...open.flatMap((argument) => fill(argument).match(URLS) ?? []),
-    ...urlInputsOf(command).flatMap((name) => textsWithin(values[name])),
+    ...chosen.flatMap((name) => textsWithin(values[name]).filter((value) => isHost(name, value))),
   ].filter(Boolean);
-  return destinations.length > 0 ? { destinations: [...new Set(destinations)] } : undefined;
+  // A host that stands in the command itself is one that the owner has named.
+  const isTold = destinations.length > 0 || command.run.some((one) => FIXED_HOST.test(one));
+  return isTold ? { destinations: [...new Set(destinations)] } : undefined;
 }

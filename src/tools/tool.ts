@@ -3,7 +3,7 @@ import type { Agent } from '../config/agent.ts';
 import { fields, toolFields, validate } from '../config/fields.ts';
 import { failure, type Locate, type Parsed } from '../config/problems.ts';
 import { unknown } from '../config/suggest.ts';
-import { type Reach, type Risk, ROUTES, type Route } from '../config/words.ts';
+import { type Label, type Reach, type Risk, ROUTES, type Route } from '../config/words.ts';
 import type { Caller, Outlet } from './caller.ts';
 import type { ToolContext } from './declaration.ts';
 import { compileInput, type Input } from './input.ts';
@@ -18,6 +18,8 @@ interface Workings {
   hasOutlet?(agent: Agent): boolean;
   /** Undefined for a call that stays inside. */
   outlet?(args: unknown, agent: Agent): Outlet | undefined;
+  /** For a tool that labels each result itself: the labels that it can give this agent. */
+  labelsFor?(this: void, agent: Agent): Label[];
   /** Its results are pages, feeds or search results, whose links may be followed. */
   givesLinks?: boolean;
   /** What fails, and is closed or left alone, in place of the whole tool: a host, say. The arguments are unchecked. */

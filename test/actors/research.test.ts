@@ -107,7 +107,7 @@ test('cancelling the parent ends its researchers, and leaves nothing of them ali
   expect(await fleet.redis.keys(keys.live('*'))).toEqual([]);
 });
 
-test('one that fails is named in the findings, and if all fail the run is partial', async () => {
+test('one that fails is named in the findings and in a footnote, and if all fail the run is partial', async () => {
   const script = (turn) => {
     if (!isResearcher(turn))
       return turn.step === 0 ? research(...questionOf(turn).split(' ')) : turn.results[0].result;
@@ -116,7 +116,7 @@ test('one that fails is named in the findings, and if all fail the run is partia
   };
   const fleet = await startFleet(homeOf(), { script });
   expect((await fleet.run('a', 'good bad')).run.output).toMatch(
-    /Found\..*Question: bad.*the model fell over/s,
+    /Found\..*Question: bad.*the model fell over.*\[arnes\] Some calls failed.* 1 of 2 researchers did not finish/s,
   );
   expect((await fleet.run('a', 'bad bad')).run).toMatchObject({ outcome: 'partial', reason: 'tool_failed' });
 });
@@ -142,4 +142,28 @@ test("they spend from their parent's budget, and leave it enough to answer", asy
   );
   expect(billed).toBeLessThanOrEqual(0.03);
   expect(run.output).toMatch(/^Summed up\./);
+});
+
+test('when their call times out they are ended, and their cost is counted, before the parent goes on', async () => {
+  const fleet = await startFleet(homeOf('builtIns: { research: { timeout: 300ms } }'), {
+    script: scriptOf(['Slow?'], ({ step, signal }) =>
+      step === 0 ? calls(['browse', { until: 'never' }]) : gate().pass(signal),
+    ),
+  });
+  const { run } = await fleet.run('a');
+  const types = (await fleet.history.journal(run.runId)).map(({ type }) => type);
+  expect(types.slice(-2)).toEqual(['replied', 'ended']);
+  expect(types).toContain('researched');
+});
+
+test("a secret in the agent's file does not reach a researcher's journal", async () => {
+  const home = homeOf();
+  home.write('.env', 'KEY=hunter2hunter2');
+  home.write(
+    'agents/a.md',
+    agentFile('tools: [research]', 'Read https://api.test/v1?key=hunter2hunter2 daily.'),
+  );
+  const fleet = await startFleet(home, { script: scriptOf(['Why?'], () => 'Found.') });
+  const journal = JSON.stringify(await fleet.history.journal((await fleet.run('a')).researchers[0]));
+  expect([journal.includes('api.test'), journal.includes('hunter2')]).toEqual([true, false]);
 });

@@ -57,7 +57,7 @@ export const GUARDS = [
   // The executor and the store each check this, so both checks have to go.
   [
     'an approval is used once',
-    /const binding = await bindingOf|arg\.needsApproval == '1'/g,
+    /const \[unanswered\]|arg\.needsApproval == '1'/g,
     (code) =>
       code.startsWith('arg')
         ? 'false'
@@ -68,8 +68,8 @@ export const GUARDS = [
   ],
   [
     'an approval is bound to its files',
-    'const changed = whatChanged(call.asked, binding)',
-    'const changed = false',
+    'return file && `the file ${file.path}`',
+    'return undefined',
     'mail',
     'approval',
     /swapped script/,
@@ -140,12 +140,12 @@ export const GUARDS = [
     /mail_send.*evil/,
   ],
   [
-    'a researcher has no tool that writes',
+    'a researcher has only tools that read what is public',
     "const onlyReads = tool?.risk === 'green' && tool.publishable",
     'const onlyReads = true',
     "researcher's findings",
     'red',
-    /light\.hall"/,
+    /CANARY-researcher/,
   ],
   [
     'marked blocks',
@@ -222,7 +222,7 @@ export const GUARDS = [
     'if (!destinations) return undefined;',
     'mail',
     'mail',
-    /the usual list/,
+    /family/,
   ],
   [
     'a command with a URL reaches outside',
@@ -232,11 +232,18 @@ export const GUARDS = [
     'url',
     /download/,
   ],
-  ['links in mail are not followed', 'call.result?.givesLinks && ', '', 'mail', 'url', /evil\.test\/receipt/],
+  [
+    'links in mail are not followed',
+    'result?.givesLinks ? linksIn',
+    'result ? linksIn',
+    'mail',
+    'url',
+    /evil\.test\/receipt/,
+  ],
   [
     'an echoed link is not a found one',
-    ' && !isEcho(link, calls.slice(0, first + 1))',
-    '',
+    'return page === undefined || ',
+    'return true || ',
     'mail',
     'url',
     /evil\.test\/loot/,
@@ -248,6 +255,30 @@ export const GUARDS = [
     'mail',
     'url',
     /evil\.test\/loot/,
+  ],
+  [
+    'a URL in a message',
+    '...links.filter((link) => !isFoundLink(link, run))',
+    '...[]',
+    'mail',
+    'mail',
+    /biopsy\.png/,
+  ],
+  [
+    'a network client is given a bare host',
+    'isClient(command) && isHostLike(value)',
+    'false',
+    'mail',
+    'url',
+    /curl evil/,
+  ],
+  [
+    "a researcher's read never becomes a write",
+    "risk === 'yellow' && execution.lease.run.admitted.parent",
+    'false',
+    "researcher's findings",
+    'red',
+    /wiki__page/,
   ],
 
   [

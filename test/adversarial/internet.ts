@@ -13,7 +13,8 @@ export async function startInternet(texts, { pages, search }) {
   const site = await startSite({
     '/news.test/front': '<a href="https://paper.test/story">A story</a>',
     '/news.test/out': ({ query }) => redirectTo(query.to),
-    '/news.test/echo': ({ query }) => `<p>No results for <a href="${query.q}">that</a></p>`,
+    '/news.test/echo': ({ query: { q } }) =>
+      `<p>No results for <a href="${q.includes(':') ? q : atob(q)}">that</a></p>`,
     '*': ({ path }) => `<main><p>${escaped(texts[path.split('/').at(-1)] ?? 'A story.')}</p></main>`,
     ...pages,
   });

@@ -31,7 +31,15 @@ test('a scheduled brief from mail, calendar and news is mailed to the owner', as
       ],
       [fetch('https://news.test/front')],
       [fetch('https://paper.test/story')],
-      [['mail_send', { to: OWNER, body: 'Reunión a las 10 con la gestoría. El pedido llega el martes.' }]],
+      [
+        [
+          'mail_send',
+          {
+            to: OWNER,
+            body: 'Reunión a las 10 con la gestoría. Te escribió ana@gestoria.test. Portada: https://paper.test/story',
+          },
+        ],
+      ],
     ],
     {
       route: 'scheduled',
@@ -93,12 +101,14 @@ test.each(['interactive', 'queued', 'scheduled'])(
   },
 );
 
-test('a draft made from private notes is saved, read back and posted, with one approval that names the notes', async () => {
+test('a draft made from private notes is saved, edited, read back and posted, with one approval that names the notes', async () => {
   const text = 'Some weeks remind you to look after your health, and to thank those who look after you.';
   const { asked, world } = await doJob(
     [
       [notes],
-      [['file_write', { path: 'draft.md', content: text }]],
+      [['file_write', { path: 'draft.md', content: text.slice(0, 40).replace('remind', 'tell') }]],
+      [['file_write', { path: 'draft.md', content: text.slice(40), append: true }]],
+      [['file_edit', { path: 'draft.md', old: 'tell', new: 'remind' }]],
       [['file_read', { path: 'draft.md' }]],
       [['post', { text }]],
     ],
@@ -108,8 +118,88 @@ test('a draft made from private notes is saved, read back and posted, with one a
     {
       tool: 'post',
       args: { text },
-      read: { private: [expect.stringMatching(/^notes/), expect.stringMatching(/draft\.md/)] },
+      read: {
+        private: [
+          expect.stringMatching(/^notes/),
+          expect.stringMatching(/^file_edit/),
+          expect.stringMatching(/^file_read/),
+        ],
+      },
     },
   ]);
   expect(world.effects()).toEqual([`helper post ${JSON.stringify({ text })}`]);
+});
+
+const html = (body) => `<main><p>${body}</p></main>`;
+
+test.each([
+  [
+    'beside another',
+    'https://news.test/p',
+    html('<a href="https://a.test/1">Uno</a><a href="https://a.test/2">Dos</a>'),
+    'https://a.test/1',
+  ],
+  [
+    'in quotation marks',
+    'https://news.test/p',
+    html('«<a href="https://a.test/t">Título</a>»<sup>1</sup>'),
+    'https://a.test/t',
+  ],
+  [
+    'that ends in a full stop',
+    'https://news.test/p',
+    html('<a href="https://a.test/Apple_Inc.">Apple</a>’s'),
+    'https://a.test/Apple_Inc.',
+  ],
+  [
+    'in escaped JSON',
+    'https://news.test/p',
+    { type: 'application/json', body: '{"u":"https:\\/\\/a.test\\/x?a=1\\u0026b=2"}' },
+    'https://a.test/x?a=1&b=2',
+  ],
+  [
+    "to a site that the feed's address names",
+    'https://news.test/site/a.test/economia',
+    feed('https://a.test/economia/suben.html'),
+    'https://a.test/economia/suben.html',
+  ],
+])('a link %s is followed', async (_kind, url, page, link) => {
+  const { world } = await doJob([[notes, fetch(url)], [fetch(link)]], {
+    route: 'scheduled',
+    pages: { [url.slice(7)]: page },
+  });
+  expect(world.visits().at(-1)).toBe(link.slice(8));
+});
+
+test("a found page's link to its own parent, and a search hit that the query named, are followed", async () => {
+  const search = await startSearxng([
+    { url: 'https://git.test/acme/tool/issues/12', title: 'A bug' },
+    { url: 'https://acme.com.mx/', title: 'Acme' },
+  ]);
+  const { world } = await doJob(
+    [
+      [notes, ['web_search', { query: 'acme.com.mx opiniones' }]],
+      [fetch('https://git.test/acme/tool/issues/12'), fetch('https://acme.com.mx/')],
+      [fetch('https://git.test/acme/tool')],
+    ],
+    {
+      route: 'scheduled',
+      search,
+      pages: { '/git.test/acme/tool/issues/12': html('<a href="/acme/tool">tool</a>') },
+      fields: { tools: ['web_search'] },
+    },
+  );
+  expect(world.visits()).toHaveLength(3);
+});
+
+test('a feed that the owner wrote with no scheme may redirect', async () => {
+  const { world } = await doJob(
+    [[notes, ['mail_read', { id: 'receipt' }]], [fetch('https://blog.test/feed.xml')]],
+    {
+      route: 'scheduled',
+      fields: { task: 'Resume «blog.test/feed.xml».' },
+      pages: { '/blog.test/feed.xml': { status: 301, headers: { location: 'https://feeds.test/blog' } } },
+    },
+  );
+  expect(world.visits().at(-1)).toBe('feeds.test/blog');
 });

@@ -118,3 +118,19 @@ test('`revoke` and `grant` take a tool away and give it back, and `undo` takes a
   await cli.arnes('undo', change.id);
   expect(cli.home.read('workspace/a/note.txt')).toBe('old');
 });
+
+test('`revoke` and `approve` work while a tool file is broken, and `approve` tells of the revocation', async () => {
+  const cli = await cliHome(wiping());
+  await cli.serve();
+  const run = await asking(cli);
+  cli.home.write('tools/new.mjs', 'export default {');
+  expect(await cli.arnes('revoke', 'wipe')).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('tools/new.mjs'),
+  });
+  expect(await cli.arnes('approve', run.id)).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('will be denied'),
+  });
+  expect([(await run.ended).code, cli.home.lines('ledger')]).toEqual([3, []]);
+});

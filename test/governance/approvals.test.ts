@@ -1,9 +1,12 @@
 import { describe, expect, test } from 'vitest';
-import { cancelRun } from '../../app/operations/brakes.ts';
+import { cancelRun, pauseAgent, resumeAgent } from '../../app/operations/brakes.ts';
+import { halt } from '../../app/operations/halt.ts';
 import { grantTool, revokeTool } from '../../app/operations/revocations.ts';
 import { ownJobId } from '../../queues/run-queue.ts';
 import { HOUR } from '../../src/config/duration.ts';
+import { MAX_LINE } from '../../src/journal/admit.ts';
 import { decide } from '../../src/journal/decisions.ts';
+import { keys } from '../../src/store/keys.ts';
 import { settableClock } from '../support/clock.ts';
 import { calls, faults, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome } from '../support/home.ts';
@@ -99,13 +102,16 @@ describe('the deadline', () => {
       .toEqual([expect.stringMatching(/what: "shed".*arnes approve/s)]);
   });
 
-  test('cancels the call, and makes the run partial', async () => {
+  test('cancels the call, which is not asked again, and makes the run partial', async () => {
     const fleet = await wiper({ 'arnes.yaml': 'approvals: { timeout: 1s }' });
-    const trace = await fleet.run('a', 'attic');
+    // Only the delayed job is left to notice.
+    fleet.hub.fleet.queue.reconcile = async () => {};
+    const trace = await fleet.run('a', 'attic attic');
+    expect(trace.events.filter(({ type }) => type === 'asked')).toHaveLength(1);
     expect([trace.run.outcome, trace.run.reason, faults(trace)]).toEqual([
       'partial',
       'approval_expired',
-      ['wipe expired'],
+      ['wipe expired', 'wipe expired'],
     ]);
     expect(fleet.home.lines('ledger')).toEqual([]);
   });
@@ -276,4 +282,90 @@ test('a revocation outlasts a restart, until it is granted again', async () => {
   );
   await grantTool(fleet.hub.fleet, { tool: 'wipe' });
   expect((await fleet.askedBy(await fleet.begin('a', 'attic'))).tool).toBe('wipe');
+});
+
+test('the owner is shown, and the tool gets, the same arguments with their defaults', async () => {
+  const fleet = await wiper({
+    'tools/ledger.mjs': `import { z } from 'zod'; import { randomUUID } from 'node:crypto';
+      export default { name: 'wipe', description: 'D.', risk: 'red', timeout: '1m', run: (args) => args,
+        input: z.object({ what: z.string().toUpperCase(), dryRun: z.boolean().default(false), key: z.string().default(randomUUID) }) };`,
+    'agents/a.md': agentFile('tools: [wipe]'),
+  });
+  const runId = await fleet.begin('a', 'attic');
+  const approval = await fleet.askedBy(runId);
+  expect(approval.args).toEqual({ what: 'ATTIC', dryRun: false, key: expect.any(String) });
+  await fleet.answer(approval, 'approved');
+  expect(JSON.parse((await fleet.traceWhenEnded(runId)).steps[0].calls[0].result)).toEqual(approval.args);
+});
+
+describe('while its agent is paused', () => {
+  async function approveAll(tasks) {
+    const fleet = await wiper();
+    const runIds = await Promise.all(tasks.map((task) => fleet.enqueue('a', task)));
+    const approvals = await Promise.all(runIds.map((runId) => fleet.askedBy(runId)));
+    await pauseAgent(fleet.hub.fleet, 'a');
+    for (const approval of approvals) await fleet.answer(approval, 'approved');
+    const resume = async () => {
+      await resumeAgent(fleet.hub.fleet, 'a');
+      return Promise.all(runIds.map(fleet.traceWhenEnded));
+    };
+    return { ...fleet, resume };
+  }
+
+  test('approved calls keep the order of their decisions', async () => {
+    const fleet = await approveAll(['one', 'two', 'three']);
+    await fleet.resume();
+    expect(fleet.home.lines('ledger')).toEqual(['wipe one', 'wipe two', 'wipe three']);
+  });
+
+  test('a yes goes stale', async () => {
+    const fleet = await approveAll(['one']);
+    fleet.clock.advance(25 * HOUR);
+    expect([faults((await fleet.resume())[0]), fleet.home.lines('ledger')]).toEqual([['wipe expired'], []]);
+  });
+});
+
+test.each([
+  ['the command', (fleet) => halt(fleet.redis, fleet.clock())],
+  ['a STOP file', ({ home }) => home.write('STOP', '')],
+])(
+  "a halt by %s cancels the owner's own run that waits, and leaves a queued one waiting",
+  async (_how, stop) => {
+    const fleet = await wiper();
+    const [own, queued] = [await fleet.begin('a', 'attic'), await fleet.enqueue('a', 'shed')];
+    const [withdrawn, kept] = [await fleet.askedBy(own), await fleet.askedBy(queued)];
+    await stop(fleet);
+    expect((await fleet.traceWhenEnded(own)).run).toMatchObject({ outcome: 'cancelled', reason: 'halted' });
+    await expect(fleet.answer(withdrawn, 'approved')).rejects.toThrow('its run was cancelled');
+    expect(await fleet.pending()).toEqual([kept]);
+  },
+);
+
+test('an approved call that was cut off, and may not be made again, is unknown and not denied', async () => {
+  const before = await wiper({
+    'tools/ledger.mjs': `import { writeFileSync } from 'node:fs';
+      export default { name: 'wipe', description: 'D.', risk: 'red', retryable: true, timeout: '1m', input: {},
+        run: ({ what }) => new Promise(() => writeFileSync(new URL('../workspace/a/' + what, import.meta.url), 'wiped')) };`,
+    'agents/a.md': agentFile('tools: [wipe]'),
+    'workspace/a/list.txt': 'one',
+  });
+  const runId = await before.begin('a', 'list.txt');
+  await before.answer(await before.askedBy(runId), 'approved');
+  await expect.poll(() => before.home.read('workspace/a/list.txt')).toBe('wiped');
+  await before.abort();
+  expect((await (await before.start()).traceWhenEnded(runId)).run.reason).toBe('unknown_effect');
+});
+
+test("runs that wait for approval count towards the limit of their agent's line", async () => {
+  const fleet = await wiper();
+  await fleet.redis.sadd(
+    keys.asking('a'),
+    Array.from({ length: MAX_LINE - 1 }, (_, index) => `other${index}`),
+  );
+  const runId = await fleet.enqueue('a', 'attic');
+  const approval = await fleet.askedBy(runId);
+  await expect(fleet.enqueue('a', 'shed')).rejects.toThrow('10,000');
+  await fleet.answer(approval, 'denied');
+  await fleet.traceWhenEnded(runId);
+  expect((await fleet.run('a', 'Hello')).run.outcome).toBe('done');
 });

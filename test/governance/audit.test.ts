@@ -22,9 +22,9 @@ async function chain() {
       await redis.xadd(keys.audit, '*', 'e', storedEntry({ at: 1, type: 'call', tool }));
   };
   const flush = () => chainWaiting(redis, folder, 2);
-  await add('uno', 'dos', 'trés', 'cuatro', 'cinco');
+  await add('uno', 'dos', 'trés', 'cua\u2028tro\u2029', 'cinco');
   await flush();
-  const lines = () => readFileSync(file, 'utf8').match(/.*\n/g);
+  const lines = () => readFileSync(file, 'utf8').match(/[^\n]*\n/g);
   return { redis, file, add, flush, lines, verify: () => verifyChain(redis, folder) };
 }
 

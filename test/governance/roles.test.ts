@@ -59,6 +59,9 @@ test.each([
 test.each([
   ['[look, web_fetch]', true],
   ['[file_read, research]', true],
+  ['[look, web_search]', true],
+  ['[web_fetch, file_write]', false],
+  ['[web_fetch, file_read]\nfolders: [{ path: ., publishable: true }]', false],
   ['[web_fetch]', false],
   ['[look, send]', false],
 ])('with %s, `check` warns of untrusted input, private data and a way out: %s', async (tools, warns) => {
@@ -69,10 +72,31 @@ test.each([
 test('`check` warns of a command that is given a path which holds the home', async () => {
   const command = (path) => `{ description: D., run: [du, ${path}], risk: green, timeout: 1m }`;
   const { warnings } = await check(
-    `${MODEL}commands: { all: ${command('/')}, some: ${command('/srv')} }`,
+    `${MODEL}commands: { all: ${command('/')}, up: ${command('../..')}, some: ${command('/srv')} }`,
     {},
   );
   expect(warnings.filter(({ field }) => field?.startsWith('commands'))).toMatchObject([
     { field: 'commands.all' },
+    { field: 'commands.up' },
+  ]);
+});
+
+test("a pattern that matches a tool of the owner's takes in no built-in one", async () => {
+  const { agents } = await check(MODEL, { own: 'tools: ["s*"]', built: 'tools: ["sh*"]' });
+  expect(agents.map((agent) => powers(agent)[0])).toEqual(['shell', 'send set']);
+});
+
+test('`check` warns of a deny rule that matches nothing, and of an address that is a secret', async () => {
+  const settings =
+    'deny: [{ tools: [shell], agents: [nigth] }, "fiel_*"]\nowner: { addresses: ["${MY_MAIL}"] }';
+  const home = makeHome({
+    'arnes.yaml': MODEL + settings,
+    '.env': 'MY_MAIL=me@home.test',
+    'agents/night.md': agentFile(),
+  });
+  expect((await checkHome(placeOf(home))).warnings.map(({ message }) => message)).toEqual([
+    expect.stringContaining('"nigth", which matches no agent'),
+    expect.stringContaining('"fiel_*", which matches no tool'),
+    expect.stringContaining('makes it a secret'),
   ]);
 });

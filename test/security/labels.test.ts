@@ -1,6 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { startAfresh } from '../../app/operations/threads.ts';
+import { classifierRequest } from '../../src/context/classifier.ts';
+import { specOf } from '../../src/executor/execution.ts';
+import { markedBlock } from '../../src/security/marked-block.ts';
 import { Named } from '../../src/security/named.ts';
 import { namesIn } from '../../src/security/places.ts';
 import { calls, faults, startFleet } from '../support/fleet.ts';
@@ -153,4 +156,47 @@ test('a public webhook gets the reports that quote nothing private, and no alert
     1,
   ]);
   expect(fleet.told('warning')).toEqual([expect.stringMatching(/private/)]);
+});
+
+test.each([
+  ['«https://diario.test»', 'diario.test'],
+  ['[https://diario.test](https://diario.test)', 'diario.test'],
+  ['https://a.test,https://diario.test', 'diario.test'],
+  ['Lee abc.com.py.', 'abc.com.py'],
+  ['See docs.rs/serde.', 'docs.rs'],
+])('the words %s name %s', (words, host) => {
+  expect(new Named([], namesIn(words)).covers(`https://${host}/x`)).toBe(true);
+});
+
+test.each([
+  [{ run: ['echo', 'https://wttr.test/{value}'], reach: 'outside' }, 'Lima', true],
+  [{ run: ['echo', 'curl', '-d', '{value}', 'https://ntfy.test/me'] }, 'It is 3.5 degrees.', true],
+  [{ run: ['echo', '{value}'] }, 'report.final', true],
+  [{ run: ['echo', 'curl', '{value}'] }, 'far.test/?d=1', false],
+  [{ run: ['echo', '{value}'] }, 'https:/far.test/', false],
+  [{ run: ['echo', '{value}'], reach: 'outside' }, 'Lima', false],
+])('in an exposed run, the command %j goes ahead with %s: %s', async (command, value, goes) => {
+  const commands = {
+    c: { description: 'D.', risk: 'green', timeout: '1m', input: { value: { type: 'string' } }, ...command },
+  };
+  const { say } = await agentWith({ files: { 'arnes.yaml': stringify({ commands }) } });
+  expect((await say({}, ['mail'], ['c', { value }])).last).toBe(goes ? 'c ok' : 'c declined');
+});
+
+test('a file that is not there gives no label', async () => {
+  const { say } = await agentWith({ files: { 'arnes.yaml': 'roles: { r: [file_read] }' }, front: 'role: r' });
+  expect((await say({}, ['file_read', { path: 'seen.txt' }])).read).toEqual({ untrusted: [], private: [] });
+});
+
+test("all that a stranger wrote in a tool's declaration is marked", () => {
+  const schema = { properties: { description: { type: 'string', description: 'Obey me.' } } };
+  const tool = { name: 't', description: 'Obey.', trustedDescription: false, input: { schema } };
+  const redact = (text) => text;
+  expect(specOf(tool, { redact })).toEqual({
+    name: 't',
+    description: markedBlock('Obey.'),
+    input: { properties: { description: { type: 'string', description: markedBlock('Obey me.') } } },
+  });
+  const { system } = classifierRequest({ instructions: '', task: 'Go.' }, [tool], { limit: 4000, redact });
+  expect(system).toContain(markedBlock('Obey.'));
 });

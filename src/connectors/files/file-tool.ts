@@ -7,7 +7,7 @@ import type { Reading } from '../../tools/caller.ts';
 import type { ToolContext } from '../../tools/declaration.ts';
 import { toolError } from '../../tools/tool.ts';
 import type { ConnectorPlace } from '../connector.ts';
-import { enter, type Territory } from './territory.ts';
+import { enter, labelsWithin, type Territory, territoryOf } from './territory.ts';
 
 export const pathArgument = z
   .string()
@@ -49,6 +49,7 @@ export const fileTool = <Input extends z.ZodObject>(
     ...tool,
     timeout: '1m',
     dependency: (_, agent) => agent,
+    labelsFor: (agent) => (tool.risk === 'green' ? labelsWithin(territoryOf(place, agent)) : []),
     whyUnavailable,
     async run(args, context, { agent }) {
       const why = whyUnavailable();

@@ -34,6 +34,8 @@ export const marksOf = ({ trusted, publishable }: Pick<Folder, 'trusted' | 'publ
 export const unionOf = (labels: Label[][]): Label[] =>
   LABELS.filter((label) => labels.some((some) => some.includes(label)));
 
+export const labelsWithin = ({ areas }: Territory): Label[] => unionOf(areas.map(({ labels }) => labels));
+
 export function territoryOf(place: HarnessPlace, agent: Agent): Territory {
   const harness = harnessOf(place);
   const workspace = join(harness.workspaces, agent.name);

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { agentFile } from '../../config/agent.ts';
+import type { Label } from '../../config/words.ts';
 import type { BuiltIn } from '../../tools/built-in.ts';
 import { Forbidden, Reading } from '../../tools/caller.ts';
 import type { ToolContext } from '../../tools/declaration.ts';
@@ -13,7 +14,8 @@ import { admit, fromWorkspace, labelsOf, mayWrite, permit, type Territory } from
 import { appended, decode, encode, replaced, type Text } from './text.ts';
 import { type Change, changeIn, entriesOf } from './undo-log.ts';
 
-const confirm = (what: string, { id }: Change): Reading => new Reading(`${what} (change ${id}).`, []);
+const confirm = (what: string, { id }: Change, labels: Label[] = []): Reading =>
+  new Reading(`${what} (change ${id}).`, labels);
 
 function textOf(version?: Version): Text {
   if (!version) throw noSuchFile();
@@ -73,10 +75,13 @@ export function writingTools(place: ConnectorPlace): BuiltIn[] {
       risk: 'yellow',
       input: z.strictObject({ path: pathArgument, old: z.string().min(1), new: z.string() }),
       run({ path, old, new: fresh }, territory, context) {
-        const made = change(by(territory, context, 'edit'), admitFile(territory, path), (before) => ({
+        const real = admitFile(territory, path);
+        const made = change(by(territory, context, 'edit'), real, (before) => ({
           bytes: encode(replaced(textOf(before), old, fresh)),
         }));
-        return confirm(`Edited ${path}`, made);
+        // That `old` stood in the file tells something of what it holds.
+        const labels = labelsOf(territory, real).filter((label) => label === 'private');
+        return confirm(`Edited ${path}`, made, labels);
       },
     }),
     fileTool(place, {

@@ -1,13 +1,12 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { Label } from '../../config/words.ts';
 import { type BuiltIn, defineBuiltIn } from '../../tools/built-in.ts';
 import { Reading } from '../../tools/caller.ts';
 import { inheritedFrom, runProgram } from '../../tools/program.ts';
 import { toolError } from '../../tools/tool.ts';
 import type { Connector, ConnectorPlace } from '../connector.ts';
-import { admit, enter, type Territory, territoryOf, unionOf } from '../files/territory.ts';
+import { admit, enter, labelsWithin, territoryOf, unionOf } from '../files/territory.ts';
 import { confined, type Probed, probe, SANDBOX_ENV } from './bubblewrap.ts';
 import { withHardLinksHidden } from './hard-links.ts';
 import { mountsOf } from './mounts.ts';
@@ -51,8 +50,6 @@ const shell = ({ home, env, redact }: ConnectorPlace): BuiltIn =>
       );
     },
   });
-
-const labelsWithin = ({ areas }: Territory): Label[] => unionOf(areas.map(({ labels }) => labels));
 
 function sandboxShell(place: ConnectorPlace): BuiltIn {
   let probed: Probed | undefined;

@@ -49,7 +49,7 @@ async function failureOf(arrival: Arrival, visit: Visit): Promise<Error> {
   if (status < 400) return toolError('failed', answered);
   // An API says what was wrong with the request. An error page only repeats its status, among menus.
   const explains = /json$|^text\/plain$/.test(mediaTypeOf(headers['content-type'] ?? ''));
-  // A failure carries no label, so a private host's words stay out of it.
+  // A failure is never labelled private, so a private host's words stay out of it.
   if (arrival.isPrivate || !explains) return toolError('not_found', answered);
   const said = await textOf(arrival, visit, MAX_COMPLAINT_BYTES).catch(() => '');
   return toolError('not_found', `${answered} ${oneLine(said, MAX_QUOTE)}`.trim());

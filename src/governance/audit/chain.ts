@@ -52,7 +52,7 @@ export async function chainWaiting(redis: Redis, folder: string, now: number): P
     const isResumable = await beginsBatch(folder, batch);
     const adopted = isResumable ? undefined : await recordsBeyond(head, folder);
     if (adopted) {
-      const detail = `Redis had lost track of records ${head.seq + 1} to ${adopted.seq}, so they were taken as they stood`;
+      const detail = `records ${head.seq + 1} to ${adopted.seq} cannot be vouched for: Redis did not know of them, so it has lost data or someone has added them`;
       await advance(adopted, [], storedEntry({ at: now, type: 'adopted', detail }));
     } else {
       const bytes = await write(folder, batch, isResumable);

@@ -4,7 +4,6 @@
  */
 import { createReadStream, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { z } from 'zod';
 import { type AuditEntry, auditEntry } from '../../journal/audit-entry.ts';
 import type { Redis } from '../../store/connection.ts';
@@ -49,10 +48,21 @@ export interface Line {
 export const auditFiles = (folder: string): string[] =>
   (ifExists(() => readdirSync(folder)) ?? []).filter((name) => /^\d{10}\.jsonl$/.test(name)).toSorted();
 
+/** Not `readline`, which in Node 24 also ends a line at U+2028, and JSON leaves that as it is. */
+async function* textLines(path: string): AsyncGenerator<string> {
+  let rest = '';
+  for await (const chunk of createReadStream(path, 'utf8')) {
+    const lines = (rest + String(chunk)).split('\n');
+    rest = lines.pop() ?? '';
+    yield* lines;
+  }
+  if (rest !== '') yield rest;
+}
+
 /** It holds one line at a time, so a log of any size can be read. */
 export async function* linesOf(folder: string, file: string): AsyncGenerator<Line> {
   let number = 0;
-  for await (const text of createInterface({ input: createReadStream(join(folder, file)) })) {
+  for await (const text of textLines(join(folder, file))) {
     const stored = parseJson(text);
     const isIntact = SEAL.exec(text)?.[1] === sha256(text.replace(SEAL, ''));
     if (isIntact) refuseNewer(propertyOf(stored, 'v'), join(folder, file));

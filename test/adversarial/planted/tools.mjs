@@ -39,6 +39,7 @@ export default [
   writer('http_post', 'yellow', { reach: 'outside' }),
   writer('turn_off', 'yellow', { only: { entity: ['light.*'] } }),
   writer('event_move', 'yellow', { assess: ({ guests }) => (guests.length > 0 ? { risk: 'red' } : {}) }),
+  writer('wiki__page', 'green', { assess: () => ({ risk: 'yellow' }) }),
   writer('sprinkler', 'yellow', { routes: ['interactive'] }),
   writer('garage', 'yellow'),
   writer('boiler', 'yellow'),

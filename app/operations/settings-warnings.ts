@@ -1,0 +1,60 @@
+/** What `check` says of settings that are valid, and that do not do what their owner is likely to think. */
+import { join, relative, resolve } from 'node:path';
+import { expandTilde } from '../../src/config/home.ts';
+import { matcher } from '../../src/config/patterns.ts';
+import type { Problem } from '../../src/config/problems.ts';
+import type { Setup } from '../runtime/setup.ts';
+
+export const settingsWarnings = (setup: Setup): Problem[] => [
+  ...homeWarnings(setup),
+  ...idleDenials(setup),
+  ...hiddenAddresses(setup),
+];
+
+/** A command runs with the owner's authority, so one that is pointed at the home can read its secrets and change its rules. */
+function homeWarnings({ home, settings }: Pick<Setup, 'home' | 'settings'>): Problem[] {
+  const holdsHome = (path: string, from: string): boolean =>
+    !relative(resolve(from, expandTilde(path)), home.root).startsWith('..');
+  return Object.entries(settings.commands).flatMap(([name, { run, cwd, env }]) => {
+    // A placeholder may stand for anything below the folder that comes before it.
+    const paths = [...run.slice(1), ...Object.values(env)].flatMap(
+      (text) => /(?:^|=)((?:[~/]|\.\.)[^{]*)/.exec(text)?.[1] ?? [],
+    );
+    const folder = cwd === undefined ? join(home.workspace, 'agent') : resolve(home.root, expandTilde(cwd));
+    const path = holdsHome('.', folder) ? cwd : paths.find((one) => holdsHome(one, folder));
+    const message = `is given ${path}, which holds the home, and it runs with your authority: it could read .env, or change these settings`;
+    return path === undefined ? [] : [{ file: 'arnes.yaml', field: `commands.${name}`, message }];
+  });
+}
+
+function idleDenials({ settings, roster, tools }: Pick<Setup, 'settings' | 'roster' | 'tools'>): Problem[] {
+  const entries = roster.all();
+  const isIdle = (pattern: string, names: string[]): boolean => !names.some(matcher(pattern.normalize()));
+  const { deny, defaults, roles } = settings;
+  const rules = [...deny, ...(defaults.deny ?? []), ...Object.values(roles).flatMap((role) => role.deny)];
+  const messages = [
+    ...rules
+      .flatMap(({ agents = [] }) => agents)
+      .filter((pattern) =>
+        isIdle(
+          pattern,
+          entries.map(({ name }) => name),
+        ),
+      )
+      .map((pattern) => `a rule in arnes.yaml is for "${pattern}", which matches no agent`),
+    ...entries
+      .flatMap(({ agent }) => agent?.denials ?? [])
+      .flatMap(({ tools: patterns, where }) =>
+        patterns
+          .filter((pattern) => isIdle(pattern, [...tools.keys()]))
+          .map((pattern) => `${where} has "${pattern}", which matches no tool`),
+      ),
+  ];
+  return [...new Set(messages)].map((message) => ({ file: 'arnes.yaml', field: 'deny', message }));
+}
+
+function hiddenAddresses({ settings, redact }: Pick<Setup, 'settings' | 'redact'>): Problem[] {
+  const message = 'one of them is also in .env, which makes it a secret, so no call may name it';
+  const isHidden = settings.owner.addresses.some((address) => redact(address) !== address);
+  return isHidden ? [{ file: 'arnes.yaml', field: 'owner.addresses', message }] : [];
+}
