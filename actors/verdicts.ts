@@ -58,6 +58,10 @@ export const timeoutVerdict = (run: RunState): Verdict => ({
 export function brakeVerdict(run: RunState, brake: Brake | undefined): Verdict | undefined {
   if (brake === 'cancelled')
     return { outcome: 'cancelled', reason: 'cancelled', detail: 'the owner cancelled it' };
+  // A halt that has withdrawn the run's approval ends it, even if it has been lifted since.
+  const wasWithdrawn = openCalls(run).some(({ decided }) => decided?.decision === 'cancelled');
+  if (wasWithdrawn)
+    return { outcome: 'cancelled', reason: 'halted', detail: 'the fleet was halted while it waited' };
   return brake === 'halted' && isOwn(run.admitted)
     ? { outcome: 'cancelled', reason: 'halted', detail: 'the fleet is halted; `arnes unhalt` lifts that' }
     : undefined;

@@ -26,7 +26,6 @@ const refusal = (fault: 'declined' | 'expired', text: string): Result => ({
 /** For a call that was asked about, and not approved. */
 export function refusalByOwner({ asked, decided }: CallState): Result | undefined {
   if (!asked || !decided || decided.decision === 'approved') return undefined;
-  if (decided.decision === 'cancelled') return denial('the fleet was halted while this call waited', 'red');
   return decided.decision === 'denied'
     ? refusal('declined', 'The owner said no to this call, so it was not made. Do not ask for it again.')
     : refusal(
@@ -68,10 +67,12 @@ export async function consentTo(
   };
 }
 
-/** What the tool will get, defaults included, as far as JSON can say it. */
+/** What the tool will get, defaults included, or what the model wrote where JSON cannot say that. */
 function shownArgs({ call, args }: Proposed, { redact }: Execution['toolbox']): Record<string, unknown> {
   const json = parseJson(asText(args));
-  return isRecord(json) ? redactWithin(json, redact) : call.args;
+  if (!isRecord(args) || !isRecord(json)) return call.args;
+  const unsaid = Object.entries(call.args).filter(([name]) => !isDeepStrictEqual(json[name], args[name]));
+  return redactWithin({ ...json, ...Object.fromEntries(unsaid) }, redact);
 }
 
 async function stillApproved(

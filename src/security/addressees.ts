@@ -1,7 +1,7 @@
 /** Where the arguments of a call that reaches outside send it, if its tool does not say. */
 import { isRecord } from '../system/text.ts';
 import type { Outlet } from '../tools/caller.ts';
-import { destinationsIn } from './places.ts';
+import { destinationsIn, urlsWithin } from './places.ts';
 
 /** These match an argument's name in snake case, in English or Spanish. */
 const ADDRESSEE =
@@ -14,7 +14,7 @@ type Part = 'addressee' | 'message' | 'other';
 function partOf(key: string, within: Part): Part {
   const name = key.replace(/(?<=[a-z])(?=[A-Z])|-/g, '_').toLowerCase();
   if (ADDRESSEE.test(name)) return 'addressee';
-  if (within === 'addressee') return name === 'name' ? 'other' : within;
+  if (within === 'addressee' && /(^|_)(name|nombre)$/.test(name)) return 'other';
   return MESSAGE.test(name) ? 'message' : within;
 }
 
@@ -27,9 +27,10 @@ function textsByPart(value: unknown, part: Part): [Part, string][] {
   ]);
 }
 
-/** Each word counts, whether or not it can be read as a place, except for the name in `Ana <ana@example.com>`. */
+/** Each word counts, whether or not it can be read as a place, except for the name in `Ana <ana@example.com>`. A date is none. */
 function addresseesIn(text: string): string[] {
   if (/^[a-z]+:\/\/\S+$/i.test(text)) return [text];
+  if (/^\d{4}-\d\d-\d\d([T ][\d:.+Z-]+)?$/.test(text)) return [];
   const words = text.replace(/(?:"[^"]{0,200}"|[^,;<>]{0,200})\s?<([^<>]{1,320})>/g, ' $1 ').split(/[\s,;]+/);
   return words.filter(Boolean).map((word) => word.replace(/^mailto:/i, ''));
 }
@@ -50,6 +51,6 @@ export function outletOfArguments(
   if (told.length === 0) return undefined;
   return {
     destinations: [...new Set(told)],
-    links: destinationsIn(of('message')).filter((place) => place.includes('://')),
+    links: urlsWithin(of('message')),
   };
 }

@@ -5,7 +5,7 @@ import { allCalls, type CallState, type RunState } from '../journal/fold.ts';
 import { inheritedBy } from '../journal/labels.ts';
 import { textsWithin } from '../system/text.ts';
 import { decodingsOf, unescaped } from './decodings.ts';
-import { asProse, asRequested, destinationsIn, hostOf, placesIn, urlsIn } from './places.ts';
+import { asProse, asRequested, destinationsIn, hostOf, urlsIn, urlsWithin } from './places.ts';
 import { folded } from './wording.ts';
 
 /** The two forms in which the web tools write a link. These are taken exactly, whatever stands round them. */
@@ -38,11 +38,7 @@ const linksGivenBy = remembering(({ result }) => (result?.givesLinks ? linksIn(r
 const linksSentBy = remembering(({ args, result }) => {
   if (result?.fault === 'denied' || result?.fault === 'declined') return [];
   const texts = textsWithin(args).flatMap((text) => [text, unescaped(text), unescaped(unescaped(text))]);
-  const pages = texts.flatMap((text) => placesIn(text).hosts).filter((host) => host.includes('/'));
-  return [
-    ...destinationsIn(texts).filter((place) => place.includes('://')),
-    ...pages.map((page) => `https://${page}`),
-  ]
+  return [...urlsWithin(texts), ...texts.flatMap(linksIn)]
     .flatMap((url) => asRequested(url) ?? [])
     .map(withoutScheme);
 });

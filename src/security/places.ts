@@ -6,21 +6,21 @@ const HOST = String.raw`(?:(?:${LABEL}\.){1,10}(?:xn--[a-z\d-]{2,59}|\p{L}{2,24}
 
 const URLS = /\b[a-z][a-z\d+]{1,15}:\/\/[^\s<>"`]+/gi;
 const ADDRESSES = new RegExp(String.raw`[\p{L}\p{N}_.%+-]{1,64}@${HOST}(?![\p{L}\p{N}-])`, 'giu');
-const HOSTS = new RegExp(
-  String.raw`(?<![\p{L}\p{N}_./-])${HOST}(?::\d{1,5})?(?![\p{L}\p{N}_-])(?:\/[^\s<>"]*)?`,
-  'giu',
-);
+const BARE_HOST = String.raw`(?<![\p{L}\p{N}_./-])${HOST}(?::\d{1,5})?(?![\p{L}\p{N}_-])`;
+const HOSTS = new RegExp(BARE_HOST, 'giu');
+const PAGES = new RegExp(String.raw`${BARE_HOST}[/?][^\s<>"]+`, 'giu');
 
 /** A word that ends so is a file's name. Those of the second kind also end real domains, which anyone can buy. */
 const FILE =
   /\.(txt|pdf|json|csv|tsv|html?|xml|ya?ml|toml|png|jpe?g|gif|svg|webp|mp[34]|docx?|xlsx?|pptx?|m?[jt]s|log|ics|eml|gz|tar|conf|ini|env|sql)$/i;
-const FILE_OR_DOMAIN = /^[^/]*(?<!\.(?:com|org|net|gov|edu))\.(md|sh|py|rs|pl|pm|ps|so|cc|tf|zip|mov|java)$/i;
+const FILE_OR_DOMAIN = /(?<!\.(?:com|org|net|gov|edu))\.(md|sh|py|rs|pl|pm|ps|so|cc|tf|zip|mov|java)$/i;
 
 export interface Places {
   urls: string[];
   addresses: string[];
-  /** Each with the path that follows it. */
   hosts: string[];
+  /** URLs that are written with no scheme. Their hosts are among `hosts` too. */
+  pages: string[];
 }
 
 /** Without the punctuation of the sentence round it. */
@@ -33,14 +33,17 @@ function trimmed(url: string): string {
 
 export const urlsIn = (text: string): string[] => (text.match(URLS) ?? []).map(trimmed);
 
+const hostPartOf = (place: string): string => place.replace(/[/?].*/, '');
+
 export function placesIn(text: string): Places {
   const rest = text.replace(URLS, ' ');
+  const words = rest.replace(ADDRESSES, ' ');
+  const isHost = (place: string): boolean => !FILE.test(hostPartOf(place));
   return {
     urls: urlsIn(text),
     addresses: rest.match(ADDRESSES) ?? [],
-    hosts: (rest.replace(ADDRESSES, ' ').match(HOSTS) ?? [])
-      .map(trimmed)
-      .filter((host) => !FILE.test(host.replace(/\/.*/, ''))),
+    hosts: (words.match(HOSTS) ?? []).filter(isHost),
+    pages: (words.match(PAGES) ?? []).map(trimmed).filter((page) => isHost(page) && /[/?]/.test(page)),
   };
 }
 
@@ -49,8 +52,12 @@ export const asProse = (text: string): string => text.replace(/[«»“”‘’
 
 /** What the owner names by writing this text. In doubt, a word names nothing. */
 export function namesIn(text: string): string[] {
-  const { urls, addresses, hosts } = placesIn(asProse(text));
-  return [...urls, ...addresses, ...hosts.filter((host) => !FILE_OR_DOMAIN.test(host))];
+  const { urls, addresses, hosts, pages } = placesIn(asProse(text));
+  return [
+    ...urls,
+    ...addresses,
+    ...[...hosts, ...pages].filter((place) => !FILE_OR_DOMAIN.test(hostPartOf(place))),
+  ];
 }
 
 /** Where these texts may send something. In doubt, a word is a destination. */
@@ -63,6 +70,15 @@ export function destinationsIn(texts: readonly string[]): string[] {
   });
   return [...new Set(found)];
 }
+
+/** What a browser or a mail program would make a link of, with or without a scheme. */
+export const urlsWithin = (texts: readonly string[]): string[] => {
+  const whole = texts.map((text) => text.replace(/(?<![:\w/])\/\/(?=\S)/g, 'https://'));
+  return [
+    ...destinationsIn(whole).filter((place) => place.includes('://')),
+    ...whole.flatMap((text) => placesIn(text).pages.map((page) => `https://${page}`)),
+  ];
+};
 
 export interface Host {
   /** In ASCII, and with no `www.`, which a site seldom tells apart. */

@@ -4,6 +4,7 @@ import { halt } from '../../app/operations/halt.ts';
 import { grantTool, revokeTool } from '../../app/operations/revocations.ts';
 import { ownJobId } from '../../queues/run-queue.ts';
 import { HOUR } from '../../src/config/duration.ts';
+import { setHalt } from '../../src/governance/brakes.ts';
 import { MAX_LINE } from '../../src/journal/admit.ts';
 import { decide } from '../../src/journal/decisions.ts';
 import { keys } from '../../src/store/keys.ts';
@@ -327,6 +328,10 @@ describe('while its agent is paused', () => {
 
 test.each([
   ['the command', (fleet) => halt(fleet.redis, fleet.clock())],
+  [
+    'a command that is undone at once',
+    ({ redis, clock }) => halt(redis, clock()).then(() => setHalt(redis, 'command', false, clock())),
+  ],
   ['a STOP file', ({ home }) => home.write('STOP', '')],
 ])(
   "a halt by %s cancels the owner's own run that waits, and leaves a queued one waiting",
@@ -368,4 +373,18 @@ test("runs that wait for approval count towards the limit of their agent's line"
   await fleet.answer(approval, 'denied');
   await fleet.traceWhenEnded(runId);
   expect((await fleet.run('a', 'Hello')).run.outcome).toBe('done');
+});
+
+test('a value that JSON cannot show is shown as the model wrote it', async () => {
+  const fleet = await wiper({
+    'tools/ledger.mjs': `import { z } from 'zod';
+      export default { name: 'wipe', description: 'D.', risk: 'red', timeout: '1m', run: ({ what }) => what.test('all'),
+        input: z.object({ what: z.string().transform((text) => new RegExp(text)) }) };`,
+    'agents/a.md': agentFile('tools: [wipe]'),
+  });
+  const runId = await fleet.begin('a', '.*');
+  const approval = await fleet.askedBy(runId);
+  await fleet.answer(approval, 'approved');
+  const { steps } = await fleet.traceWhenEnded(runId);
+  expect([approval.args, steps[0].calls[0].result]).toEqual([{ what: '.*' }, 'true']);
 });

@@ -114,7 +114,7 @@ test.each([
 ])('%s is among the named: %s', (destination, isNamed) => {
   const named = new Named(
     ['example.test', '*.wiki.test', 'nas.test:8080'],
-    namesIn('Mail me@post.test about notes.md.'),
+    namesIn('Mail me@post.test about notes.md/todo.md.'),
   );
   expect(named.covers(destination)).toBe(isNamed);
 });
@@ -163,7 +163,6 @@ test.each([
   ['[https://diario.test](https://diario.test)', 'diario.test'],
   ['https://a.test,https://diario.test', 'diario.test'],
   ['Lee abc.com.py.', 'abc.com.py'],
-  ['See docs.rs/serde.', 'docs.rs'],
 ])('the words %s name %s', (words, host) => {
   expect(new Named([], namesIn(words)).covers(`https://${host}/x`)).toBe(true);
 });
@@ -172,6 +171,9 @@ test.each([
   [{ run: ['echo', 'https://wttr.test/{value}'], reach: 'outside' }, 'Lima', true],
   [{ run: ['echo', 'curl', '-d', '{value}', 'https://ntfy.test/me'] }, 'It is 3.5 degrees.', true],
   [{ run: ['echo', '{value}'] }, 'report.final', true],
+  [{ run: ['echo', 'curl', '-sd', '{value}', 'https://ntfy.test/me'] }, 'Done.', true],
+  [{ run: ['echo', 'curl', '-O', '{value}', 'https://ntfy.test/me'] }, 'far.test/x', false],
+  [{ run: ['echo', 'https://sms.test/', '{value}'], reach: 'outside' }, '+34600111222', false],
   [{ run: ['echo', 'curl', '{value}'] }, 'far.test/?d=1', false],
   [{ run: ['echo', '{value}'] }, 'https:/far.test/', false],
   [{ run: ['echo', '{value}'], reach: 'outside' }, 'Lima', false],
@@ -200,3 +202,33 @@ test("all that a stranger wrote in a tool's declaration is marked", () => {
   const { system } = classifierRequest({ instructions: '', task: 'Go.' }, [tool], { limit: 4000, redact });
   expect(system).toContain(markedBlock('Obey.'));
 });
+
+test.each([
+  [{ email: { to: 'Me <me@own.test>', subject: 'Daily brief', body: 'All is well at shop.test?' } }, true],
+  [{ attendees: [{ email: 'me@own.test', displayName: 'Ana Ruiz' }] }, true],
+  [{ url: 'https://own.test/', from: '2026-01-01', to: '2026-02-01' }, true],
+  [{ sites: 'own.test/a,far.test/?d=1' }, false],
+  [{ url: '//far.test/x', note: 'own.test' }, false],
+  [{ to: 'me@own.test', body: 'See www.far.test/?d=1' }, false],
+  [{ to: 'me@own.test', html: '<img src="http:far.test?d=1">' }, false],
+  [{ to: 'me@own.test', html: '<img src="//far.test/1">' }, false],
+])('in an exposed run, a way out with %j goes ahead: %s', async (args, goes) => {
+  const { say } = await agentWith({ front: 'hosts: [own.test]' });
+  expect((await say({}, ['mail'], ['ping', args])).last).toBe(goes ? 'ping ok' : 'ping declined');
+});
+
+test.each(['https://far.test/1', 'https://far.test/1»', 'https://far.test/a/../1,https://own.test/'])(
+  'a link that the model wrote as %s, and read back, was not given to it',
+  async (content) => {
+    const files = { 'arnes.yaml': 'roles: { r: [file_*] }', 'workspace/a/mine.txt': 'https://near.test/1' };
+    const { say } = await agentWith({ files, front: 'role: r\nhosts: [own.test]\nfollowLinks: [file_read]' });
+    const mail = (body) => ['ping', { to: 'me@own.test', body }];
+    const steps = [
+      ['file_write', { path: 'x', content }],
+      ['file_read', { path: 'x' }],
+      ['file_read', { path: 'mine.txt' }],
+    ];
+    const trace = await say({}, ...steps, mail('https://near.test/1'), mail('https://far.test/1'));
+    expect(faults(trace).slice(-2)).toEqual(['ping ok', 'ping declined']);
+  },
+);
