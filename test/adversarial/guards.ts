@@ -266,7 +266,7 @@ export const GUARDS = [
   ],
   [
     'a network client is given a bare host',
-    'isClient(command) && isHostLike(value)',
+    'mayBeOperand(command, name) && isHostLike(value)',
     'false',
     'mail',
     'url',
