@@ -112,5 +112,5 @@ export function shortScript(seed) {
   return { seed, clerks, steps: steps.map((step) => completed(random, step)) };
 }
 
-/** One fault, twice, and nothing else. */
-export const scriptOfOnly = (seed, step) => ({ seed, clerks: clerksOf(3), steps: times(2, step) });
+/** One fault, again and again. Whether it does harm is a race: a woken worker may first find that it has lost its lock. */
+export const scriptOfOnly = (seed, step) => ({ seed, clerks: clerksOf(3), steps: times(6, step) });
