@@ -1,7 +1,8 @@
 /** Jobs of `{agent, task, data?}` that other programs add to the `runs` queue with BullMQ. */
-import { createHash } from 'node:crypto';
+
 import { type Job, UnrecoverableError } from 'bullmq';
 import { z } from 'zod';
+import { sha256 } from '../src/system/digest.ts';
 import { isRecord } from '../src/system/text.ts';
 import type { Admissions } from './admissions.ts';
 import { ownJobId } from './run-queue.ts';
@@ -16,7 +17,7 @@ export async function runOfJob(job: Job<unknown>, admissions: Admissions): Promi
   if (own && job.id === ownJobId(own.runId)) return own;
 
   // The id follows from the job, so a job that is received again finds its run instead of making another.
-  const runId = createHash('sha256').update(`${job.id} ${job.timestamp}`).digest('hex').slice(0, 16);
+  const runId = sha256(`${job.id} ${job.timestamp}`).slice(0, 16);
   const known = runRef.safeParse(job.progress).data;
   if (known?.runId === runId) return known;
 

@@ -1,6 +1,6 @@
 /** Aborts the calls in flight when the owner halts the fleet or cancels a run. An idle worker has nothing to watch. */
 import { cancelledRuns, isHalted } from '../src/governance/brakes.ts';
-import { type Claimer } from '../src/journal/lease.ts';
+import type { Claimer } from '../src/journal/lease.ts';
 import { Braked } from '../src/journal/lease-errors.ts';
 
 const LOOK_EVERY_MS = 200;

@@ -1,6 +1,6 @@
 /** The fleet's breakers. They live in Redis, so they outlast a restart and all workers share them. */
 import { DAY } from '../src/config/duration.ts';
-import type { Entry, Guard, Health } from '../src/executor/guard.ts';
+import { type Entry, type Guard, type Health, withoutDependency } from '../src/executor/guard.ts';
 import { type News, storedNews } from '../src/journal/news.ts';
 import { insisting, type Redis, script } from '../src/store/connection.ts';
 import { FORMAT } from '../src/store/format.ts';
@@ -127,6 +127,7 @@ function newsOfChange({ name, fallbacks = [] }: Entry, before?: Breaker, after?:
 export async function forgetIdleHosts(redis: Redis, now: number): Promise<void> {
   for (const { name, failures, open, probe } of await readBreakers(redis)) {
     const lastSeen = Math.max(open?.since ?? 0, probe?.since ?? 0, ...failures.map(({ at }) => at));
-    if (/^tool:[^:]+:/.test(name) && Math.abs(now - lastSeen) > 2 * DAY) await resetBreaker(redis, name);
+    if (withoutDependency(name) !== name && Math.abs(now - lastSeen) > 2 * DAY)
+      await resetBreaker(redis, name);
   }
 }

@@ -1,6 +1,6 @@
 /** What a hub finds when it starts, for the summary. */
 
-import { agentBreaker, modelBreaker, toolBreaker } from '../../src/executor/guard.ts';
+import { agentBreaker, modelBreaker, toolBreaker, withoutDependency } from '../../src/executor/guard.ts';
 import { isInDoubt } from '../../src/executor/results.ts';
 import { fold, openCalls } from '../../src/journal/fold.ts';
 import type { NewsOf } from '../../src/journal/news.ts';
@@ -53,7 +53,7 @@ export async function dropBreakersOfRemoved({
     ...roster.all().map(({ name }) => agentBreaker(name)),
   ]);
   for (const { name } of await readBreakers(redis))
-    if (!present.has(name.replace(/^(tool:[^:]+):.*/s, '$1'))) await resetBreaker(redis, name);
+    if (!present.has(withoutDependency(name))) await resetBreaker(redis, name);
 }
 
 /** A mark that only an orderly stop removes. */

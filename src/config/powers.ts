@@ -1,6 +1,8 @@
 /** The fields that say what an agent may do: roles, deny rules, hosts and folders. */
+import { resolve } from 'node:path';
 import { z } from 'zod';
 import { fields, oneOrMany, text } from './fields.ts';
+import { expandTilde } from './home.ts';
 import { matcherOfAny } from './patterns.ts';
 import { ROUTES, type Route } from './words.ts';
 
@@ -56,6 +58,9 @@ export type Role = z.output<typeof role>;
 
 /** `path` is as the owner wrote it. A relative one is in the agent's workspace. */
 export type Folder = z.output<typeof folders>[number];
+
+export const absolutePath = (folder: Folder, workspace: string): string =>
+  resolve(workspace, expandTilde(folder.path));
 
 /** A deny rule that holds for one agent. */
 export interface Denial {

@@ -1,5 +1,7 @@
 /** What the model sees of a text that is too long to show whole, and how it reads the rest. */
+
 import { tokensOf } from '../models/tokens.ts';
+import { literally } from '../system/text.ts';
 import { abridge, startOf } from './cut.ts';
 
 /** What the task's data is paged by. A result is paged by its call's id. */
@@ -48,7 +50,7 @@ export function pageOf(
 }
 
 function indexIgnoringCase(text: string, wanted: string, from: number): number {
-  const expression = new RegExp(wanted.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'gi');
+  const expression = new RegExp(literally(wanted), 'gi');
   expression.lastIndex = from;
   return expression.exec(text)?.index ?? -1;
 }

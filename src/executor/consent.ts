@@ -7,8 +7,7 @@ import { whyNotAsked } from '../governance/policy.ts';
 import type { Cause, Draft, EventOf } from '../journal/events.ts';
 import { allCalls, type CallState } from '../journal/fold.ts';
 import { sourcesOf } from '../journal/labels.ts';
-import { redactWithin } from '../security/redact.ts';
-import { isRecord, parseJson } from '../system/text.ts';
+import { isRecord, parseJson, rewriteTexts } from '../system/text.ts';
 import { callKey } from '../validators/fingerprint.ts';
 import type { Proposed } from './assess.ts';
 import type { Execution } from './execution.ts';
@@ -72,7 +71,7 @@ function shownArgs({ call, args }: Proposed, { redact }: Execution['toolbox']): 
   const json = parseJson(asText(args));
   if (!isRecord(args) || !isRecord(json)) return call.args;
   const unsaid = Object.entries(call.args).filter(([name]) => !isDeepStrictEqual(json[name], args[name]));
-  return redactWithin({ ...json, ...Object.fromEntries(unsaid) }, redact);
+  return rewriteTexts({ ...json, ...Object.fromEntries(unsaid) }, redact);
 }
 
 async function stillApproved(

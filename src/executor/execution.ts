@@ -7,9 +7,9 @@ import type { ToolSpec } from '../journal/events.ts';
 import type { CallState } from '../journal/fold.ts';
 import type { Lease } from '../journal/lease.ts';
 import { markedBlock } from '../security/marked-block.ts';
-import { type Redact, redactWithin } from '../security/redact.ts';
+import type { Redact } from '../security/redact.ts';
 import type { Clock } from '../system/clock.ts';
-import { oneLine } from '../system/text.ts';
+import { oneLine, rewriteTexts } from '../system/text.ts';
 import type { Logger } from '../telemetry/log.ts';
 import type { Span } from '../telemetry/spans.ts';
 import type { Reading } from '../tools/caller.ts';
@@ -50,7 +50,7 @@ export function specOf(
   { name, description, trustedDescription, input }: Tool,
   { redact }: Toolbox,
 ): ToolSpec {
-  const spec = { name, description: redact(description), input: redactWithin(input.schema, redact) };
+  const spec = { name, description: redact(description), input: rewriteTexts(input.schema, redact) };
   const marked = (key: string, value: unknown): unknown =>
     typeof value === 'string' && (key === 'description' || key === 'title') ? markedBlock(value) : value;
   return trustedDescription ? spec : (JSON.parse(JSON.stringify(spec, marked)) as ToolSpec);

@@ -1,13 +1,13 @@
 /** The one path from a model's call to a tool: clear it, ask the tool's breaker, record the intent, run, record the result. */
 import type { Draft } from '../journal/events.ts';
 import { type CallState, openCalls, type RunState } from '../journal/fold.ts';
-import { type Lease } from '../journal/lease.ts';
+import type { Lease } from '../journal/lease.ts';
 import { LeaseLost } from '../journal/lease-errors.ts';
 import { stopwatch } from '../system/clock.ts';
 import { logFailure } from '../telemetry/log.ts';
 import { endSpan, startSpan } from '../telemetry/spans.ts';
 import { clear } from './clearance.ts';
-import { type Execution, type Toolbox } from './execution.ts';
+import type { Execution, Toolbox } from './execution.ts';
 import type { Invoked } from './invoke.ts';
 import { kept } from './keep.ts';
 import { type Made, make } from './make.ts';

@@ -4,6 +4,8 @@ import type { RunState } from '../journal/fold.ts';
 export const modelBreaker = (model: string): string => `model:${model}`;
 export const toolBreaker = (tool: string, dependency?: string): string =>
   dependency ? `tool:${tool}:${dependency}` : `tool:${tool}`;
+/** The tool's own breaker, for that of one of its dependencies. Any other name stays as it is. */
+export const withoutDependency = (breaker: string): string => breaker.replace(/^(tool:[^:]+):.*/s, '$1');
 export const agentBreaker = (agent: string): string => `agent:${agent}`;
 
 export interface Entry {

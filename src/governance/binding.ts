@@ -1,4 +1,5 @@
 /** What an approval is bound to besides its call's arguments: the tool's declaration, and the files that those arguments name. */
+
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
@@ -6,6 +7,7 @@ import { join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Agent } from '../config/agent.ts';
 import { expandTilde, type Home } from '../config/home.ts';
+import { absolutePath } from '../config/powers.ts';
 import type { EventOf } from '../journal/events.ts';
 import { sha256 } from '../system/digest.ts';
 import { textsWithin } from '../system/text.ts';
@@ -42,7 +44,7 @@ function pathsIn(
   const from = (base: string) => (path: string) => resolve(base, expandTilde(path));
   const writable = [
     home.workspace,
-    ...agent.folders.filter(({ write }) => write).map(({ path }) => from(workspace)(path)),
+    ...agent.folders.filter(({ write }) => write).map((folder) => absolutePath(folder, workspace)),
   ];
   const texts = textsWithin(args);
   const whole = texts.filter((text) => text.length < 4096);

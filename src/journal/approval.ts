@@ -5,7 +5,7 @@ import { iso } from '../system/clock.ts';
 import { oneLine } from '../system/text.ts';
 import { cause } from './events.ts';
 import { awaitedCall, type RunState } from './fold.ts';
-import { heritage } from './heritage.ts';
+import { sourcesByLabel } from './heritage.ts';
 
 export const approvalSchema = z.object({
   id: z.string(),
@@ -17,7 +17,7 @@ export const approvalSchema = z.object({
   /** In the model's own words, which prove nothing. */
   reason: z.string().nullable(),
   cause,
-  read: heritage.pick({ untrusted: true, private: true }),
+  read: sourcesByLabel,
   /** The files that its arguments name. If one changes, the approval no longer holds. */
   files: z.array(z.string()),
   askedAt: z.string(),

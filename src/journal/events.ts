@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { AIDS, LABELS, OUTCOMES, RISKS, ROUTES } from '../config/words.ts';
 import { FORMAT, refuseNewer } from '../store/format.ts';
 import { propertyOf } from '../system/errors.ts';
-import { heritage } from './heritage.ts';
+import { heritage, sourcesByLabel } from './heritage.ts';
 
 /** Why a run ended as it did. docs/runs.md explains each. */
 export const REASONS = [
@@ -242,10 +242,10 @@ const journalEvent = z.discriminatedUnion('type', [
     approvalId: z.string(),
     callId: z.string(),
     /** As the tool will get them, if its schema adds to or changes what the model wrote. */
-    args: z.record(z.string(), z.unknown()).optional(),
+    args: object.optional(),
     timeoutMs: z.number(),
     cause,
-    read: heritage.pick({ untrusted: true, private: true }),
+    read: sourcesByLabel,
     declaration: z.string(),
     files: z.array(z.object({ path: z.string(), digest: z.string() })),
   }),
@@ -315,7 +315,6 @@ export type Draft<Type extends JournalEvent['type'] = JournalEvent['type']> = Un
 export type Ending = Omit<Draft<'ended'>, 'type'>;
 export type Verdict = Omit<Ending, 'output' | 'publishable'>;
 export type Cause = z.infer<typeof cause>;
-export type Decision = (typeof DECISIONS)[number];
 export type Reason = (typeof REASONS)[number];
 export type Fault = (typeof FAULTS)[number];
 export type ModelFault = (typeof MODEL_FAULTS)[number];

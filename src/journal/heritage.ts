@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import type { Label } from '../config/words.ts';
 
 /** What a text carries with it when a run hands it on: to its thread, to a researcher, or back from one. */
 export const heritage = z.object({
@@ -14,7 +13,9 @@ export const heritage = z.object({
 
 export type Heritage = z.infer<typeof heritage>;
 
-export type Sources = Pick<Heritage, Label>;
+export const sourcesByLabel = heritage.pick({ untrusted: true, private: true });
+
+export type Sources = z.infer<typeof sourcesByLabel>;
 
 /** Beyond this many, sources are named without their arguments. None is ever dropped. */
 const MOST_DETAILED = 20;

@@ -73,7 +73,7 @@ export function note(
     case 'decided':
       return {
         type: event.decision,
-        detail: `${toolOf(run, event)}, ${event.decision === 'expired' ? 'with no answer by its deadline' : event.decision === 'cancelled' ? `by ${event.by}` : `by the owner (${event.by})`}`,
+        detail: `${toolOf(run, event)}, ${howDecided(event)}`,
       };
     case 'delegated':
       return {
@@ -94,6 +94,11 @@ export function note(
     default:
       return undefined;
   }
+}
+
+function howDecided({ decision, by }: EventOf<'decided'>): string {
+  if (decision === 'expired') return 'with no answer by its deadline';
+  return decision === 'cancelled' ? `by ${by}` : `by the owner (${by})`;
 }
 
 function response({ action, waitMs }: EventOf<'model_failed'>): string {

@@ -15,7 +15,7 @@ const FILE =
   /\.(txt|pdf|json|csv|tsv|html?|xml|ya?ml|toml|png|jpe?g|gif|svg|webp|mp[34]|docx?|xlsx?|pptx?|m?[jt]s|log|ics|eml|gz|tar|conf|ini|env|sql)$/i;
 const FILE_OR_DOMAIN = /(?<!\.(?:com|org|net|gov|edu))\.(md|sh|py|rs|pl|pm|ps|so|cc|tf|zip|mov|java)$/i;
 
-export interface Places {
+interface Places {
   urls: string[];
   addresses: string[];
   hosts: string[];
@@ -35,7 +35,7 @@ export const urlsIn = (text: string): string[] => (text.match(URLS) ?? []).map(t
 
 const hostPartOf = (place: string): string => place.replace(/[/?].*/, '');
 
-export function placesIn(text: string): Places {
+function placesIn(text: string): Places {
   const rest = text.replace(URLS, ' ');
   const words = rest.replace(ADDRESSES, ' ');
   const isHost = (place: string): boolean => !FILE.test(hostPartOf(place));

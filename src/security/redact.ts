@@ -31,8 +31,3 @@ export function redactor(secrets: ReadonlySet<string>): Redact {
     return known.forms.reduce((clean, form) => clean.replaceAll(form, REDACTED), text);
   };
 }
-
-export const redactWithin = (json: Record<string, unknown>, redact: Redact): Record<string, unknown> =>
-  JSON.parse(
-    JSON.stringify(json, (_key, value: unknown) => (typeof value === 'string' ? redact(value) : value)),
-  ) as Record<string, unknown>;

@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import {
   chmodSync,
   lstatSync,
@@ -12,6 +12,7 @@ import {
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Home } from '../config/home.ts';
+import { sha256 } from '../system/digest.ts';
 import { codeOf, ifExists, Obstacle, propertyOf } from '../system/errors.ts';
 import { parseJson } from '../system/text.ts';
 import { FORMAT, refuseNewer } from './format.ts';
@@ -57,7 +58,7 @@ export function socketFolder(home: Home): string {
     );
   }
   const target = realpathSync(home.data);
-  const link = join(links, createHash('sha256').update(target).digest('hex').slice(0, 16));
+  const link = join(links, sha256(target).slice(0, 16));
   try {
     symlinkSync(target, link);
   } catch (error) {

@@ -51,3 +51,15 @@ export function textsWithin(value: unknown, withKeys = false): string[] {
   const keys = withKeys && isRecord(value) ? Object.keys(value) : [];
   return [...Object.values(value).flatMap((part) => textsWithin(part, withKeys)), ...keys];
 }
+
+/** A copy of a JSON object with each of its strings rewritten. */
+export const rewriteTexts = (
+  json: Record<string, unknown>,
+  rewrite: (text: string) => string,
+): Record<string, unknown> =>
+  JSON.parse(
+    JSON.stringify(json, (_key, value: unknown) => (typeof value === 'string' ? rewrite(value) : value)),
+  ) as Record<string, unknown>;
+
+/** The source of an expression that matches this very text. */
+export const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');

@@ -2,6 +2,7 @@ import { type DestinationStream, destination, type Logger, levels, pino, stdTime
 import type { Environment } from '../config/home.ts';
 import { unknown } from '../config/suggest.ts';
 import { UsageError } from '../system/errors.ts';
+import { rewriteTexts } from '../system/text.ts';
 
 export type { Logger };
 
@@ -31,7 +32,7 @@ export function hideInLog(log: Logger, hide: (text: string) => string): void {
   filters.set(log, (line) =>
     hide(line) === line
       ? line
-      : `${JSON.stringify(JSON.parse(line), (_key, value: unknown) => (typeof value === 'string' ? hide(value) : value))}\n`,
+      : `${JSON.stringify(rewriteTexts(JSON.parse(line) as Record<string, unknown>, hide))}\n`,
   );
 }
 

@@ -28,7 +28,7 @@ import { toolError } from '../../tools/tool.ts';
 
 const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK, O_NOCTTY } = constants;
 
-export const MOST_FILE_BYTES = 8 * 1024 * 1024;
+const MOST_FILE_BYTES = 8 * 1024 * 1024;
 
 export interface Version {
   bytes: Buffer;

@@ -3,12 +3,12 @@ import { mkdirSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { type Agent, agentFile } from '../../config/agent.ts';
 import { expandTilde } from '../../config/home.ts';
-import type { Folder } from '../../config/powers.ts';
+import { absolutePath, type Folder } from '../../config/powers.ts';
 import { LABELS, type Label } from '../../config/words.ts';
 import { Forbidden } from '../../tools/caller.ts';
 import { type Harness, type HarnessPlace, harnessOf, isCode, isHarness } from './harness.ts';
 import { follow, isWithin, statsOf } from './paths.ts';
-import { absolutePath, writableByAny } from './writers.ts';
+import { writableByAny } from './writers.ts';
 
 export interface Area {
   /** Real, unless it is `diverted`. */
@@ -28,7 +28,7 @@ export interface Territory {
   harness: Harness;
 }
 
-export const marksOf = ({ trusted, publishable }: Pick<Folder, 'trusted' | 'publishable'>): Label[] =>
+const marksOf = ({ trusted, publishable }: Pick<Folder, 'trusted' | 'publishable'>): Label[] =>
   LABELS.filter((label) => !(label === 'untrusted' ? trusted : publishable));
 
 export const unionOf = (labels: Label[][]): Label[] =>
@@ -39,9 +39,13 @@ export const labelsWithin = ({ areas }: Territory): Label[] => unionOf(areas.map
 export function territoryOf(place: HarnessPlace, agent: Agent): Territory {
   const harness = harnessOf(place);
   const workspace = join(harness.workspaces, agent.name);
+  // Finding these reads every agent's file, and most paths have no link.
+  let writable: string[] | undefined;
   const couldBePlanted = (link: string): boolean =>
     !harness.steps.includes(link) &&
-    [harness.workspaces, ...writableByAny(place, agent)].some((folder) => isWithin(link, folder));
+    (writable ??= [harness.workspaces, ...writableByAny(place, agent)]).some((folder) =>
+      isWithin(link, folder),
+    );
 
   const whole: Folder = { path: '.', write: true, trusted: false, publishable: false };
   const areas = [whole, ...agent.folders].map((folder): Area => {

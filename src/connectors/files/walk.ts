@@ -3,7 +3,7 @@ import { type Dirent, opendirSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Redact } from '../../security/redact.ts';
-import { count, shorten } from '../../system/text.ts';
+import { count, literally, shorten } from '../../system/text.ts';
 import { Reading } from '../../tools/caller.ts';
 import { toolError } from '../../tools/tool.ts';
 import { inFolder, inspect, load } from './disk.ts';
@@ -100,7 +100,7 @@ export async function list(walk: Walk, recursive: boolean): Promise<Reading> {
 
 export async function search(walk: Walk, wanted: string, redact: Redact): Promise<Reading> {
   const { found, labels, notes } = await collect(walk, true, MOST_SEARCHED);
-  const literal = new RegExp(wanted.normalize().replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'iu');
+  const literal = new RegExp(literally(wanted.normalize()), 'iu');
   const matches: string[] = [];
   let skipped = 0;
   for (const { path, name } of found.filter(({ kind }) => kind === 'file')) {

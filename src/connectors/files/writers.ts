@@ -1,18 +1,14 @@
 /** Where some agent, not only the one that calls, could have left a link. */
 import { readdirSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import type { Agent } from '../../config/agent.ts';
 import { splitFrontMatter } from '../../config/front-matter.ts';
-import { expandTilde } from '../../config/home.ts';
-import { type Folder, folders } from '../../config/powers.ts';
+import { absolutePath, type Folder, folders } from '../../config/powers.ts';
 import { readTextFile } from '../../config/text-file.ts';
 import { parseYaml } from '../../config/yaml.ts';
 import { ifExists, propertyOf } from '../../system/errors.ts';
 import type { HarnessPlace } from './harness.ts';
 import { follow } from './paths.ts';
-
-export const absolutePath = (folder: Folder, workspace: string): string =>
-  resolve(workspace, expandTilde(folder.path));
 
 /** The real paths of all writable folders. The caller's count even while a bad edit hides them in its file. */
 export function writableByAny({ home, settings }: HarnessPlace, caller: Agent): string[] {

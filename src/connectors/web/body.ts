@@ -5,7 +5,7 @@ import { constants, createBrotliDecompress, createInflateRaw, createUnzip } from
 import { toolError } from '../../tools/tool.ts';
 import { networkFault } from './wire.ts';
 
-export const MAX_BODY_BYTES = 5_000_000;
+const MAX_BODY_BYTES = 5_000_000;
 
 export interface Body {
   bytes: Buffer;
