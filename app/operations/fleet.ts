@@ -61,3 +61,25 @@ export interface Fleet extends Service {
   /** Makes this process a worker. */
   work(): Promise<RunWorker>;
 }
+
+/** A supervisor or one of its children, as it stands now. */
+export interface Branch {
+  name: string;
+  /** `down` means that it has crashed, and waits for its restart. */
+  state: 'up' | 'down';
+  /** Of a supervisor. */
+  strategy?: string;
+  restarts: number;
+  /** Its last crash. */
+  detail?: string;
+  children: Branch[];
+}
+
+/** What a running hub shows over HTTP. */
+export interface HubView {
+  fleet: Fleet;
+  /** Of its Redis. */
+  address: string;
+  /** Its supervisors and their services, down to the worker. */
+  tree(): Branch;
+}
