@@ -32,11 +32,18 @@ interface Loaded {
 export class Roster {
   readonly #folder: string;
   readonly #around: Surroundings;
+  readonly #revise: (agent: Agent) => Agent;
   readonly #loaded = new Map<string, Loaded>();
 
-  constructor(folder: string, around: Surroundings) {
+  constructor(folder: string, around: Surroundings, revise = (agent: Agent): Agent => agent) {
     this.#folder = folder;
     this.#around = around;
+    this.#revise = revise;
+  }
+
+  /** The same files, with each agent changed as it is read. */
+  revised(revise: (agent: Agent) => Agent): Roster {
+    return new Roster(this.#folder, this.#around, (agent) => revise(this.#revise(agent)));
   }
 
   all(): RosterEntry[] {
@@ -66,7 +73,7 @@ export class Roster {
     for (const entry of this.all()) {
       const source = entry.agent || !Object.hasOwn(sources, entry.name) ? undefined : sources[entry.name];
       const parsed = source === undefined ? undefined : parseAgent(entry.name, source, this.#around);
-      if (parsed?.ok) entry.agent = parsed.value;
+      if (parsed?.ok) entry.agent = this.#revise(parsed.value);
     }
   }
 
@@ -91,7 +98,7 @@ export class Roster {
     const source = readTextFile(path, agentFile(name));
     const parsed = source.ok ? this.parse(name, source.value) : source;
     const entry = parsed.ok
-      ? { name, agent: parsed.value, problems: [] }
+      ? { name, agent: this.#revise(parsed.value), problems: [] }
       : { name, agent: before?.entry.agent, problems: parsed.problems };
     this.#loaded.set(name, { path, stamp, tools, entry });
     return entry;
