@@ -17,8 +17,8 @@ export interface RuntimeOptions {
 }
 
 export interface Runtime {
-  /** Starts a hub in this process, as `arnes start` does. `redis` is a URL or the path of a socket. */
-  start(): Promise<{ redis: string }>;
+  /** Starts a hub in this process, as `arnes start` does. `url` is its HTTP server's; `redis` is a URL or the path of a socket. */
+  start(): Promise<{ url: string; redis: string }>;
   /** Admits one run on the queued route. */
   enqueue(task: { agent: string; task: string; data?: string; id?: string }): Promise<{ runId: string }>;
   /** The run, once it has ended; or as it stands, if the runtime stops first. */
@@ -44,7 +44,8 @@ export function createRuntime({ home, models, env = process.env }: RuntimeOption
     async start() {
       running ??= { hub: boot(), stopping: new AbortController() };
       try {
-        return { redis: (await running.hub).address };
+        const { url, address } = await running.hub;
+        return { url, redis: address };
       } catch (error) {
         running = undefined;
         throw error;

@@ -1,7 +1,7 @@
 /** Starts children in order, restarts those that crash, and stops them in reverse. It is a service, so trees nest. */
 import { stopwatch } from '../src/system/clock.ts';
 import { messageOf, Obstacle } from '../src/system/errors.ts';
-import type { Service } from '../src/system/service.ts';
+import { type Below, type Branch, belowOf, type Service } from '../src/system/service.ts';
 import { pause } from '../src/system/timing.ts';
 import type { Logger } from '../src/telemetry/log.ts';
 import {
@@ -34,6 +34,8 @@ interface Child {
   /** Absent while it is down. */
   service?: Service;
   crashesInARow: number;
+  restarts: number;
+  lastCrash?: string;
   steady?: NodeJS.Timeout;
 }
 
@@ -57,14 +59,17 @@ export class Supervisor implements Service {
     this.ended.catch(() => {});
   }
 
+  static start(spec: SupervisorSpec, children: ChildSpec[]): Promise<Supervisor> {
+    return new Supervisor(spec).start(children);
+  }
+
   /** A child that cannot start the first time is not tried again: the others are stopped, and this rejects. */
-  static async start(spec: SupervisorSpec, children: ChildSpec[]): Promise<Supervisor> {
-    const supervisor = new Supervisor(spec);
+  async start(children: ChildSpec[]): Promise<this> {
     try {
-      for (const child of children) await supervisor.add(child);
-      return supervisor;
+      for (const child of children) await this.add(child);
+      return this;
     } catch (error) {
-      await supervisor.stop();
+      await this.stop();
       throw error;
     }
   }
@@ -72,7 +77,7 @@ export class Supervisor implements Service {
   add(spec: ChildSpec): Promise<void> {
     return this.#change(async () => {
       if (this.#stopping.signal.aborted) throw new Error(`${this.#spec.name} is stopping`);
-      const child = { spec, crashesInARow: 0 };
+      const child = { spec, crashesInARow: 0, restarts: 0 };
       await this.#start(child);
       this.#children.push(child);
     });
@@ -83,6 +88,20 @@ export class Supervisor implements Service {
     return this.#children.flatMap(({ spec, service }) =>
       service instanceof Supervisor ? service.down() : service ? [] : spec.name,
     );
+  }
+
+  below(): Below {
+    const children = this.#children.map(
+      ({ spec, service, restarts, lastCrash }): Branch => ({
+        name: spec.name,
+        state: service ? 'up' : 'down',
+        restarts,
+        detail: lastCrash,
+        children: [],
+        ...belowOf(service),
+      }),
+    );
+    return { strategy: this.#spec.strategy, children };
   }
 
   stop(): Promise<void> {
@@ -126,6 +145,7 @@ export class Supervisor implements Service {
     const group = restarts ? affected(this.#spec.strategy, this.#children, child) : [child];
     const error = crash?.error ?? new Error('it ended by itself');
     if (crash || restarts) this.#spec.log.error({ err: error }, `${name} has crashed`);
+    if (restarts) child.lastCrash = messageOf(error);
     await this.#stop(group);
     const returning = restarts ? group.filter(({ spec }) => spec.restart !== 'temporary') : [];
     this.#children = this.#children.filter((other) => !group.includes(other) || returning.includes(other));
@@ -152,6 +172,7 @@ export class Supervisor implements Service {
       if (this.#stopping.signal.aborted || !this.#mayStart(child)) continue;
       try {
         await this.#start(child);
+        child.restarts++;
         this.#spec.log.warn(`${child.spec.name} was started again`);
       } catch (error) {
         return this.#onExit(child, { error });

@@ -22,10 +22,16 @@ import { SERVICES } from './policies.ts';
 import { watchAgents, watchSettings } from './reload.ts';
 import { dropBreakersOfRemoved, type Found, markHubUp, survey } from './start-up.ts';
 
-/** `restarted` means that the root has started them again, after a crash within this process. */
+export interface HubServicesOptions {
+  hurry?: AbortSignal;
+  /** The root has started them again, after a crash within this process. */
+  restarted: boolean;
+  serve(this: void): Promise<Service>;
+}
+
 export async function startHubServices(
   fleet: Fleet,
-  { hurry, restarted }: { hurry?: AbortSignal; restarted: boolean },
+  { hurry, restarted, serve }: HubServicesOptions,
 ): Promise<Supervisor> {
   const { redis, setup, admissions, history } = fleet;
   const { home, settings, redact, clock, log } = setup;
@@ -43,6 +49,8 @@ export async function startHubServices(
   const supervisor = await Supervisor.start(
     { name: 'services', ...SERVICES, ...crashNews(() => redis, log), log },
     [
+      // First, so that a port which is taken stops the start before any run is resumed.
+      { name: 'HTTP', start: serve },
       { name: 'mark', start: () => markHubUp(redis, () => found === undefined) },
       ...messageServices(fleet),
       { name: 'worker', start: async () => stopWithin(await fleet.work(), hurry) },

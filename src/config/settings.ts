@@ -20,6 +20,7 @@ import {
   validate,
 } from './fields.ts';
 import type { Environment, Home } from './home.ts';
+import { httpSettings, webhooksSettings } from './http.ts';
 import { linkedinSettings } from './linkedin.ts';
 import { mailSettings } from './mail.ts';
 import { mcpSettings } from './mcp.ts';
@@ -108,7 +109,8 @@ const settingsSchema = fields({
   defaults: agentFields.prefault({}),
   models: z.record(modelName, model).default({}),
   commands: z.record(z.string(), command).default({}),
-  http: fields({ host: text.optional(), port: numeric(z.int().min(0).max(65_535)).optional() }).optional(),
+  http: httpSettings.prefault({}),
+  webhooks: webhooksSettings.default({}),
   language: z.enum(LANGUAGES).optional(),
   budget: fields({ dailyUsd: usd.default(5) }).prefault({}),
   notify: notify.prefault({}),

@@ -55,6 +55,13 @@ export async function connect(address: string): Promise<Redis> {
   }
 }
 
+/** Whether a command sent now would be answered, rather than wait for the server to return. */
+export async function answers(redis: Redis): Promise<boolean> {
+  if (redis.status !== 'ready') return false;
+  const pong = redis.ping().then(Boolean, () => false);
+  return (await within(2000, pong)) && pong;
+}
+
 /** A second connection, for commands that block. The first one reports trouble for both. */
 export const duplicate = (redis: Redis): Redis =>
   redis.duplicate({ lazyConnect: false }).on('error', () => {});

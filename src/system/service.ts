@@ -7,6 +7,25 @@ export interface Service {
   ended?: Promise<unknown>;
 }
 
+/** A supervisor or one of its children, as it stands now. */
+export interface Branch {
+  name: string;
+  /** `down` means that it has crashed, and waits for its restart. */
+  state: 'up' | 'down';
+  /** Of a supervisor. */
+  strategy?: string;
+  restarts: number;
+  /** Its last crash. */
+  detail?: string;
+  children: Branch[];
+}
+
+export type Below = Pick<Branch, 'strategy' | 'children'>;
+
+/** What a service supervises, if anything. */
+export const belowOf = (service?: Service & { below?(): Below | undefined }): Below | undefined =>
+  service?.below?.();
+
 /** Runs a loop that goes on until its signal aborts. If the loop throws, the service has crashed. */
 export function loopService(
   loop: (signal: AbortSignal) => Promise<void>,
@@ -56,7 +75,8 @@ export class Services implements Service {
       const ended = Promise.race(services.#started.flatMap((service) => service.ended ?? []));
       // Not every caller supervises what it starts.
       ended.catch(() => {});
-      return { ...started, ended, stop: () => services.stop() };
+      const below = () => services.#started.map((service) => belowOf(service)).find(Boolean);
+      return { ...started, ended, below, stop: () => services.stop() };
     } catch (error) {
       await services.stop();
       throw error;

@@ -8,20 +8,20 @@ import { loadSetup } from '../../app/runtime/setup.ts';
 import { pendingApprovals } from '../../src/journal/decisions.ts';
 import { scriptedModel } from '../../src/models/scripted.ts';
 import { keys } from '../../src/store/keys.ts';
+import { readToken } from '../../src/store/token.ts';
 import { placeOf } from './home.ts';
 import { skipSyncing } from './redis.ts';
 
 /**
  * A real hub in this process, on the home's private Redis. With a `script`, its model is scripted. Unless it is
- * `durable`, that Redis does not wait for the disk.
+ * `durable`, that Redis does not wait for the disk. Unless the settings name a port, HTTP takes a free one.
  */
 export async function startFleet(home, { script, standIn = 'scripted', env, clock, durable } = {}) {
   const place = placeOf(home, { env, clock });
   const hurry = new AbortController();
-  const hub = await startHub(
-    await loadSetup(place, { standIns: script && { [standIn]: scriptedModel(script) } }),
-    hurry.signal,
-  );
+  const loaded = await loadSetup(place, { standIns: script && { [standIn]: scriptedModel(script) } });
+  loaded.settings.http.port ??= 0;
+  const hub = await startHub(loaded, hurry.signal);
   const abort = () => {
     hurry.abort();
     return hub.stop();
@@ -67,6 +67,9 @@ export async function startFleet(home, { script, standIn = 'scripted', env, cloc
     answer: ({ id }, decision) => answerApproval(hub.fleet, id, { decision, by: 'test' }),
     hub,
     address: hub.address,
+    /** A request to the hub, with its token. */
+    request: (path, { headers, ...rest } = {}) =>
+      fetch(hub.url + path, { ...rest, headers: { Authorization: `Bearer ${readToken(home)}`, ...headers } }),
     logged: place.logged,
     stop: () => hub.stop(),
     run: async (...args) => traceWhenEnded(await begin(...args)),

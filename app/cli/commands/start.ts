@@ -14,11 +14,12 @@ export function define(command: Command): void {
       const agents = setup.roster.all();
       const scheduled = agents.filter(({ agent }) => agent?.schedule).length;
       const announce = (): void =>
-        print({ ready: true, url: null, redis }, () =>
+        print({ ready: true, url: hub.url, redis }, () =>
           [
             `Arnés is running ${count(agents.length, 'agent')}, ${scheduled} on a schedule.`,
             `  home   ${place.home.root}`,
             `  redis  ${redis}`,
+            `  open   ${hub.loginUrl}`,
           ].join('\n'),
         );
       return { service: hub, announce };

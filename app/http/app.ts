@@ -1,0 +1,65 @@
+/** The routes, in the order in which a request meets their guards. */
+import { getRequestListener } from '@hono/node-server';
+import { Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { HTTPException } from 'hono/http-exception';
+import { timeout } from 'hono/timeout';
+import { MAX_DATA_BYTES } from '../../queues/admissions.ts';
+import { SECOND } from '../../src/config/duration.ts';
+import { answers } from '../../src/store/connection.ts';
+import type { Logger } from '../../src/telemetry/log.ts';
+import type { HubView } from '../operations/fleet.ts';
+import { onFirstUse } from './lazy.ts';
+import { loginRoutes, ownerOnly } from './login.ts';
+import { knownHostsOnly, ownPagesOnly } from './other-sites.ts';
+import { PARTS } from './parts.ts';
+import type { Passes } from './passes.ts';
+import { refuse } from './refusal.ts';
+
+/** While Redis is away, whatever asks it waits. */
+const PATIENCE_MS = 30 * SECOND;
+
+export function createApp(view: HubView, passes: Passes): Hono {
+  const { redis, setup } = view.fleet;
+  const { settings, log } = setup;
+  const app = emptyApp(log);
+
+  app.use(timeout(PATIENCE_MS, () => new HTTPException(503, { message: 'The hub did not answer in time.' })));
+  app.use(
+    bodyLimit({
+      maxSize: MAX_DATA_BYTES,
+      onError: (c) => refuse(c, 413, 'The body is too large: the limit is 1 MiB.'),
+    }),
+  );
+
+  app.use(knownHostsOnly(settings.http));
+  app.on('GET', ['/health', '/healthz'], async (c) => {
+    const ok = await answers(redis);
+    return c.json({ ok }, ok ? 200 : 503);
+  });
+
+  app.use(ownPagesOnly);
+  app.route('/', loginRoutes(passes));
+
+  app.use(ownerOnly(passes));
+  for (const part of PARTS) {
+    const loaded = onFirstUse(async () => emptyApp(log).route('/', await part.load(view)));
+    app.all(part.path, async (c) => (await loaded()).fetch(c.req.raw, c.env));
+  }
+  return app;
+}
+
+const emptyApp = (log: Logger): Hono =>
+  new Hono()
+    .notFound((c) => refuse(c, 404, 'There is no such route.'))
+    .onError((error, c) => {
+      if (error instanceof HTTPException) return error.res ?? refuse(c, error.status, error.message);
+      // A sender that hangs up is no fault of the hub's.
+      if (!c.req.raw.signal.aborted)
+        log.error({ err: error }, `answering ${c.req.method} ${c.req.path} failed`);
+      return refuse(c, 500, 'The hub failed to answer. Its log says why.');
+    });
+
+/** The adapter would otherwise replace the global Request and Response, for the owner's code too. */
+export const listenerOf = (view: HubView, passes: Passes) =>
+  getRequestListener(createApp(view, passes).fetch, { overrideGlobalObjects: false });

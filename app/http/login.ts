@@ -1,0 +1,62 @@
+/**
+ * Who may come in: a program with the token, or a browser that has logged in. To change something, a page also sends
+ * its key: `headers: { 'X-Arnes-Key': localStorage.getItem('arnes-key') ?? '' }`. passes.ts says why.
+ */
+import { type Context, Hono, type MiddlewareHandler } from 'hono';
+import { getCookie, setCookie } from 'hono/cookie';
+import { formatDuration, SECOND } from '../../src/config/duration.ts';
+import { askToLogIn, welcome } from './login-pages.ts';
+import { changesSomething } from './other-sites.ts';
+import { bearerOf, isSame, LIFE_MS, type Passes } from './passes.ts';
+import { refuse } from './refusal.ts';
+
+const HOW =
+  'Log in first: open the link that `arnes start` printed, or send the contents of data/token as "Authorization: Bearer TOKEN".';
+const NO_KEY =
+  'This browser may look but not change anything: the request lacks its X-Arnes-Key. Log in again at /login.';
+
+function sessionOf(c: Context, passes: Passes): string | undefined {
+  const session = getCookie(c, passes.cookieName) ?? '';
+  return passes.accepts('session', session) ? session : undefined;
+}
+
+const turnAway = (c: Context, problem?: string) =>
+  c.req.header('Accept')?.includes('text/html')
+    ? askToLogIn(c, problem)
+    : refuse(c, 401, problem ? `${problem} ${HOW}` : HOW, { 'WWW-Authenticate': 'Bearer' });
+
+export function loginRoutes(passes: Passes): Hono {
+  const letIn = (c: Context) => {
+    const session = passes.issue('session');
+    setCookie(c, passes.cookieName, session, {
+      httpOnly: true,
+      sameSite: 'Strict',
+      secure: c.req.header('X-Forwarded-Proto') === 'https',
+      maxAge: LIFE_MS.session / SECOND,
+    });
+    return welcome(c, passes.keyOf(session));
+  };
+  return new Hono()
+    .get('/login', (c) => {
+      const code = c.req.query('code');
+      if (code === undefined) return turnAway(c);
+      if (passes.accepts('code', code)) return letIn(c);
+      if (sessionOf(c, passes)) return c.redirect('/');
+      return turnAway(c, `That link is not valid. A link lasts ${formatDuration(LIFE_MS.code)}.`);
+    })
+    .post('/login', async (c) => {
+      const token = new URLSearchParams(await c.req.text()).get('token') ?? '';
+      return passes.isToken(token.trim()) ? letIn(c) : turnAway(c, 'That is not the token.');
+    });
+}
+
+export const ownerOnly =
+  (passes: Passes): MiddlewareHandler =>
+  async (c, next) => {
+    if (passes.isToken(bearerOf(c.req.header('Authorization')))) return next();
+    const session = sessionOf(c, passes);
+    if (session === undefined) return turnAway(c);
+    if (!changesSomething(c)) return next();
+    const [keys, own] = [c.req.header('X-Arnes-Key')?.split(' ', 8) ?? [], passes.keyOf(session)];
+    return keys.some((key) => isSame(key, own)) ? next() : refuse(c, 403, NO_KEY);
+  };
