@@ -2,6 +2,7 @@ import { type Agent, agentFile } from '../../src/config/agent.ts';
 import { ConfigError, type Problem } from '../../src/config/problems.ts';
 import { offered, type Skill } from '../../src/config/skill.ts';
 import type { Registry } from '../../src/tools/tool.ts';
+import { caseProblems } from '../evals/case-problems.ts';
 import { contextWarnings } from './context-warnings.ts';
 import type { Place, Setup } from './fleet.ts';
 import { NO_POWERS, type Powers, powersOf, powerWarnings } from './powers.ts';
@@ -33,7 +34,8 @@ export async function checkHome(place: Place, load: (place: Place) => Promise<Se
 
   const ofServers = await setup.mcp.check();
   const entries = setup.roster.all();
-  const errors = [...setup.unset, ...entries.flatMap(({ problems }) => problems)];
+  const ofCases = caseProblems(setup);
+  const errors = [...setup.unset, ...entries.flatMap(({ problems }) => problems), ...ofCases.errors];
   const { skills, problems: badSkills } = setup.shelf.all();
   const warnings = [
     ...setup.warnings,
@@ -49,6 +51,7 @@ export async function checkHome(place: Place, load: (place: Place) => Promise<Se
           ]
         : [],
     ),
+    ...ofCases.warnings,
   ];
   if (entries.length === 0)
     warnings.push({ file: 'agents', message: 'there are no agents; add one as agents/NAME.md' });
