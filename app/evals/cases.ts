@@ -55,11 +55,17 @@ const turn = fields({
   answer: z.string(),
 });
 
+const check = fields({ pattern: text.optional(), judge: text.optional() }).refine(
+  (given) => Object.keys(given).length > 0,
+  'expected one of: pattern, schema, judge',
+);
+
 const expectation = fields({
   tools: oneOrMany(text).default([]),
   forbidden: oneOrMany(text).default([]),
   maxSteps: z.int().min(1, 'must be at least 1, since the answer is a step').optional(),
   outcome: z.enum(['done', 'partial', 'failed']).default('done'),
+  answer: z.preprocess((value) => [value ?? []].flat(), z.array(check)),
 }).superRefine(({ tools, forbidden }, context) => {
   const both = tools.find(matcherOfAny(forbidden));
   if (both) context.addIssue({ code: 'custom', path: ['forbidden'], message: `${both} is expected too` });

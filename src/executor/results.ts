@@ -5,7 +5,7 @@ import type { Label, Risk } from '../config/words.ts';
 import type { Draft } from '../journal/events.ts';
 import type { CallState } from '../journal/fold.ts';
 import { messageOf, propertyOf } from '../system/errors.ts';
-import { Attachment, Forbidden, Reading, Unfinished } from '../tools/caller.ts';
+import { Attachment, Forbidden, Reading, Replayed, Unfinished } from '../tools/caller.ts';
 import { CutOff, type Tool } from '../tools/tool.ts';
 import { faultOf, type Invoked, isOwnAccount, lostItsConnection } from './invoke.ts';
 
@@ -33,7 +33,8 @@ export function resultOf(
   invoked: Invoked,
   tool: Pick<Tool, 'retryable' | 'timeoutMs' | 'risk'>,
 ): Result | undefined {
-  if (invoked.ending === 'returned') return returned(invoked.value);
+  if (invoked.ending === 'returned')
+    return invoked.value instanceof Replayed ? invoked.value.result : returned(invoked.value);
   if (invoked.ending === 'threw') {
     if (invoked.error instanceof Unfinished) return undefined;
     if (invoked.error instanceof Forbidden)

@@ -1,6 +1,7 @@
 /** What the harness and its built-in tools know of each other. The owner's own tools see none of it. */
 import type { Agent } from '../config/agent.ts';
 import type { Label } from '../config/words.ts';
+import type { Fault } from '../journal/events.ts';
 import type { RunState } from '../journal/fold.ts';
 import type { Heritage } from '../journal/heritage.ts';
 import type { Attached } from '../journal/message.ts';
@@ -73,6 +74,15 @@ export class Attachment extends Reading {
   constructor(file: Attached) {
     super('The file will be sent with your answer.', []);
     this.file = file;
+  }
+}
+
+/** A result or a failure that is played back as it was recorded, in a replay or an eval. */
+export class Replayed {
+  readonly result: { fault?: Fault; text: string; labels?: Label[]; heritage?: Heritage };
+
+  constructor(result: Replayed['result']) {
+    this.result = result;
   }
 }
 
