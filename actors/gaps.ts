@@ -5,6 +5,7 @@ import { toolBreaker } from '../src/executor/guard.ts';
 import { RESEARCH } from '../src/governance/researcher.ts';
 import type { Fault, Reason } from '../src/journal/events.ts';
 import { allCalls, type CallState, type RunState, succeeded } from '../src/journal/fold.ts';
+import { flawText } from '../src/journal/trace-notes.ts';
 import { count, oneLine, shortId } from '../src/system/text.ts';
 
 /** These faults are answers or slips, and leave nothing missing. */
@@ -69,6 +70,7 @@ function missingOf(run: RunState): { needed: Gap[]; spared: string[] } {
 export function gapsOf(run: RunState): Gap[] {
   const calls = allCalls(run);
   const answered = answeredTools(calls);
+  const verified = run.verifications.at(-1);
   const withFault = (wanted: Fault) => lastPerTool(calls, (fault) => fault === wanted);
   const neverWorked = lastPerTool(
     calls,
@@ -89,6 +91,7 @@ export function gapsOf(run: RunState): Gap[] {
       }),
     ),
     ...missingOf(run).needed,
+    ...(verified?.flaw ? [{ reason: 'unverified' as const, detail: flawText(verified) }] : []),
   ];
 }
 

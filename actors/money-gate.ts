@@ -3,16 +3,13 @@ import { agentFile } from '../src/config/agent.ts';
 import { MINUTE, SECOND } from '../src/config/duration.ts';
 import type { Seat } from '../src/context/window.ts';
 import type { Verdict } from '../src/journal/events.ts';
-import type { Budgets } from '../src/journal/spending.ts';
+import { type Budgets, UNATTENDED_SHARE } from '../src/journal/spending.ts';
 import type { ModelRequest } from '../src/models/model.ts';
 import { quote } from '../src/models/quote.ts';
 import { stopwatch } from '../src/system/clock.ts';
 import { usd } from '../src/system/text.ts';
 import type { Move } from './next-move.ts';
 import type { RunScope } from './scope.ts';
-
-/** The rest of the fleet's budget is kept for the owner's own runs. */
-const UNATTENDED_SHARE = 0.9;
 
 const PATIENCE_MS = 5 * MINUTE;
 

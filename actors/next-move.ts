@@ -1,6 +1,6 @@
 /** What a run does next. This reads the journal and a few facts of the moment, and changes nothing. */
 import type { Draft, Verdict } from '../src/journal/events.ts';
-import { openCalls, type RunState } from '../src/journal/fold.ts';
+import { awaitsVerifying, openCalls, type RunState } from '../src/journal/fold.ts';
 import type { Brake } from '../src/journal/lease-errors.ts';
 import { aidName } from '../src/journal/view.ts';
 import { review } from '../src/validators/review.ts';
@@ -14,7 +14,7 @@ export type Move = {
   compaction?: Draft<'corrected' | 'compacted'>;
   verdict?: Verdict;
 } & (
-  | { to: 'route' | 'think' | 'act' }
+  | { to: 'route' | 'think' | 'act' | 'verify' }
   | { to: 'compact'; compaction: Draft }
   | { to: 'wait'; waitMs: number }
   | { to: 'correct' | 'ask' | 'letGo'; event: Draft }
@@ -41,6 +41,7 @@ export function nextMove(
   if (final) return { to: 'end', verdict: final };
   if (mustLetGo)
     return { to: 'letGo', event: { type: 'suspended', halted: brake === 'halted' || undefined } };
+  if (awaitsVerifying(run)) return { to: 'verify' };
   if (timeIsUp || timeLeftMs(run) === 0) return { to: 'wrapUp', verdict: timeoutVerdict(run) };
   const waitMs = hasWaited ? 0 : backoffMs(run, now);
   if (waitMs > 0) return { to: 'wait', waitMs };

@@ -13,8 +13,9 @@ export function endingOf(run: RunState, verdict: Verdict): Ending {
   const note = lesser.length > 0 && `Some calls failed along the way. ${lesser.join('; ')}`;
   const footnote = note && `[arnes] ${note}`;
   if (verdict.outcome === 'done') {
-    // An answer in JSON is for a program, which a footnote would break.
-    const output = paragraphs(answer, typeof parseJson(answer ?? '') !== 'object' && footnote);
+    // An answer in JSON is for a program, which a footnote would break; and a verified one must stay as it was checked.
+    const isExact = run.prepared?.verifies || typeof parseJson(answer ?? '') === 'object';
+    const output = paragraphs(answer, !isExact && footnote);
     return { ...verdict, detail: note ? `${verdict.detail}. ${note}` : verdict.detail, output };
   }
 

@@ -1,4 +1,5 @@
 import type { Agent } from '../src/config/agent.ts';
+import { checksOn } from '../src/config/checks.ts';
 import { layoutOf, SHARES } from '../src/context/layout.ts';
 import { chooseFacts } from '../src/context/recall.ts';
 import { fitThread } from '../src/context/thread.ts';
@@ -15,6 +16,7 @@ import type { Move } from './next-move.ts';
 import { prefixOf } from './prefix-of.ts';
 import type { RunScope } from './scope.ts';
 import { finalVerdict, verdictOnClaim } from './verdicts.ts';
+import { versionOf } from './version.ts';
 
 /** A thread that the money gate could not reserve for would end each of its runs before the first step. */
 const THREAD_SHARE_OF_USD = 0.4;
@@ -52,7 +54,7 @@ async function recall(
 
 async function freeze(scope: RunScope, agent: Agent, unlisted?: string[]): Promise<Draft<'prepared'>> {
   const { lease, toolbox, models, redis } = scope;
-  const { route, thread: name, data = '' } = lease.run.admitted;
+  const { route, thread: name, data = '', parent } = lease.run.admitted;
   const chain = agent.models.flatMap((model) => models.get(model) ?? []);
   const thread =
     name === undefined ? undefined : await readThread(redis, { agent: agent.name, thread: name });
@@ -66,6 +68,9 @@ async function freeze(scope: RunScope, agent: Agent, unlisted?: string[]): Promi
     models: agent.models,
     limits: agent.limits,
     timezone: agent.timezone,
+    version: parent ? undefined : versionOf(agent, toolbox, models),
+    verifies: checksOn(route, agent.verify).length > 0 || undefined,
+    judged: (agent.judge && scope.random() < agent.judge.share) || undefined,
   };
   if (draft.aids?.length || data === '') return draft;
 

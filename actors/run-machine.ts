@@ -23,6 +23,7 @@ import { route } from './route.ts';
 import { contextOf, decide, type RunContext } from './run-context.ts';
 import type { RunScope } from './scope.ts';
 import { think } from './think.ts';
+import { verify } from './verify.ts';
 import { timeLeftMs } from './waits.ts';
 import { conclude, recallResearchers, wrapUp } from './wrap-up.ts';
 
@@ -90,6 +91,7 @@ export const runMachine = setup({
       if (openCalls(timed.lease.run).length === 0) await recallResearchers(timed.lease);
       return event && { to: 'ask', event };
     }),
+    verify: phase(({ scope }) => verify(scope)),
     record: phase(async ({ scope, move }) => (move?.event ? scope.lease.append(move.event) : undefined)),
     wrapUp: phase(async ({ scope, move }) => (move?.verdict ? wrapUp(scope, move.verdict) : undefined)),
     end: phase(async ({ scope, move }) => (move?.verdict ? conclude(scope, move.verdict) : undefined)),
@@ -159,6 +161,7 @@ export const runMachine = setup({
           'wait',
           'correct',
           'compact',
+          'verify',
           'wrapUp',
           'end',
           'letGo',
@@ -176,6 +179,7 @@ export const runMachine = setup({
     wait: { after: { wait: 'check' }, always: { guard: 'isInterrupted', target: 'check' } },
     correct: { invoke: { src: 'record', input, onDone, onError } },
     compact: { invoke: { src: 'compact', input, onDone, onError } },
+    verify: { invoke: { src: 'verify', input, onDone, onError } },
     wrapUp: { invoke: { src: 'wrapUp', input, onDone, onError } },
     end: {
       invoke: { src: 'end', input, onDone: 'over', onError: { actions: 'logUnrecorded', target: 'over' } },

@@ -78,9 +78,9 @@ async function send(scope: RunScope, seat: Seat, sendable: Sendable): Promise<He
   return recordFailure(scope, { ...attempt, window, isFinal: isRepeat && !canShrink }, measured);
 }
 
-/** After a stream has broken, the reply is asked for whole, since some servers cannot stream at all. */
+/** After a stream has broken, the reply is asked for whole, since some servers cannot stream at all. So is one that must be verified. */
 function speakerFor({ redis, lease }: RunScope): OnText | undefined {
   const { run } = lease;
   const hasBroken = run.attempts.some(({ fault }) => fault === 'transient');
-  return run.admitted.streams && !hasBroken ? speakerOf(redis, lease) : undefined;
+  return run.admitted.streams && !hasBroken && !run.prepared?.verifies ? speakerOf(redis, lease) : undefined;
 }

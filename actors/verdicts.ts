@@ -2,7 +2,7 @@
 import { agentFile } from '../src/config/agent.ts';
 import { formatDuration } from '../src/config/duration.ts';
 import type { Verdict } from '../src/journal/events.ts';
-import { answerOf, isOwn, openCalls, type RunState } from '../src/journal/fold.ts';
+import { answerOf, awaitsVerifying, isOwn, openCalls, type RunState } from '../src/journal/fold.ts';
 import type { Lease } from '../src/journal/lease.ts';
 import type { Brake } from '../src/journal/lease-errors.ts';
 import { iso } from '../src/system/clock.ts';
@@ -16,14 +16,14 @@ const MAX_FRUITLESS_RESUMES = { inCalls: 5, elsewhere: 20 };
 const raise = (run: RunState, key: string): string =>
   `raise limits.${key} in ${agentFile(run.admitted.agent)}`;
 
-/** The verdict of a run that has its answer, or that was being wrapped up. */
+/** The verdict of a run that has its last answer, or that was being wrapped up. */
 export function finalVerdict(run: RunState): Verdict | undefined {
   if (run.wrappingUp) {
     const { outcome, reason, detail, cause } = run.wrappingUp;
     return { outcome, reason, detail, cause };
   }
   const answer = answerOf(run);
-  if (!answer) return undefined;
+  if (!answer || awaitsVerifying(run) || run.verifications.at(-1)?.mends) return undefined;
   const cut = answer.cut
     ? [
         {

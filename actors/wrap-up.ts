@@ -4,7 +4,7 @@ import { MINUTE } from '../src/config/duration.ts';
 import { threadEntryOf } from '../src/context/thread-entry.ts';
 import { closeOpenCalls } from '../src/executor/executor.ts';
 import type { Verdict } from '../src/journal/events.ts';
-import type { RunState } from '../src/journal/fold.ts';
+import { isUnverified, type RunState } from '../src/journal/fold.ts';
 import { Lease } from '../src/journal/lease.ts';
 import { whyUnpublishable } from '../src/security/public-text.ts';
 import { hasNoModelLeft } from './outage.ts';
@@ -39,11 +39,9 @@ export async function wrapUp(scope: RunScope, verdict: Verdict): Promise<void> {
 /** For the run's own actor. A scheduled run's report may have to pass the filter on public text. */
 export function conclude({ lease, toolbox, hasAudience }: RunScope, verdict: Verdict): Promise<void> {
   const isFiltered = hasAudience && lease.run.admitted.route === 'scheduled';
-  return end(
-    lease,
-    verdict,
-    isFiltered ? (output) => !whyUnpublishable(output, lease.run, toolbox.secrets.values) : undefined,
-  );
+  const isPublishable = (output: string): boolean =>
+    !isUnverified(lease.run) && !whyUnpublishable(output, lease.run, toolbox.secrets.values);
+  return end(lease, verdict, isFiltered ? isPublishable : undefined);
 }
 
 /** With `isPublishable`, the outcome also says whether its output may go to an audience. */

@@ -1,17 +1,21 @@
 import { MINUTE, SECOND } from '../src/config/duration.ts';
 import type { Archive } from '../src/journal/archive.ts';
+import { waitingScores } from '../src/journal/scores.ts';
 import { readWholeJournal } from '../src/journal/stream.ts';
 import { type Redis, script } from '../src/store/connection.ts';
 import { keys } from '../src/store/keys.ts';
 import type { Clock } from '../src/system/clock.ts';
-import { repeat, type Service } from '../src/system/service.ts';
-import { within } from '../src/system/timing.ts';
+import { loopService, repeat, type Service } from '../src/system/service.ts';
+import { pause, within } from '../src/system/timing.ts';
 import { type Logger, logFailure } from '../src/telemetry/log.ts';
 
 const BATCH = 32;
 
 /** How long a run with a call of unknown outcome stays in Redis, where a late result can still be added to it. */
 const LINGER_MS = 10 * MINUTE;
+
+/** A command that stands in for the hub is gone by then. */
+const REINDEX_AFTER_MS = 30 * SECOND;
 
 const releaseScript = script(
   ['lingering', 'ended'],
@@ -45,17 +49,35 @@ export async function archiveEnded(redis: Redis, archive: Archive): Promise<void
   }
 }
 
+async function archiveScores(redis: Redis, archive: Archive): Promise<void> {
+  const scores = await waitingScores(redis);
+  if (scores.length === 0) return;
+  await archive.addScores(scores);
+  await redis.ltrim(keys.scores, scores.length, -1);
+}
+
 export function startArchiver(
   redis: Redis,
   archive: Archive,
   { clock, log }: { clock: Clock; log: Logger },
 ): Service {
   let latest = Promise.resolve();
-  // The archive takes one writer at a time, so each round waits for the one before.
-  const round = (): Promise<void> => {
-    latest = latest.then(() => archiveEnded(redis, archive)).catch(logFailure(log, 'archiving'));
+  // The archive takes one writer at a time, so each write waits for the one before.
+  const inTurn = (write: () => Promise<void>): Promise<void> => {
+    latest = latest.then(write).catch(logFailure(log, 'archiving'));
     return latest;
   };
+  const round = (): Promise<void> =>
+    inTurn(async () => {
+      await archiveEnded(redis, archive);
+      await archiveScores(redis, archive);
+    });
+  const reindexing = loopService(async (signal) => {
+    await pause(REINDEX_AFTER_MS, signal);
+    for (const day of signal.aborted ? [] : archive.days())
+      if (!signal.aborted) await inTurn(() => archive.reindex(day));
+  }, 0);
+  reindexing.ended.catch(logFailure(log, 'indexing the archive'));
   const rounds = repeat(SECOND, round, logFailure(log, 'archiving'), 0);
   const releasing = repeat(
     MINUTE,
@@ -65,7 +87,7 @@ export function startArchiver(
   );
   return {
     async stop() {
-      await Promise.all([rounds.stop(), releasing.stop()]);
+      await Promise.all([rounds.stop(), releasing.stop(), reindexing.stop()]);
       await within(redis.status === 'ready' ? 30 * SECOND : 0, round());
     },
   };

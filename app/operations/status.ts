@@ -7,7 +7,7 @@ import type { Mode } from '../../src/config/words.ts';
 import { hasStopFile, isHalted, pausedAgents } from '../../src/governance/brakes.ts';
 import { revocations } from '../../src/governance/revocations.ts';
 import { countPending } from '../../src/journal/decisions.ts';
-import { spentToday } from '../../src/journal/spending.ts';
+import { spentByAgents, spentToday } from '../../src/journal/spending.ts';
 import { lastRun, lineLength } from '../../src/journal/standing.ts';
 import { type Redis, withoutPassword } from '../../src/store/connection.ts';
 import { keys } from '../../src/store/keys.ts';
@@ -24,6 +24,7 @@ export interface AgentStatus {
   nextRunAt: string | null;
   /** How many of its runs have not ended, apart from those that wait for approval. */
   pending: number;
+  spentTodayUsd: number;
   lastRunId: string | null;
   lastRunAt: string | null;
   /** Why it is not normal, or what is wrong with its file. */
@@ -67,6 +68,7 @@ export async function fleetStatus(
       revocations(redis),
       Promise.all(roster.all().map((entry) => agentStatus(redis, entry, now))),
     ]);
+  const spentBy = await spentByAgents(redis, spent.day);
   // The hub is a worker too, and is listed once.
   const processes = alive
     .filter(
@@ -81,7 +83,11 @@ export async function fleetStatus(
     redis: withoutPassword(address),
     spentTodayUsd: spent.usd,
     dailyBudgetUsd: settings.budget.dailyUsd,
-    agents: agents.map((agent) => ({ ...agent, paused: paused.includes(agent.name) })),
+    agents: agents.map((agent) => ({
+      ...agent,
+      paused: paused.includes(agent.name),
+      spentTodayUsd: spentBy.get(agent.name) ?? 0,
+    })),
     breakers: breakers.map((breaker) => ({
       name: breaker.name,
       state: stateOf(breaker),
@@ -104,7 +110,7 @@ async function agentStatus(
   redis: Redis,
   { name, agent, problems }: RosterEntry,
   now: number,
-): Promise<Omit<AgentStatus, 'paused'>> {
+): Promise<Omit<AgentStatus, 'paused' | 'spentTodayUsd'>> {
   const [last, pending, { cursor }] = await Promise.all([
     lastRun(redis, name),
     lineLength(redis, name),

@@ -11,8 +11,9 @@ export async function findRun(history: History, prefix: string): Promise<string>
   );
 }
 
-/** What the run did and why, from its journal alone. */
+/** What the run did and why, from its journal alone; and how it was scored. */
 export async function traceRun(history: History, prefix: string): Promise<Trace> {
   const runId = await findRun(history, prefix);
-  return toTrace(runId, await history.journal(runId));
+  const journal = await history.journal(runId);
+  return toTrace(runId, journal, await history.scoresOf([{ runId, admittedAt: journal[0]?.at ?? 0 }]));
 }

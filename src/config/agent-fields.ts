@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { judgeField, verifyField } from './checks.ts';
 import { duration, fields, numeric, oneOrMany, text, timeout, timezone, usd } from './fields.ts';
 import { denyRules, folders, hosts } from './powers.ts';
 import { OUTCOMES } from './words.ts';
@@ -54,6 +55,8 @@ export const agentFields = fields({
   folders: folders.optional(),
   network: z.boolean().optional(),
   memory: z.boolean().optional(),
+  verify: verifyField.optional(),
+  judge: judgeField.optional(),
 });
 
 export type AgentFields = z.output<typeof agentFields>;

@@ -1,5 +1,6 @@
 import { type AgentFields, agentFields } from './agent-fields.ts';
 import { DEFAULT_BUDGETS, type SectionBudgets } from './budgets.ts';
+import type { Check } from './checks.ts';
 import { validate } from './fields.ts';
 import { splitFrontMatter } from './front-matter.ts';
 import { serversWithin } from './mcp.ts';
@@ -50,12 +51,18 @@ export interface Agent {
   deliver?: string[];
   /** Whether its reports are drafts, which the owner can have it go ahead with. Undefined means if it has a red tool. */
   goAhead?: boolean;
+  /** What its answers must pass. Each `judge` among them has its models. */
+  verify: Check[];
+  /** Who scores its runs, and what share of them. */
+  judge?: { model: string[]; share: number; criteria?: string };
   /** The file that this was read from. */
   source: string;
   warnings: Problem[];
 }
 
 export const DEFAULT_TASK = 'Do your scheduled work, as your instructions describe it.';
+
+const JUDGED_SHARE = 0.1;
 
 export const agentFile = (name: string): string => `agents/${name}.md`;
 
@@ -154,6 +161,7 @@ export function parseAgent(name: string, source: string, around: Surroundings): 
     },
     deliver: given.deliver?.filter((name) => typeof name === 'string'),
     goAhead: given.goAhead,
+    ...checksOf(own.value, around.defaults, models),
     source,
     warnings: [
       ...idlePatterns,
@@ -165,6 +173,22 @@ export function parseAgent(name: string, source: string, around: Surroundings): 
     ],
   };
   return { ok: true, value: agent };
+}
+
+/** A judge that is not named is the agent's own model, so that what a run has read goes to no other provider. */
+function checksOf(
+  own: AgentFields,
+  defaults: AgentFields,
+  models: string[],
+): Pick<Agent, 'verify' | 'judge'> {
+  const { model = models, share = JUDGED_SHARE, criteria } = { ...defaults.judge, ...own.judge };
+  const isJudged = (own.judge ?? defaults.judge) !== undefined && share > 0;
+  return {
+    verify: (own.verify ?? defaults.verify ?? []).map((check) =>
+      check.judge === undefined ? check : { model, ...check },
+    ),
+    judge: isJudged ? { model, share, criteria } : undefined,
+  };
 }
 
 /** Deny rules and hosts add up from every place that has them, so no file can lift another's rule. */

@@ -63,7 +63,10 @@ export function whyIdle(pattern: string, around: Surroundings): string | undefin
 }
 
 export function referenceProblems(
-  given: Pick<AgentFields, 'model' | 'router' | 'tools' | 'role' | 'deny' | 'followLinks'>,
+  given: Pick<
+    AgentFields,
+    'model' | 'router' | 'tools' | 'role' | 'deny' | 'followLinks' | 'verify' | 'judge'
+  >,
   around: Surroundings,
   locate: Locate,
 ): Problem[] {
@@ -89,6 +92,10 @@ export function referenceProblems(
   return [
     ...missing(['model'], 'model', given.model, around.models),
     ...missing(['router'], 'model', given.router ? [given.router] : [], around.models),
+    ...missing(['judge', 'model'], 'model', given.judge?.model, around.models),
+    ...(given.verify ?? []).flatMap(({ model }, index) =>
+      missing(['verify', index, 'model'], 'model', model, around.models),
+    ),
     ...missing(['tools'], 'tool', given.tools, [...around.tools, ...AIDS]),
     ...missing(['role'], 'role', given.role, Object.keys(around.roles)),
     ...missing(['followLinks'], 'tool', given.followLinks, around.tools),

@@ -1,6 +1,7 @@
 /** What the harness itself says to the model in the middle of a run. */
 import type { EventOf } from '../journal/events.ts';
 import type { RunState } from '../journal/fold.ts';
+import { markedBlock } from '../security/marked-block.ts';
 
 const DEMANDS: Record<EventOf<'corrected'>['verdict'], string> = {
   loop: 'That attempt is over, and repeating it will give the same result. Take a different approach, or answer with what you have.',
@@ -18,6 +19,10 @@ const malformedNote = ({ fault, detail }: EventOf<'model_failed'>): string[] =>
     ? [`Your last reply was discarded: ${detail}. Make a real tool call, or give your answer.`]
     : [];
 
+const mendNote = ({ flaw, said }: EventOf<'verified'>): string =>
+  `[arnes] That answer was not delivered, as ${flaw}.${said ? `\n${markedBlock(said.toWellFormed())}\n` : ' '}` +
+  'You have one chance to mend it. Give the whole answer again, with no word about this check.';
+
 const wrapUpNote = ({ detail }: EventOf<'wrapping_up'>): string =>
   `[arnes] This run is being stopped: ${detail}. No tool can be called any more. In the language of the task, give what ` +
   'you have found or done so far, and say what is missing. Claim nothing that the results do not show.';
@@ -26,6 +31,7 @@ const wrapUpNote = ({ detail }: EventOf<'wrapping_up'>): string =>
 export function notesAfter(run: RunState, steps: number): string[] {
   const next = run.steps[steps];
   return [
+    ...run.verifications.filter(({ step, mends }) => mends && step === steps).map(mendNote),
     ...run.corrections.filter(({ step }) => step === steps).map(correctionNote),
     ...(next ?? run).failures.flatMap(malformedNote),
     ...(!next && run.wrappingUp ? [wrapUpNote(run.wrappingUp)] : []),

@@ -28,5 +28,7 @@ export function researcherOf(agent: Agent, registry: Registry): Agent {
     skills: [],
     router: undefined,
     memory: false,
+    verify: [],
+    judge: undefined,
   };
 }

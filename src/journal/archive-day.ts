@@ -1,36 +1,35 @@
 /**
  * One day of the archive: `DAY.jsonl` holds a line per run, with its whole journal, and `DAY.index` says where each
- * line is. The index is only a cache. Whatever it does not cover is found by reading the lines themselves.
+ * line is, and sums its run up. The index is only a cache. Whatever it does not cover is found by reading the lines themselves.
  */
 
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { appendFile, open, truncate, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
 import { FORMAT, refuseNewer } from '../store/format.ts';
 import { ifExists, Obstacle, propertyOf } from '../system/errors.ts';
 import { syncFolder } from '../system/files.ts';
 import { parseJson } from '../system/text.ts';
+import {
+  covers,
+  type Entry,
+  endOf,
+  entriesHolding,
+  INDEX_HEADER,
+  indexText,
+  parseIndexLine,
+} from './archive-index.ts';
 import { type JournalEvent, parseEvent } from './events.ts';
+import { fold } from './fold.ts';
+import { readSummary, type Summary, summaryOf, summaryText } from './summary.ts';
 
 export interface Journal {
   runId: string;
   events: JournalEvent[];
 }
 
-export interface Entry {
-  /** Empty for a line that cannot be read. */
-  runId: string;
-  agent: string;
-  admittedAt: number;
-  offset: number;
-  /** With its newline. */
-  length: number;
-}
-
-/** The index has a version of its own: it says only where lines are, whatever their format. */
-const INDEX_HEADER = 'v1\n';
-const INDEX_LINE = /^([^\t\0]*)\t([^\t\0]*)\t(\d+)\t(\d+)\t(\d+)$/;
 const CHUNK_BYTES = 1 << 20;
 
 const record = z.object({ runId: z.string(), events: z.array(z.unknown()) });
@@ -38,15 +37,6 @@ const heading = z.object({
   runId: z.string(),
   events: z.tuple([z.object({ agent: z.string(), at: z.number() })], z.unknown()),
 });
-
-const endOf = (entry: Entry | undefined): number => (entry ? entry.offset + entry.length : 0);
-const indexText = (entries: Entry[]): string =>
-  entries
-    .map(
-      ({ runId, agent, admittedAt, offset, length }) =>
-        `${[runId, agent, admittedAt, offset, length].join('\t')}\n`,
-    )
-    .join('');
 
 export class DamagedLine extends Obstacle {}
 
@@ -62,17 +52,23 @@ export class ArchiveDay {
     this.#index = `${path}.index`;
   }
 
-  entries(): Entry[] {
-    return this.#survey().filter(({ runId }) => runId !== '');
+  entries(agent?: string): Entry[] {
+    if (agent === undefined) return this.#survey().filter(({ runId }) => runId !== '');
+    return this.#holding(`\t${agent}\t`).filter((entry) => entry.agent === agent);
   }
 
-  /** The entries whose id begins so. A whole index that lacks the text is not parsed. */
   startingWith(prefix: string): Entry[] {
-    const index = this.#readIndex();
-    const last = parseIndexLine(index.slice(index.lastIndexOf('\n', index.length - 2) + 1, -1));
-    const whole = last !== undefined && endOf(last) === this.#size() && !index.includes('\0');
-    if (whole && !index.includes(`\n${prefix}`)) return [];
-    return this.entries().filter(({ runId }) => runId.startsWith(prefix));
+    return this.#holding(`\n${prefix}`).filter(({ runId }) => runId !== '' && runId.startsWith(prefix));
+  }
+
+  /** From the index, or else from the line. Undefined if that is damaged. */
+  summary(entry: Entry): Summary | undefined {
+    return readSummary(entry.summary ?? this.#summarise(entry), entry);
+  }
+
+  /** The bytes of its lines. */
+  get size(): number {
+    return this.#size();
   }
 
   /** @throws DamagedLine */
@@ -91,33 +87,51 @@ export class ArchiveDay {
 
   /** Resolves once the journals are on disk. Those that are here already are left out. Only the hub may call this. */
   async append(journals: Journal[]): Promise<void> {
-    const known = this.#left?.sizes === this.#sizes() ? this.#left.known : await this.#repair();
+    const known = this.#left?.sizes === this.#sizes() ? this.#left.known : await this.repair();
     this.#left = undefined;
     const fresh = journals.filter(({ runId }) => !known.has(runId));
     const end = this.#size();
+    const lines = fresh.map(({ runId, events }) => `${JSON.stringify({ v: FORMAT, runId, events })}\n`);
     const file = await open(this.#lines, 'a', 0o600);
     try {
-      await file.appendFile(
-        fresh.map(({ runId, events }) => `${JSON.stringify({ v: FORMAT, runId, events })}\n`).join(''),
-      );
+      await file.appendFile(lines.join(''));
       await file.sync();
     } finally {
       await file.close();
     }
     if (end === 0) await syncFolder(dirname(this.#lines));
-    await appendFile(this.#index, indexText(this.#scan(end)));
+    await appendFile(this.#index, indexText(entriesOf(fresh, lines, end)));
     for (const { runId } of fresh) known.add(runId);
     this.#left = { sizes: this.#sizes(), known };
   }
 
-  /** Makes both files whole, and returns the runs that they hold. */
-  async #repair(): Promise<Set<string>> {
+  /** Makes both files whole, and returns the runs that they hold. Only the hub may call this. */
+  async repair(): Promise<Set<string>> {
     const entries = this.#survey();
     // Whatever follows the last whole line was torn by a power cut. Redis still has those runs.
     if (this.#size() > endOf(entries.at(-1))) await truncate(this.#lines, endOf(entries.at(-1)));
+    for (const entry of entries.filter(({ summary }) => summary === undefined)) {
+      entry.summary = this.#summarise(entry);
+      await setImmediate();
+    }
     const index = INDEX_HEADER + indexText(entries);
     if (index !== this.#readIndex()) await writeFile(this.#index, index, { mode: 0o600 });
     return new Set(entries.map(({ runId }) => runId));
+  }
+
+  #summarise(entry: Entry): string {
+    try {
+      return summaryTextOf(this.read(entry));
+    } catch (error) {
+      if (error instanceof DamagedLine) return '';
+      throw error;
+    }
+  }
+
+  /** At least the entries whose line in the index holds this text. */
+  #holding(text: string): Entry[] {
+    const index = this.#readIndex();
+    return covers(index, this.#size()) ? entriesHolding(index, text) : this.#survey();
   }
 
   /** Every whole line: from the index as far as that is sound, and from there on from the lines themselves. */
@@ -179,8 +193,28 @@ export class ArchiveDay {
   }
 }
 
-function parseIndexLine(line: string): Entry | undefined {
-  const [, runId, agent = '', admittedAt, offset, length] = INDEX_LINE.exec(line) ?? [];
-  if (runId === undefined) return undefined;
-  return { runId, agent, admittedAt: Number(admittedAt), offset: Number(offset), length: Number(length) };
+/** Empty for a journal that makes no sense, which is kept all the same. */
+function summaryTextOf({ runId, events }: Journal): string {
+  try {
+    const summary = summaryOf(fold(runId, events));
+    return summary ? summaryText(summary) : '';
+  } catch {
+    return '';
+  }
+}
+
+function entriesOf(journals: Journal[], lines: string[], from: number): Entry[] {
+  let end = from;
+  return journals.map((journal, place) => {
+    const [[admitted], length] = [journal.events, Buffer.byteLength(lines[place] ?? '')];
+    end += length;
+    return {
+      runId: journal.runId,
+      agent: admitted?.type === 'admitted' ? admitted.agent : '',
+      admittedAt: admitted?.at ?? 0,
+      offset: end - length,
+      length,
+      summary: summaryTextOf(journal),
+    };
+  });
 }

@@ -4,8 +4,19 @@ import { DAY } from '../config/duration.ts';
 import { iso } from '../system/clock.ts';
 import { ifExists } from '../system/errors.ts';
 import { ArchiveDay, DamagedLine, type Journal } from './archive-day.ts';
+import { endOf } from './archive-index.ts';
+import { filedScores, fileScores, type Score } from './scores.ts';
+import type { Summary } from './summary.ts';
 
 const dayOf = (at: number): string => iso(at).slice(0, 10);
+
+export interface Selection {
+  agent?: string;
+  /** Of their admission. */
+  since?: number;
+  /** How far each day has been read. Reading moves it on, so the next time gives only what is new. */
+  bookmarks?: Map<string, number>;
+}
 
 /** Ended journals under `data/runs/`, filed by the UTC day of their admission. */
 export class Archive {
@@ -27,15 +38,15 @@ export class Archive {
 
   /** The runs whose id begins so, newest day first. Each journal is read when it is asked for. */
   *startingWith(prefix: string): Generator<{ runId: string; read(): Journal }> {
-    for (const day of this.#days().map((name) => this.#day(name))) {
+    for (const day of this.days().map((name) => this.#day(name))) {
       for (const entry of day.startingWith(prefix)) yield { runId: entry.runId, read: () => day.read(entry) };
     }
   }
 
   /** A damaged line is passed over, so that it hides no other run. Asking for its run names the damage. */
   *newestFirst(agent?: string): Generator<Journal> {
-    for (const day of this.#days().map((name) => this.#day(name))) {
-      const entries = day.entries().filter((entry) => agent === undefined || entry.agent === agent);
+    for (const day of this.days().map((name) => this.#day(name))) {
+      const entries = day.entries(agent);
       for (const entry of entries.toReversed().toSorted((a, b) => b.admittedAt - a.admittedAt)) {
         try {
           yield day.read(entry);
@@ -46,14 +57,51 @@ export class Archive {
     }
   }
 
+  /** A day at a time, newest first. */
+  *summaries({ agent, since = 0, bookmarks }: Selection): Generator<Summary[]> {
+    for (const name of this.days().filter((one) => one >= dayOf(since))) {
+      const [day, from] = [this.#day(name), bookmarks?.get(name) ?? 0];
+      if (day.size === from) continue;
+      const entries = day.entries(agent);
+      bookmarks?.set(name, endOf(entries.at(-1)));
+      yield entries
+        .filter(({ admittedAt, offset }) => admittedAt >= since && offset >= from)
+        .map((entry) => day.summary(entry))
+        .filter((summary) => summary !== undefined);
+    }
+  }
+
+  async addScores(scores: Score[]): Promise<void> {
+    mkdirSync(this.#folder, { recursive: true });
+    for (const day of new Set(scores.map(({ admittedAt }) => dayOf(admittedAt))))
+      await fileScores(
+        this.#scoresFile(day),
+        scores.filter(({ admittedAt }) => dayOf(admittedAt) === day),
+      );
+  }
+
+  /** In the order in which each run's were given. */
+  scoresOf(runs: readonly Pick<Summary, 'runId' | 'admittedAt'>[]): Score[] {
+    const wanted = new Set(runs.map(({ runId }) => runId));
+    const days = new Set(runs.map(({ admittedAt }) => Math.floor(admittedAt / DAY)));
+    return [...days].flatMap((day) =>
+      filedScores(this.#scoresFile(dayOf(day * DAY)), (runId) => wanted.has(runId)),
+    );
+  }
+
+  /** Writes what that day's index lacks. Readers do without, but slowly. */
+  async reindex(day: string): Promise<void> {
+    await this.#day(day).repair();
+  }
+
   /**
    * Removes the days that are older than `keepMs`. As many days as that spans are kept whatever their dates, so a
    * clock that jumps years ahead cannot empty the archive.
    */
   prune(now: number, keepMs: number): void {
-    const surplus = this.#days().slice(Math.ceil(keepMs / DAY) + 1);
+    const surplus = this.days().slice(Math.ceil(keepMs / DAY) + 1);
     for (const day of surplus.filter((name) => Date.parse(name) + DAY <= now - keepMs)) {
-      for (const extension of ['index', 'jsonl'])
+      for (const extension of ['index', 'scores', 'jsonl'])
         rmSync(join(this.#folder, `${day}.${extension}`), { force: true });
     }
   }
@@ -62,8 +110,12 @@ export class Archive {
     return new ArchiveDay(join(this.#folder, name));
   }
 
+  #scoresFile(day: string): string {
+    return join(this.#folder, `${day}.scores`);
+  }
+
   /** Newest first. */
-  #days(): string[] {
+  days(): string[] {
     const files = ifExists(() => readdirSync(this.#folder)) ?? [];
     return files
       .flatMap((file) => /^(\d{4}-\d\d-\d\d)\.jsonl$/.exec(file)?.[1] ?? [])

@@ -14,6 +14,7 @@ export const REASONS = [
   'approval_expired',
   'unknown_effect',
   'answer_cut',
+  'unverified',
   'loop',
   'stalled',
   'step_limit',
@@ -134,6 +135,11 @@ const thread = z.object({
 
 const recalled = z.object({ id: z.string(), text: z.string(), createdAt: z.number() });
 
+/** What an agent was when it ran: a digest of each of `VERSION_PARTS`, and `id`, one of them all. */
+const version = z.object({ id: z.string(), parts: z.array(z.string()) });
+
+export const VERSION_PARTS = ['instructions', 'models', 'tools', 'skills', 'settings'] as const;
+
 /** The parts of a request, in their order. */
 const SECTIONS = ['instructions', 'skills', 'tools', 'memory', 'thread', 'task', 'digest', 'steps'] as const;
 
@@ -215,6 +221,11 @@ const journalEvent = z.discriminatedUnion('type', [
     timezone: z.string(),
     /** The `poll` tools, each with how long it may keep giving one answer. */
     polls: z.array(z.object({ tool: z.string(), forMs: z.number() })).optional(),
+    version: version.optional(),
+    /** Its answer must pass its agent's `verify`. */
+    verifies: z.boolean().optional(),
+    /** It is among the runs that a judge scores once they have ended. */
+    judged: z.boolean().optional(),
   }),
   /** The router's choice, best first, out of `of` tools. `reuse` is what its model picked for the same task before. */
   event('routed', { by: z.enum(['words', 'model', 'reuse']), of: z.number(), tools: z.array(toolSpec) }),
@@ -247,7 +258,7 @@ const journalEvent = z.discriminatedUnion('type', [
   /** A model call that the harness made for itself. With a `failure` it gave nothing, and the run goes on without. */
   event('consulted', {
     ...modelCall,
-    purpose: z.enum(['routing', 'summary']),
+    purpose: z.enum(['routing', 'summary', 'judging']),
     text: z.string(),
     failure: z.string().optional(),
   }),
@@ -316,6 +327,16 @@ const journalEvent = z.discriminatedUnion('type', [
     /** From here on a digest stands for those steps. */
     compacts: z.boolean(),
   }),
+  /** How the answer of step `step` fared with `verify`. It has passed if there is no `flaw`. */
+  event('verified', {
+    step: z.number(),
+    flaw: z.string().optional(),
+    /** In the words of the judge or of the command; and the labels that those bring to the run. */
+    said: z.string().optional(),
+    labels,
+    /** The model is given its one chance to mend the answer. */
+    mends: z.boolean().optional(),
+  }),
   /** The worker let go in good order, as opposed to dying. */
   event('suspended', { halted: z.boolean().optional() }),
   /** The same, and the run has nothing to do for a while. It waits for a model, or else for its agent's breaker. */
@@ -340,6 +361,7 @@ export type Cause = z.infer<typeof cause>;
 export type Reason = (typeof REASONS)[number];
 export type Fault = (typeof FAULTS)[number];
 export type ModelFault = (typeof MODEL_FAULTS)[number];
+export type Version = z.infer<typeof version>;
 export type Usage = z.infer<typeof usage>;
 export type ToolSpec = z.infer<typeof toolSpec>;
 export type EarlierTurn = z.infer<typeof earlierTurn>;

@@ -53,6 +53,7 @@ export interface RunState {
   waiting: boolean;
   warnings: string[];
   corrections: EventOf<'corrected'>[];
+  verifications: EventOf<'verified'>[];
   /** Each with the number of steps before it. */
   consulted: (EventOf<'consulted'> & { step: number })[];
   compactions: Compaction[];
@@ -86,6 +87,7 @@ export function fold(runId: string, [admitted, ...rest]: readonly JournalEvent[]
     waiting: false,
     warnings: [],
     corrections: [],
+    verifications: [],
     found: [],
     consulted: [],
     compactions: [],
@@ -183,6 +185,8 @@ export function apply(run: RunState, event: JournalEvent): RunState {
         ...(event.compacts ? compacted(run, event) : run),
         corrections: [...run.corrections, event],
       };
+    case 'verified':
+      return { ...run, verifications: [...run.verifications, event], fruitlessResumes: 0 };
     case 'suspended':
       return { ...settled(run), heldBy: undefined };
     case 'parked':
@@ -263,6 +267,18 @@ export function answerOf(run: RunState): EventOf<'replied'> | undefined {
   const step = run.steps.at(-1);
   return step?.calls.length === 0 ? step.reply : undefined;
 }
+
+/** The model has said that there is nothing to report. */
+export const isSilent = (run: RunState): boolean =>
+  /^[\s*_`]*\[SILENT\][\s*_`.]*$/i.test(answerOf(run)?.text ?? '');
+
+/** It has an answer that its agent's `verify` has yet to see. */
+export const awaitsVerifying = (run: RunState): boolean =>
+  Boolean(run.prepared?.verifies && answerOf(run)) && run.verifications.at(-1)?.step !== run.steps.length;
+
+/** Its agent has a `verify`, and what the run hands over has not passed it. */
+export const isUnverified = ({ prepared, verifications }: RunState): boolean =>
+  Boolean(prepared?.verifies) && !verifications.some(({ flaw }) => flaw === undefined);
 
 /** Nine letters and digits, which every provider accepts. It is unique within the run. */
 export const callId = (step: number, index: number): string =>

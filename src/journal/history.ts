@@ -1,11 +1,14 @@
+import { setImmediate } from 'node:timers/promises';
 import { duplicate, type Redis } from '../store/connection.ts';
 import { keys } from '../store/keys.ts';
 import { Obstacle } from '../system/errors.ts';
-import type { Archive } from './archive.ts';
+import type { Archive, Selection } from './archive.ts';
 import type { JournalEvent } from './events.ts';
 import { fold } from './fold.ts';
 import { type Run, toRun } from './run.ts';
+import { type Score, standingScores, waitingScores } from './scores.ts';
 import { awaitEvents, readJournal, readWholeJournal } from './stream.ts';
+import { type Summary, summaryOf } from './summary.ts';
 
 const FOLLOW_WAIT_MS = 1000;
 
@@ -66,6 +69,31 @@ export class History {
       if (++archived >= limit) break;
     }
     return [...runs.values()].toSorted((a, b) => b.admittedAt.localeCompare(a.admittedAt)).slice(0, limit);
+  }
+
+  /** The figures of ended runs, researchers' too, a batch at a time. Other work gets its turn between batches. */
+  async *summaries(selection: Selection): AsyncGenerator<Summary[]> {
+    const { agent, since = 0 } = selection;
+    const lists = [this.#redis.zrange(keys.lingering, 0, '-1'), this.#redis.lrange(keys.ended, 0, -1)];
+    const held = new Map<string, Summary>();
+    for (const runId of (await Promise.all(lists)).flat()) {
+      const journal = await readJournal(this.#redis, runId);
+      const summary = journal.length > 0 ? summaryOf(fold(runId, journal)) : undefined;
+      if (summary && summary.admittedAt >= since && (agent ?? summary.agent) === summary.agent)
+        held.set(runId, summary);
+    }
+    yield [...held.values()];
+    for (const batch of this.#archive.summaries(selection)) {
+      yield held.size > 0 ? batch.filter(({ runId }) => !held.has(runId)) : batch;
+      await setImmediate();
+    }
+  }
+
+  async scoresOf(runs: readonly Pick<Summary, 'runId' | 'admittedAt'>[]): Promise<Score[]> {
+    const waiting = (await waitingScores(this.#redis)).filter((one) =>
+      runs.some(({ runId }) => runId === one.runId),
+    );
+    return standingScores([...this.#archive.scoresOf(runs), ...waiting]);
   }
 
   /** Reports the journal each time it grows, until the run ends or the signal aborts. Returns the run as last seen. */

@@ -12,6 +12,9 @@ export function sourceOf({ tool, args }: Pick<CallState, 'tool' | 'args'>): stri
   return given === '{}' ? tool : `${tool} ${shorten(given, 80)}`;
 }
 
+/** What the command of a `verify` prints may be anything that it has read. */
+export const VERIFIER = 'the command of `verify`';
+
 /** What other runs have handed to this one. */
 export const inheritedBy = (run: RunState): Heritage[] =>
   [
@@ -26,6 +29,7 @@ export function sourcesOf(run: RunState): Sources {
   const behind = (label: Label): string[] => [
     ...inherited.flatMap((one) => one[label]),
     ...calls.filter(({ result }) => labelsOf(result).includes(label)).map(sourceOf),
+    ...run.verifications.filter(({ labels }) => labels?.includes(label)).map(() => VERIFIER),
   ];
   const given = run.admitted.data ? ["the task's data"] : [];
   const described = (run.prepared?.foreignTools ?? []).map((tool) => `the description of ${tool}`);

@@ -35,6 +35,7 @@ export function endArgs(run: RunState, entry: ThreadEntry | undefined) {
     lastRun: lastRun ? JSON.stringify(lastRun) : '',
     news: storedNews(news),
     lingersFrom: allCalls(run).some(({ result }) => result?.fault === 'unknown') ? at : '',
+    judged: Number(Boolean(run.prepared?.judged && mode) && run.steps.length > 0),
     researchers: [...run.researchers.keys()].join(' '),
   };
 }

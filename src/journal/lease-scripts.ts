@@ -6,6 +6,9 @@ import { RESERVE, RESERVE_ARGS, SETTLE, SPENDING_KEYS } from './spending.ts';
 import { ADD_TO_THREAD, THREAD_ARGS } from './threads.ts';
 import { TURN_ARGS, TURN_KEYS, TURNS } from './turns.ts';
 
+/** The judge takes a sample, so while it cannot keep up, the oldest are passed over. */
+const MOST_UNJUDGED = 1000;
+
 const RUN_KEYS = ['live', 'journal', 'audit', ...SPENDING_KEYS] as const;
 const FENCE_ARGS = ['runId', 'agent', 'epoch', 'number', 'event', 'audit'] as const;
 
@@ -140,8 +143,9 @@ export const endScript = script(
     'replyTo',
     'news',
     'threads',
+    'judging',
   ],
-  [...FENCE_ARGS, ...THREAD_ARGS, 'run', 'lastRun', 'news', 'lingersFrom', 'researchers'],
+  [...FENCE_ARGS, ...THREAD_ARGS, 'run', 'lastRun', 'news', 'lingersFrom', 'researchers', 'judged'],
   `${SETTLE} ${SETTLE_APPROVAL} ${FENCE} ${APPEND}
   settle()
   settleApproval('cancelled')
@@ -156,6 +160,7 @@ export const endScript = script(
   end
   if arg.lastRun ~= '' then redis.call('HSET', key.lastRuns, arg.agent, arg.lastRun) end
   redis.call('XADD', key.news, '*', 'e', arg.news)
+  if arg.judged == '1' and redis.call('RPUSH', key.judging, arg.runId) > ${MOST_UNJUDGED} then redis.call('LPOP', key.judging) end
   ${ADD_TO_THREAD}
   -- A producer may have put something that is not a list under that name, and the run must end all the same.
   for _, list in ipairs(redis.call('SMEMBERS', key.replyTo)) do redis.pcall('RPUSH', list, arg.run) end

@@ -11,7 +11,7 @@ import { propertyOf } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import { approvalSchema } from './approval.ts';
 import { type Draft, REASONS } from './events.ts';
-import { allCalls, answerOf, isWriteMade, type RunState } from './fold.ts';
+import { allCalls, isSilent, isUnverified, isWriteMade, type RunState } from './fold.ts';
 import { attachedSchema, chatSchema } from './message.ts';
 
 const item = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
@@ -35,6 +35,7 @@ const newsSchema = z.discriminatedUnion('type', [
     wantedRed: z.boolean().optional(),
     /** That output has passed the filter on public text. */
     publishable: z.boolean().optional(),
+    unverified: z.boolean().optional(),
     /** There is nothing to report: the model's answer says so, or the start-up summary covers it. */
     silent: z.boolean(),
     costUsd: z.number(),
@@ -108,7 +109,8 @@ export function newsOfEnd(run: RunState): NewsOf<'ended'> {
     files: files.length > 0 ? files : undefined,
     wantedRed: calls.some(({ result }) => result?.fault === 'denied' && result.risk === 'red') || undefined,
     publishable,
-    silent: /^[\s*_`]*\[SILENT\][\s*_`.]*$/i.test(answerOf(run)?.text ?? ''),
+    unverified: isUnverified(run) || undefined,
+    silent: isSilent(run) && !isUnverified(run),
     costUsd,
     writes: calls.filter(isWriteMade).map(({ tool }) => tool),
     unknown: calls.filter(({ result }) => result?.fault === 'unknown').map(({ tool }) => tool),

@@ -1,5 +1,6 @@
 import type { Mode, Outcome, Route } from '../config/words.ts';
 import { iso } from '../system/clock.ts';
+import { sum } from '../system/numbers.ts';
 import type { Reason } from './events.ts';
 import type { RunState } from './fold.ts';
 
@@ -7,6 +8,8 @@ import type { RunState } from './fold.ts';
 export interface Run {
   runId: string;
   agent: string;
+  /** Its agent's, once it has begun. */
+  version: string | null;
   route: Route;
   thread: string | null;
   state: 'queued' | 'running' | 'waiting' | 'ended';
@@ -32,6 +35,7 @@ export function toRun(run: RunState): Run {
   return {
     runId: run.runId,
     agent: admitted.agent,
+    version: run.prepared?.version?.id ?? null,
     route: admitted.route,
     thread: admitted.thread ?? null,
     state: ended ? 'ended' : run.waiting ? 'waiting' : run.heldBy === undefined ? 'queued' : 'running',
@@ -46,6 +50,22 @@ export function toRun(run: RunState): Run {
     startedAt: isoOrNull(run.startedAt),
     endedAt: isoOrNull(ended?.at),
   };
+}
+
+/**
+ * How long a run has been at work. It adds up the calls, which were timed on the monotonic clock, so neither a jump of
+ * the wall clock nor time spent parked, waiting for the owner or with no worker counts.
+ */
+export function workedMs({ steps, failures, consulted }: RunState): number {
+  const failed = [...steps.flatMap((step) => step.failures), ...failures].map(
+    (one) => one.latencyMs + one.waitMs,
+  );
+  const worked = steps.map(({ reply, calls }) => {
+    const latencies = (green: boolean): number[] =>
+      calls.flatMap(({ result }) => (result && (result.risk === 'green') === green ? result.latencyMs : []));
+    return reply.latencyMs + Math.max(0, ...latencies(true)) + sum(latencies(false));
+  });
+  return sum([...failed, ...worked, ...consulted.map(({ latencyMs }) => latencyMs)]);
 }
 
 /** The mode that an outcome puts its agent in. The other outcomes say nothing of the agent's health. */

@@ -3,7 +3,7 @@
  * this is Lua for the lease's scripts to include.
  */
 import { DAY } from '../config/duration.ts';
-import type { Redis } from '../store/connection.ts';
+import { type Redis, script } from '../store/connection.ts';
 import { keys } from '../store/keys.ts';
 import { iso, localDay } from '../system/clock.ts';
 import { roundUsd } from './run.ts';
@@ -12,6 +12,9 @@ const KEPT_DAYS = 7;
 
 /** Reservations come and go for months, so they are counted in whole units, which leave no rounding behind. */
 const UNITS_PER_USD = 1e9;
+
+/** The rest of the fleet's budget is kept for the owner's own runs. */
+export const UNATTENDED_SHARE = 0.9;
 
 export interface Budgets {
   /** The zone whose days are counted. */
@@ -35,7 +38,12 @@ export function reserveArgs(usd: number, { timezone, fleetUsd, agentUsd }: Budge
 
 const COUNTERS = `
   local function spent(day) return '${keys.spent('')}' .. day end
-  local function spentBy(day) return '${keys.spentBy('')}' .. day end`;
+  local function spentBy(day) return '${keys.spentBy('')}' .. day end
+  local function charge(day, usd)
+    usd = string.format('%.12f', usd)
+    redis.call('INCRBYFLOAT', spent(day), usd)
+    redis.call('HINCRBYFLOAT', spentBy(day), arg.agent, usd)
+  end`;
 
 /** `settle(usd)` frees the run's reservation and counts the cost. With no cost given, it counts all that was reserved. */
 export const SETTLE = `${COUNTERS}
@@ -44,14 +52,11 @@ export const SETTLE = `${COUNTERS}
     if not units then return end
     redis.call('HDEL', key.live, 'reserved')
     for _, holder in ipairs({'*', arg.agent}) do redis.call('HINCRBY', key.reserved, holder, '-' .. units) end
-    usd = string.format('%.12f', usd or units / ${UNITS_PER_USD})
-    local day = redis.call('LINDEX', key.days, 0)
-    redis.call('INCRBYFLOAT', spent(day), usd)
-    redis.call('HINCRBYFLOAT', spentBy(day), arg.agent, usd)
+    charge(redis.call('LINDEX', key.days, 0), usd or units / ${UNITS_PER_USD})
   end`;
 
-/** `reserve()` gives a shortage, or else has reserved the money. */
-export const RESERVE = `${COUNTERS}
+/** `shortageOn(currentDay())` is the budget that cannot cover `arg.units`, if there is one. */
+const GATE = `${COUNTERS}
   -- A clock that is set back never brings a fresh budget. But a day far ahead might not end for years, so today takes
   -- its place and inherits what it spent. So does a day that the clock comes back to.
   local function currentDay()
@@ -73,8 +78,7 @@ export const RESERVE = `${COUNTERS}
     return arg.today
   end
 
-  local function reserve()
-    local day = currentDay()
+  local function shortageOn(day)
     local function left(budget, used) return ((tonumber(budget) or math.huge) - (used or 0)) * ${UNITS_PER_USD} - arg.units end
     local fleet = left(arg.fleetUsd, redis.call('GET', spent(day)))
     local agent = left(arg.agentUsd, redis.call('HGET', spentBy(day), arg.agent))
@@ -82,9 +86,56 @@ export const RESERVE = `${COUNTERS}
     if agent < 0 then return 'agent' end
     local others = redis.call('HMGET', key.reserved, '*', arg.agent)
     if fleet < tonumber(others[1] or 0) or agent < tonumber(others[2] or 0) then return 'for_now' end
+  end`;
+
+/** `reserve()` gives a shortage, or else has reserved the money. */
+export const RESERVE = `${GATE}
+  local function reserve()
+    local shortage = shortageOn(currentDay())
+    if shortage then return shortage end
     redis.call('HSET', key.live, 'reserved', arg.units)
     for _, holder in ipairs({'*', arg.agent}) do redis.call('HINCRBY', key.reserved, holder, arg.units) end
   end`;
+
+const prepayScript = script(
+  [...SPENDING_KEYS],
+  [...RESERVE_ARGS, 'agent'],
+  `${GATE}
+  local day = currentDay()
+  local shortage = shortageOn(day)
+  if shortage then return shortage end
+  charge(day, arg.units / ${UNITS_PER_USD})
+  return day`,
+);
+
+const adjustScript = script(
+  [],
+  ['day', 'agent', 'usd'],
+  `${COUNTERS}
+  if redis.call('EXISTS', spent(arg.day)) == 1 then charge(arg.day, tonumber(arg.usd)) end`,
+);
+
+/**
+ * For a model call that belongs to no live run, and so has no journal from which a reservation could be settled after a
+ * crash. All that it can cost is counted as spent, and `settle` gives back what it did not use.
+ */
+export async function prepay(
+  redis: Redis,
+  { agent, usd, now }: { agent: string; usd: number; now: number },
+  budgets: Budgets,
+): Promise<Shortage | { settle(usd: number): Promise<unknown> }> {
+  const args = reserveArgs(usd, budgets, now);
+  const day = String(await prepayScript(redis, keys, { ...args, agent }));
+  if (day === 'fleet' || day === 'agent' || day === 'for_now') return day;
+  return {
+    settle: (used) => adjustScript(redis, {}, { day, agent, usd: used - args.units / UNITS_PER_USD }),
+  };
+}
+
+export async function spentByAgents(redis: Redis, day: string): Promise<Map<string, number>> {
+  const spent = Object.entries(await redis.hgetall(keys.spentBy(day)));
+  return new Map(spent.map(([agent, usd]) => [agent, roundUsd(Number(usd))]));
+}
 
 /** The budget's day, and what the fleet has spent on it. */
 export async function spentToday(

@@ -1,6 +1,6 @@
 /** What a trace says of each thing that happened to a run outside its steps. */
 import { formatDuration } from '../config/duration.ts';
-import { count, shortId, usd } from '../system/text.ts';
+import { count, oneLine, shortId, usd } from '../system/text.ts';
 import type { EventOf, JournalEvent, ToolSpec } from './events.ts';
 import { allCalls, type RunState } from './fold.ts';
 
@@ -14,6 +14,9 @@ const namesOf = (tools: ToolSpec[]): string => tools.map(({ name }) => name).joi
 
 const toolOf = (run: RunState, { callId }: { callId: string }): string =>
   allCalls(run).find(({ id }) => id === callId)?.tool ?? '';
+
+export const flawText = ({ flaw, said }: EventOf<'verified'>): string =>
+  `the answer has not passed \`verify\`, as ${flaw}${said ? ` (${oneLine(said, 300)})` : ''}`;
 
 export function note(
   event: JournalEvent,
@@ -58,6 +61,10 @@ export function note(
         ? { type: `${purpose}_failed`, detail: `${call}: ${failure}` }
         : { type: purpose, detail: `${call}: ${text}` };
     }
+    case 'verified':
+      return event.flaw === undefined
+        ? { type: event.type, detail: 'the answer has passed its checks' }
+        : { type: 'rejected', detail: flawText(event) + (event.mends ? '; the model may mend it' : '') };
     case 'suspended':
       return {
         type: event.type,

@@ -7,6 +7,7 @@ import { type CallState, fold, type Step } from './fold.ts';
 import type { Sources } from './heritage.ts';
 import { sourcesOf } from './labels.ts';
 import { type Run, roundUsd, toRun } from './run.ts';
+import type { Score } from './scores.ts';
 import { note } from './trace-notes.ts';
 import { systemOf, toolsShown } from './view.ts';
 
@@ -65,9 +66,10 @@ export interface Trace {
   cacheShare: number;
   steps: TracedStep[];
   events: TracedEvent[];
+  scores: { by: Score['by']; score: number; why: string; at: string }[];
 }
 
-export function toTrace(runId: string, journal: readonly JournalEvent[]): Trace {
+export function toTrace(runId: string, journal: readonly JournalEvent[], scores: Score[] = []): Trace {
   const run = fold(runId, journal);
   const events: TracedEvent[] = [];
   let step = 0;
@@ -96,6 +98,7 @@ export function toTrace(runId: string, journal: readonly JournalEvent[]): Trace 
     cacheShare: cacheShareOf(run.steps.map(({ reply }) => reply)),
     steps: run.steps.map(traceStep),
     events,
+    scores: scores.map(({ by, score, why, at }) => ({ by, score, why, at: iso(at) })),
   };
 }
 

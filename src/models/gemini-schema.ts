@@ -1,7 +1,8 @@
 /** Gemini reads a schema as a subset of OpenAPI's, and refuses a request with anything else in it. */
+
+import { mapSubschemas } from '../config/json-schema.ts';
 import { isRecord } from '../system/text.ts';
 import type { JsonSchema } from '../tools/declaration.ts';
-import { mapSubschemas } from '../tools/json-schema.ts';
 
 const KEPT = [
   ...'type description properties items anyOf nullable default pattern'.split(' '),

@@ -40,21 +40,25 @@ const allTextsOf = (turn: Turn): string[] =>
     ? [...textsOfTurn(turn), JSON.stringify(turn.attachment)]
     : textsOfTurn(turn);
 
+const mostInputAfresh = (request: ModelRequest): number =>
+  ADDED_TOKENS.request +
+  mostTokens([request.system, JSON.stringify(request.tools), ...turnsSent(request).flatMap(allTextsOf)]);
+
 /** Bytes overstate tokens about fourfold, so where the provider has counted the previous request, only the rest is bounded. */
 function mostInput(request: ModelRequest, name: string, run: RunState): number {
-  const { system, tools, turns } = request;
-  const whole = (): number =>
-    ADDED_TOKENS.request +
-    mostTokens([system, JSON.stringify(tools), ...turnsSent(request).flatMap(allTextsOf)]);
+  const { tools, turns } = request;
   const lastStep = turns.findLastIndex(({ role }) => role === 'step');
   const previous = lastStep < 0 ? undefined : run.steps.at(-1)?.reply;
-  if (previous?.model !== name || previous.usage.estimated) return whole();
+  if (previous?.model !== name || previous.usage.estimated) return mostInputAfresh(request);
 
   const extended =
     previous.usage.input + previous.usage.output + mostTokens(turns.slice(lastStep).flatMap(textsOfTurn));
   if (run.reshapedAt < run.steps.length) return extended;
   // Tools were found, or the first turn has a new digest.
-  return Math.min(whole(), extended + mostTokens([JSON.stringify(tools), turns[0]?.text ?? '']));
+  return Math.min(
+    mostInputAfresh(request),
+    extended + mostTokens([JSON.stringify(tools), turns[0]?.text ?? '']),
+  );
 }
 
 const dearestInput = ({ price }: Model): number => Math.max(price.input, price.cacheRead, price.cacheWrite);
@@ -62,6 +66,12 @@ const dearestInput = ({ price }: Model): number => Math.max(price.input, price.c
 /** How many estimated tokens of input can be reserved for with that much. */
 export const tokensWithin = (usd: number, model: Model): number =>
   dearestInput(model) > 0 ? (usd * 1e6) / dearestInput(model) / CHARS_PER_TOKEN : Number.POSITIVE_INFINITY;
+
+/** The most that a request can cost as it stands, with no run to go by. */
+export const mostUsd = (request: ModelRequest, model: Model): number =>
+  (mostInputAfresh(request) * dearestInput(model) +
+    (request.maxOutput ?? model.maxOutput) * model.price.output) /
+  1e6;
 
 /** `dailyUsd` is the smallest daily budget that the run is under. One reply is given room for no more than half of that. */
 export function quote(request: ModelRequest, { name, model, run, dailyUsd }: Quoted): Quote {

@@ -2,7 +2,7 @@
 import type { EarlierTurn } from '../journal/events.ts';
 import { allCalls, type CallState, type RunState, succeeded } from '../journal/fold.ts';
 import type { Heritage } from '../journal/heritage.ts';
-import { inheritedBy, labelsOf, sourceOf } from '../journal/labels.ts';
+import { inheritedBy, labelsOf, sourceOf, VERIFIER } from '../journal/labels.ts';
 import { earlierTurnsOf } from '../journal/view.ts';
 import { textsWithin } from '../system/text.ts';
 import { piecesOf } from './passages.ts';
@@ -79,6 +79,13 @@ function privateTextsOf(run: RunState): PrivateText[] {
       .flatMap((turn) => turn.calls)
       .filter((call) => labelsOf(call).includes('private'))
       .map((call) => ({ source: sourceOf(call), text: call.result, known: beforeRun })),
+    ...run.verifications
+      .filter(({ labels }) => labels?.includes('private'))
+      .map(({ said = '', step }) => ({
+        source: VERIFIER,
+        text: said,
+        known: () => [...beforeRun(), run.steps[step - 1]?.reply.text ?? ''],
+      })),
     ...calls.flatMap((call, index) =>
       labelsOf(call.result).includes('private')
         ? { source: sourceOf(call), text: call.result?.text ?? '', known: () => upTo(index) }

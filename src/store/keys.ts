@@ -18,6 +18,9 @@ export const keys = {
   lingering: `${PREFIX}:lingering`,
   /** List: the results that came after their call had been given up. */
   lateResults: (runId: string) => `${PREFIX}:late-results:${runId}`,
+  /** Lists: the ended runs that wait for a judge; and the scores that wait for the archive. */
+  judging: `${PREFIX}:judging`,
+  scores: `${PREFIX}:scores`,
   /** Sorted sets: an agent's unended runs, in order of admission; and the owner's own among them. */
   line: (agent: string) => `${PREFIX}:line:${agent}`,
   ownLine: (agent: string) => `${PREFIX}:own-line:${agent}`,

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { JsonSchema } from '../config/json-schema.ts';
 import type { Reach, Risk, Route } from '../config/words.ts';
 
 export interface ToolContext {
@@ -22,7 +23,7 @@ export interface Assessment {
   destinations?: string[];
 }
 
-export type JsonSchema = Record<string, unknown>;
+export type { JsonSchema };
 
 type ArgsOf<Input> = Input extends z.core.$ZodType ? z.output<Input> : Record<string, unknown>;
 

@@ -2,10 +2,10 @@
 import { type OutputUnit, Validator } from '@cfworker/json-schema';
 import { z } from 'zod';
 import { plainWords } from '../config/fields.ts';
+import { slipsIn } from '../config/json-schema.ts';
 import { messageOf } from '../system/errors.ts';
 import { isRecord } from '../system/text.ts';
 import type { JsonSchema } from './declaration.ts';
-import { slipsIn } from './json-schema.ts';
 
 export type Checked = { ok: true; args: unknown } | { ok: false; why: string };
 
@@ -74,7 +74,7 @@ const listIssues = ({ issues }: z.core.$ZodError): string =>
   issues.map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message)).join('; ');
 
 /** The validator also reports each wrong field's parents, and calls such a field unexpected. Those are left out. */
-function listErrors(errors: OutputUnit[]): string {
+export function listErrors(errors: OutputUnit[], unexpected = 'is not an argument of this tool'): string {
   const causes = errors.filter(
     ({ keyword }) => !['properties', 'items', 'additionalProperties', '$ref'].includes(keyword),
   );
@@ -85,7 +85,7 @@ function listErrors(errors: OutputUnit[]): string {
     .filter(({ keyword, instanceLocation }) => keyword !== 'false' || !explained.has(instanceLocation))
     .map(({ keyword, instanceLocation, error }) => {
       const field = instanceLocation.slice(2).replaceAll('/', '.');
-      return `${field && `${field}: `}${keyword === 'false' ? 'is not an argument of this tool' : error}`;
+      return `${field && `${field}: `}${keyword === 'false' ? unexpected : error}`;
     })
     .join('; ');
 }

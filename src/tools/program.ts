@@ -16,13 +16,28 @@ const STDERR_BYTES = 8000;
 export const inheritedFrom = (env: Environment): NodeJS.ProcessEnv =>
   Object.fromEntries(INHERITED.map((key) => [key, env[key]]));
 
+/** The program ran to its end, and its exit code says that it failed. */
+export class ExitedBadly extends Error {
+  readonly kind = 'failed';
+  readonly exitCode: number;
+  readonly output: string;
+
+  constructor(message: string, exitCode: number, output: string) {
+    super(message);
+    this.exitCode = exitCode;
+    this.output = output;
+  }
+}
+
 export async function runProgram(
   argv: string[],
-  place: { cwd: string; env: NodeJS.ProcessEnv },
+  { input, ...place }: { cwd: string; env: NodeJS.ProcessEnv; input?: string },
   { okExit, redact }: { okExit: number[]; redact: (text: string) => string },
   signal: AbortSignal,
 ): Promise<string> {
-  const group = spawnGroup(argv, place);
+  const group = spawnGroup(argv, { ...place, takesInput: input !== undefined });
+  // A program need not read its input.
+  group.child.stdin?.on('error', () => {}).end(input);
   const pipes = [group.child.stdout, group.child.stderr];
   const stdout = capture(group.child.stdout, STDOUT_BYTES, redact);
   const stderr = capture(group.child.stderr, STDERR_BYTES, redact);
@@ -43,5 +58,6 @@ export async function runProgram(
   const how = exit.code === null ? `was ended by ${exit.signal}` : `exited with code ${exit.code}`;
   const output = [stdout() && `stdout:\n${stdout()}`, stderr() && `stderr:\n${stderr()}`];
   const message = [`${argv[0]} ${how}`, ...output].filter(Boolean).join('\n');
-  throw exit.code === null ? new CutOff(message) : toolError('failed', message);
+  if (exit.code === null) throw new CutOff(message);
+  throw new ExitedBadly(message, exit.code, `${stdout()}\n${stderr()}`.trim());
 }

@@ -79,7 +79,8 @@ function report(desk: Desk, run: NewsOf<'ended'>): boolean {
     // What an audience may not have goes to the owner instead.
     to: to && readers.length > 0 && (isWithheld || files) ? [...to, 'log', TELEGRAM] : to,
   });
-  if (isWithheld) desk.send({ kind: 'warning', text: say.withheld(agent, readers.join(', ')), agent, runId });
+  const why = run.unverified ? say.withheldUnverified : say.withheld;
+  if (isWithheld) desk.send({ kind: 'warning', text: why(agent, readers.join(', ')), agent, runId });
   return true;
 }
 

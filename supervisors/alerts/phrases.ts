@@ -15,6 +15,8 @@ const en = {
   writes: (tools: string) => `Writes made: ${tools}.`,
   withheld: (agent: string, audiences: string) =>
     `A report of ${agent} was not sent to the public ${audiences}, since it may quote something private. It is in the log.`,
+  withheldUnverified: (agent: string, audiences: string) =>
+    `A report of ${agent} was not sent to the public ${audiences}, since it has not passed \`verify\`. It is in the log.`,
   noAnswer: '(no answer)',
   liftTheHalt: 'The fleet is halted, so that was not finished. Send /resume to lift the halt.',
   reminder: (text: string) => `⏰ Reminder: ${text}`,
@@ -96,6 +98,8 @@ const es: typeof en = {
   writes: (tools) => `Escrituras hechas: ${tools}.`,
   withheld: (agent, audiences) =>
     `Un informe de ${agent} no se envió al destino público ${audiences}, porque podría citar algo privado. Está en el registro.`,
+  withheldUnverified: (agent, audiences) =>
+    `Un informe de ${agent} no se envió al destino público ${audiences}, porque no pasó \`verify\`. Está en el registro.`,
   noAnswer: '(sin respuesta)',
   liftTheHalt: 'La flota está detenida, así que eso no se terminó. Envía /resume para levantar la detención.',
   reminder: (text) => `⏰ Recordatorio: ${text}`,

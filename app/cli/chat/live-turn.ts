@@ -18,6 +18,8 @@ export class LiveTurn {
   #heard = '';
   #shown = '';
   #lastSaid = '';
+  /** An answer that may yet be rejected is shown only at the end. */
+  #verifies = false;
 
   constructor(runId: string, screen: Screen) {
     this.#screen = screen;
@@ -33,7 +35,11 @@ export class LiveTurn {
 
   update(journal: JournalEvent[]): void {
     for (const event of journal.slice(this.#events)) {
-      this.#finish(event.type === 'replied' || event.type === 'summed_up' ? event.text.trim() : '');
+      this.#verifies ||= event.type === 'prepared' && event.verifies === true;
+      const isHeld = this.#verifies && event.type === 'replied' && event.calls.length === 0;
+      this.#finish(
+        (event.type === 'replied' && !isHeld) || event.type === 'summed_up' ? event.text.trim() : '',
+      );
       this.#progress.update(journal.slice(0, ++this.#events));
     }
     for (const piece of this.#early.splice(0)) this.hear(piece);

@@ -74,10 +74,10 @@ export function callLines(
 export const isNotable = ({ type }: TracedEvent): boolean => !['admitted', 'started', 'ended'].includes(type);
 
 /** These are the harness at its ordinary work, and no cause for concern. */
-export const isRoutine = ({ type }: TracedEvent): boolean =>
-  ['routing', 'routed', 'tools_found', 'summary', 'delegated', 'researched', 'approved', 'denied'].includes(
-    type,
-  );
+const ROUTINE =
+  'routing routed tools_found summary delegated researched approved denied judging verified'.split(' ');
+
+export const isRoutine = ({ type }: TracedEvent): boolean => ROUTINE.includes(type);
 
 export function eventLine(event: TracedEvent, look: Look): string {
   const { c } = look;
@@ -100,7 +100,7 @@ export function summaryLine(run: Run, c: Colours): string {
 }
 
 export function traceText(
-  { run, parent, task, data, cacheShare, steps, events }: Trace,
+  { run, parent, task, data, cacheShare, steps, events, scores }: Trace,
   timezone: string,
   look: Look,
 ): string {
@@ -112,6 +112,7 @@ export function traceText(
     parent ? `researcher of run ${shortId(parent)}` : run.route,
     ...(run.thread ? [`thread ${printable(run.thread)}`] : []),
     run.dueAt ? `due ${when(run.dueAt)}` : when(run.admittedAt),
+    ...(run.version ? [`version ${run.version}`] : []),
     run.runId,
   ];
   const story = [
@@ -132,6 +133,7 @@ export function traceText(
     story,
     [printable(run.output || run.detail || '')].filter(Boolean),
     [summaryLine(run, c) + (cacheShare > 0 ? c.dim(` · ${percent(cacheShare)} of the input cached`) : '')],
+    scores.map(({ by, score, why }) => `${c.dim(by)} ${score}/5 ${fit(why, 10, look)}`.trimEnd()),
   ];
   return paragraphs(sections);
 }

@@ -1,8 +1,9 @@
 /** A server's schema as a tool's input. The server checks each call itself, so this may allow more than it does. */
+
+import { mapSubschemas, patternSlip, without } from '../../config/json-schema.ts';
 import { sha256 } from '../../system/digest.ts';
 import { count, isRecord, shorten, textsWithin } from '../../system/text.ts';
 import type { JsonSchema } from '../../tools/declaration.ts';
-import { mapSubschemas, patternSlip, without } from '../../tools/json-schema.ts';
 import { stripped } from './foreign-text.ts';
 import { portableSchema } from './portable-schema.ts';
 

@@ -2,10 +2,11 @@
  * A server's schema in a form that every provider takes. One schema that a provider refuses fails each request that lists
  * its tool. The form may allow more than the schema does, and never less.
  */
+
+import { mapSubschemas, without } from '../../config/json-schema.ts';
 import { propertyOf } from '../../system/errors.ts';
 import { isRecord } from '../../system/text.ts';
 import type { JsonSchema } from '../../tools/declaration.ts';
-import { mapSubschemas, without } from '../../tools/json-schema.ts';
 
 /** References can multiply a schema without bound, so they are followed less and less far until it fits. */
 const REFERENCE_DEPTHS = [8, 4, 2, 1];

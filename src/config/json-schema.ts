@@ -1,8 +1,9 @@
 /** Catches, at the start, the slips in a JSON Schema that would fail each call or quietly drop a restriction. */
-import { closest, unknown } from '../config/suggest.ts';
 import { messageOf, propertyOf } from '../system/errors.ts';
 import { isRecord } from '../system/text.ts';
-import type { JsonSchema } from './declaration.ts';
+import { closest, unknown } from './suggest.ts';
+
+export type JsonSchema = Record<string, unknown>;
 
 const TYPES = ['string', 'number', 'integer', 'boolean', 'array', 'object', 'null'];
 
