@@ -66,21 +66,23 @@ export async function compare(history: History, agent: string): Promise<Comparis
   return { agent, versions: samples.map((sample, place) => figuresOf(sample, samples[place - 1])) };
 }
 
-/** A run that was cancelled, or that no model ever answered, says nothing of its version. */
-const isTelling = ({ isResearcher, outcome, steps }: Summary): boolean =>
-  !isResearcher && outcome in MODE_AFTER && steps > 0;
+/** A run that was cancelled, or that never began, says nothing of its version. */
+const isTelling = ({ isResearcher, outcome, version, steps }: Summary): boolean =>
+  !isResearcher && outcome in MODE_AFTER && (version !== undefined || steps > 0);
 
 function sampleOf(runs: Summary[], scores: Score[]): Sample {
   const ids = new Set(runs.map(({ runId }) => runId));
   const givenBy = (whom: Score['by']): number[] =>
     scores.filter(({ by, runId }) => by === whom && ids.has(runId)).map(({ score }) => score);
+  // A run that no model answered is cheap and quick, which is nothing to its credit.
+  const worked = runs.filter(({ steps }) => steps > 0);
   const values = {
     outcome: runs.map(({ outcome }) => Number(outcome === 'done')),
     score: givenBy('judge'),
     rating: givenBy('owner'),
-    steps: runs.map(({ steps }) => steps),
-    cost: runs.map(({ costUsd }) => costUsd),
-    latency: runs.map(({ workedMs }) => workedMs),
+    steps: worked.map(({ steps }) => steps),
+    cost: worked.map(({ costUsd }) => costUsd),
+    latency: worked.map(({ workedMs }) => workedMs),
   };
   return { version: runs[0]?.version, runs, values };
 }
