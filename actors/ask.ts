@@ -4,7 +4,7 @@ import { costUsd, usageOf } from '../src/models/cost.ts';
 import type { Failure, ModelRequest, OnText, Reply } from '../src/models/model.ts';
 import { flawOf } from '../src/models/soundness.ts';
 import { stopwatch } from '../src/system/clock.ts';
-import { endSpan, SpanKind, startSpan } from '../src/telemetry/spans.ts';
+import { chatSpan, noteAttempt } from './chat-span.ts';
 import type { RunScope } from './scope.ts';
 
 export type Measured = Pick<EventOf<'replied'>, 'model' | 'usage' | 'costUsd' | 'latencyMs'>;
@@ -28,12 +28,7 @@ export async function ask(
   { signal, span: parent }: Pick<RunScope, 'signal' | 'span'>,
   { name, model, request, estimate, onText }: Question,
 ): Promise<{ attempt: Reply | Failure; measured: Measured } | undefined> {
-  const attributes = {
-    'gen_ai.operation.name': 'chat',
-    'gen_ai.provider.name': model.provider,
-    'gen_ai.request.model': model.id,
-  };
-  const span = startSpan(`chat ${model.id}`, parent.spanContext(), attributes, SpanKind.CLIENT);
+  const span = chatSpan(parent, { name, model, request, isWatched: onText !== undefined });
   const elapsed = stopwatch();
   let failure: string | undefined = 'aborted';
   try {
@@ -43,20 +38,13 @@ export async function ask(
     const flaw = given.ok ? flawOf(given, request.tools) : undefined;
     const attempt: Reply | Failure = flaw ? { ok: false, fault: 'malformed', detail: flaw } : given;
     failure = attempt.ok ? undefined : attempt.fault;
-    span.setAttributes({
-      'gen_ai.usage.input_tokens': usage.input,
-      'gen_ai.usage.output_tokens': usage.output,
-      'gen_ai.usage.cache_read.input_tokens': usage.cacheRead,
-      'gen_ai.usage.cache_write.input_tokens': usage.cacheWrite,
-    });
-    return {
-      attempt,
-      measured: { model: name, usage, costUsd: costUsd(usage, model.price), latencyMs },
-    };
+    const measured = { model: name, usage, costUsd: costUsd(usage, model.price), latencyMs };
+    noteAttempt(span, attempt, measured);
+    return { attempt, measured };
   } catch (error) {
     if (signal.aborted) return undefined;
     throw error;
   } finally {
-    endSpan(span, failure);
+    span.end(failure);
   }
 }

@@ -9,12 +9,12 @@ import { Lease } from '../src/journal/lease.ts';
 import { heritageOf } from '../src/security/hand-on.ts';
 import { namedInWords } from '../src/security/named.ts';
 import { sha256 } from '../src/system/digest.ts';
-import { endSpan, startSpan } from '../src/telemetry/spans.ts';
 import { defineBuiltIn } from '../src/tools/built-in.ts';
 import { Unfinished } from '../src/tools/caller.ts';
 import { toolError } from '../src/tools/tool.ts';
 import { findingsOf } from './findings.ts';
 import { Purse } from './purse.ts';
+import { endActorSpan, researcherSpan, withWords } from './run-spans.ts';
 import type { RunScope } from './scope.ts';
 import { timeLeftMs } from './waits.ts';
 import { recordResearched } from './wrap-up.ts';
@@ -46,7 +46,7 @@ export function researchFor(parent: RunScope, spawn: Spawn): Execution['research
   if (lease.run.admitted.parent) return undefined;
   let current: { step: number; purse: Purse } | undefined;
 
-  return async ({ call, questions, signal }) => {
+  return async ({ call, questions, signal, span }) => {
     const { runId, admitted, researchers, steps } = lease.run;
     const agent = toolbox.findAgent(admitted.agent);
     if (typeof agent === 'string') throw toolError('failed', agent);
@@ -71,7 +71,8 @@ export function researchFor(parent: RunScope, spawn: Spawn): Execution['research
     for (const child of claimed) if (child instanceof Lease) purse.join(child);
     const runs = await Promise.all(
       claimed.map(async (child) => {
-        const run = child instanceof Lease ? await work(child, { ...parent, signal, purse }, spawn) : child;
+        const run =
+          child instanceof Lease ? await work(child, { ...parent, signal, span, purse }, spawn) : child;
         if (run) await recordResearched(lease, run);
         return run;
       }),
@@ -110,7 +111,7 @@ async function work(lease: Lease, parent: RunScope, spawn: Spawn): Promise<RunSt
     return { ...researcherOf(agent, toolbox.tools), limits };
   };
   const control = new AbortController();
-  const span = startSpan(`research ${admitted.agent}`, parent.span.spanContext(), { 'arnes.run.id': runId });
+  const span = researcherSpan(parent.span, admitted.agent, runId);
   await spawn({
     ...parent,
     lease,
@@ -120,7 +121,6 @@ async function work(lease: Lease, parent: RunScope, spawn: Spawn): Promise<RunSt
     span,
     log: parent.log.child({ researcher: runId }),
   });
-  const { outcome, reason } = lease.run.ended ?? {};
-  endSpan(span, outcome === 'done' ? undefined : reason);
+  endActorSpan(withWords(span, lease.run), lease.run);
   return lease.run;
 }

@@ -9,7 +9,7 @@ import type { Redact } from '../src/security/redact.ts';
 import type { Redis } from '../src/store/connection.ts';
 import type { Clock } from '../src/system/clock.ts';
 import { count } from '../src/system/text.ts';
-import { endSpan, SpanKind, startSpan, toTraceparent } from '../src/telemetry/spans.ts';
+import { Span, type Tracing } from '../src/telemetry/spans.ts';
 import type { RunQueue } from './run-queue.ts';
 
 export const MAX_DATA_BYTES = 1024 * 1024;
@@ -41,6 +41,7 @@ export interface AdmissionsOptions {
   queue: RunQueue;
   clock: Clock;
   redact: Redact;
+  tracing: Tracing;
   findAgent: (name: string) => Agent | string;
 }
 
@@ -90,34 +91,27 @@ export class Admissions {
       admitted: Omit<Admission['admitted'], 'type'>;
     },
   ): Promise<Admitted> {
-    const { redis, queue, clock, redact } = this.#options;
+    const { redis, queue, clock, redact, tracing } = this.#options;
     const { runId = newRunId() } = draft;
     const { agent, route, task, data } = draft.admitted;
-    const span = startSpan(
-      `enqueue ${agent}`,
-      undefined,
-      { 'arnes.run.id': runId, 'arnes.route': route },
-      SpanKind.PRODUCER,
-    );
-    try {
-      const admitted = {
-        ...draft.admitted,
-        task: redact(task),
-        data: data && redact(data),
-        traceparent: toTraceparent(span),
-      };
-      const result = await admit(redis, {
-        ...draft,
-        runId,
-        at: clock(),
-        admitted: { type: 'admitted', ...admitted },
-      });
-      // If the process dies before this line, the next reconciliation makes the job.
-      if (result.status === 'admitted' && !draft.ending && !draft.jobId)
-        await queue.add(runId, agent, draft.waitMs);
-      return result;
-    } finally {
-      endSpan(span);
-    }
+    const span = Span.root(tracing, { runId, agent, route });
+    const admitted = {
+      ...draft.admitted,
+      task: redact(task),
+      data: data && redact(data),
+      traceparent: span.traceparent,
+    };
+    const result = await admit(redis, {
+      ...draft,
+      runId,
+      at: clock(),
+      admitted: { type: 'admitted', ...admitted },
+    });
+    // A repeat or a refusal makes no run, so it makes no trace: a span that is not ended is not sent.
+    if (result.status !== 'admitted') return result;
+    span.set(() => ({ 'arnes.outcome': draft.ending?.outcome, 'arnes.reason': draft.ending?.reason })).end();
+    // If the process dies before this line, the next reconciliation makes the job.
+    if (!draft.ending && !draft.jobId) await queue.add(runId, agent, draft.waitMs);
+    return result;
   }
 }

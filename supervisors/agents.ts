@@ -1,4 +1,6 @@
 /** Claims runs for this worker, and sees each through its agent's breaker to its agent's actor. */
+
+import { traceClaim } from '../actors/run-spans.ts';
 import type { Means, RunScope } from '../actors/scope.ts';
 import { HOUR, MINUTE } from '../src/config/duration.ts';
 import { agentBreaker, type Health } from '../src/executor/guard.ts';
@@ -9,7 +11,7 @@ import { lastRun } from '../src/journal/standing.ts';
 import type { Service } from '../src/system/service.ts';
 import { oneLine } from '../src/system/text.ts';
 import type { Logger } from '../src/telemetry/log.ts';
-import { endSpan, fromTraceparent, startSpan } from '../src/telemetry/spans.ts';
+import type { Tracing } from '../src/telemetry/spans.ts';
 import { AgentActors } from './agent-actors.ts';
 import { BrakeWatch } from './brake-watch.ts';
 
@@ -20,13 +22,15 @@ export class AgentSupervisor implements Service {
   readonly #claimer: Claimer;
   readonly #means: Means;
   readonly #log: Logger;
+  readonly #tracing: Tracing;
 
-  constructor(claimer: Claimer, means: Means, log: Logger) {
+  constructor(claimer: Claimer, means: Means, log: Logger, tracing: Tracing) {
     this.#actors = new AgentActors(log);
     this.#brakes = new BrakeWatch(claimer);
     this.#claimer = claimer;
     this.#means = means;
     this.#log = log;
+    this.#tracing = tracing;
     this.ended = this.#actors.ended;
   }
 
@@ -36,17 +40,8 @@ export class AgentSupervisor implements Service {
     if (typeof lease === 'string') return lease;
 
     const { runId, agent } = wanted;
-    const { route, traceparent } = lease.run.admitted;
-    const attributes = { 'gen_ai.agent.name': agent, 'arnes.run.id': runId, 'arnes.route': route };
-    const agentSpan = startSpan(`invoke_agent ${agent}`, fromTraceparent(traceparent), {
-      ...attributes,
-      'gen_ai.operation.name': 'invoke_agent',
-    });
-    const span = startSpan(`run ${agent}`, agentSpan.spanContext(), {
-      ...attributes,
-      'arnes.epoch': lease.run.epoch,
-    });
-    const log = this.#log.child({ agent, runId });
+    const traced = await traceClaim(this.#tracing, lease, this.#claimer.redis);
+    const log = this.#log.child({ agent, runId, traceId: traced.traceId });
     const control = new AbortController();
     const abort = (reason: unknown): void => control.abort(reason);
     if (lease.brake) abort(new Braked(lease.brake));
@@ -58,7 +53,7 @@ export class AgentSupervisor implements Service {
         lease,
         signal: AbortSignal.any([outer, control.signal]),
         abort,
-        span,
+        span: traced.span,
         log,
       });
       return lease.run;
@@ -67,9 +62,8 @@ export class AgentSupervisor implements Service {
       throw error;
     } finally {
       unwatch();
-      const failure = report(lease.run, log);
-      endSpan(span.setAttribute('arnes.outcome', lease.run.ended?.outcome ?? 'none'), failure);
-      endSpan(agentSpan, failure);
+      report(lease.run, log);
+      traced.end();
     }
   }
 
@@ -118,17 +112,16 @@ function healthOf({ ended, steps }: RunState): Health | undefined {
     : undefined;
 }
 
-/** Logs how the run left this worker, and gives the reason if it did not end well. */
-function report(run: RunState, log: Logger): string | undefined {
+/** Logs how the run left this worker. */
+function report(run: RunState, log: Logger): void {
   const { ended, waiting, parked, steps, costUsd } = run;
   if (!ended) {
     const asked = awaitedCall(run)?.asked;
     const wait = asked ? `waits for approval ${asked.approvalId}` : `parked: ${parked?.detail}`;
     log.info(waiting ? wait : `let go after step ${steps.length}`);
-    return undefined;
+    return;
   }
   const { outcome, reason, detail } = ended;
   const figures = { outcome, reason, steps: steps.length, costUsd };
   log.info(figures, outcome === 'done' ? 'run done' : `run ${outcome}: ${detail}`);
-  return outcome === 'done' ? undefined : reason;
 }

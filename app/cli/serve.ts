@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { formatDuration } from '../../src/config/duration.ts';
 import type { Service } from '../../src/system/service.ts';
+import { startTracing } from '../../src/telemetry/tracing.ts';
 import type { Place, Setup } from '../operations/fleet.ts';
 import { GRACE_MS } from '../runtime/lifecycle.ts';
 import { loadContained } from './owners-code.ts';
@@ -12,15 +13,20 @@ export async function serve(
   start: (setup: Setup, hurry: AbortSignal) => Promise<{ service: Service; announce(this: void): void }>,
 ): Promise<void> {
   const setup = await loadContained(place);
+  const tracing = await startTracing(setup);
   const { stop, hurry } = stopSignals();
   // Until it is up there is nothing to drain, and the start may be waiting for a long time.
   let up = false;
   hurry.addEventListener('abort', () => up || process.exit(1));
-  const { service, announce } = await start(setup, hurry);
-  up = true;
-  announce();
-  const gaveUp = service.ended ?? new Promise(() => {});
-  if (!stop.aborted) await Promise.race([once(stop, 'abort'), gaveUp.finally(() => service.stop())]);
-  place.log.info(`Stopping. Calls in flight get ${formatDuration(GRACE_MS)}; a second signal aborts them.`);
-  await service.stop();
+  try {
+    const { service, announce } = await start(setup, hurry);
+    up = true;
+    announce();
+    const gaveUp = service.ended ?? new Promise(() => {});
+    if (!stop.aborted) await Promise.race([once(stop, 'abort'), gaveUp.finally(() => service.stop())]);
+    place.log.info(`Stopping. Calls in flight get ${formatDuration(GRACE_MS)}; a second signal aborts them.`);
+    await service.stop();
+  } finally {
+    await tracing.stop();
+  }
 }

@@ -3,6 +3,7 @@ import { SECOND } from '../../src/config/duration.ts';
 import { members } from '../../src/store/presence.ts';
 import { repeat, Services } from '../../src/system/service.ts';
 import { logFailure } from '../../src/telemetry/log.ts';
+import { startTracing } from '../../src/telemetry/tracing.ts';
 import type { Fleet, Place } from '../operations/fleet.ts';
 import { joinFleet } from '../runtime/join.ts';
 import { reportOutages } from '../runtime/lifecycle.ts';
@@ -29,6 +30,7 @@ export async function withWorker(
   const setup = await loadContained(place);
   const services = new Services();
   try {
+    services.add(await startTracing(setup));
     const { fleet } = services.add(await joinFleet(setup, { archives: true }));
     if (setup.settings.redis !== undefined) services.add(reportOutages(fleet.redis, place.log));
     if (mustWork && (await members(fleet.redis)).length === 0) requireSecrets(setup);

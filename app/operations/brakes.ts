@@ -1,4 +1,5 @@
 /** How the owner stops one agent or one run. */
+import { traceClaim } from '../../actors/run-spans.ts';
 import { brakeVerdict } from '../../actors/verdicts.ts';
 import { end } from '../../actors/wrap-up.ts';
 import { SECOND } from '../../src/config/duration.ts';
@@ -9,6 +10,7 @@ import { LeaseLost } from '../../src/journal/lease-errors.ts';
 import type { Run } from '../../src/journal/run.ts';
 import { members } from '../../src/store/presence.ts';
 import { Obstacle, UsageError } from '../../src/system/errors.ts';
+import { tracingOf } from '../../src/telemetry/tracing.ts';
 import { resetBreaker } from '../../supervisors/breakers.ts';
 import { knownAgent } from './agents.ts';
 import type { Fleet } from './fleet.ts';
@@ -60,12 +62,14 @@ export async function cancelRun(fleet: Fleet, prefix: string): Promise<Run> {
   return history.follow(runId, AbortSignal.timeout(WORKER_PATIENCE_MS));
 }
 
-async function takeOverAndEnd({ claimer, queue }: Fleet, { runId, agent }: Run): Promise<void> {
+async function takeOverAndEnd({ claimer, queue, setup }: Fleet, { runId, agent }: Run): Promise<void> {
   const lease = await claim(claimer, { runId, ...queue.lineOf(agent) });
   const verdict = typeof lease !== 'string' && brakeVerdict(lease.run, lease.brake);
   if (!verdict) return;
+  const traced = await traceClaim(tracingOf(setup), lease, claimer.redis);
   // A worker that claims it meanwhile ends it in the same way.
   await end(lease, verdict).catch((error: unknown) => {
     if (!(error instanceof LeaseLost)) throw error;
   });
+  traced.end();
 }

@@ -11,6 +11,7 @@ import { History } from '../../src/journal/history.ts';
 import { markOverdueRuns } from '../../src/journal/turns.ts';
 import type { Redis } from '../../src/store/connection.ts';
 import { members, nameOf } from '../../src/store/presence.ts';
+import { tracingOf } from '../../src/telemetry/tracing.ts';
 import { AgentSupervisor } from '../../supervisors/agents.ts';
 import { createGuard } from '../../supervisors/breakers.ts';
 import type { Fleet, Setup } from '../operations/fleet.ts';
@@ -29,7 +30,8 @@ export function openFleet(setup: Setup, redis: Redis): Fleet {
   const claimer = { redis, clock, worker, seesStopFile: () => hasStopFile(home) };
   const queue = new RunQueue({ ...claimer, concurrencyOf, log });
   const history = new History(redis, new Archive(home.runs));
-  const admissions = new Admissions({ redis, queue, clock, redact, findAgent });
+  const tracing = tracingOf(setup);
+  const admissions = new Admissions({ redis, queue, clock, redact, tracing, findAgent });
 
   const work = async (): Promise<RunWorker> => {
     requireSecrets(setup);
@@ -58,7 +60,7 @@ export function openFleet(setup: Setup, redis: Redis): Fleet {
       clock,
       random: Math.random,
     };
-    const runner = new AgentSupervisor(claimer, means, log);
+    const runner = new AgentSupervisor(claimer, means, log, tracing);
     return startWorker({ redis, queue, admissions, history, runner, concurrency: settings.concurrency, log });
   };
   const stop = async (): Promise<void> => {

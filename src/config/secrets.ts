@@ -5,6 +5,9 @@ import { readTextFile } from './text-file.ts';
 
 const NOT_SECRET = /^(HOME|USER|PATH|PWD|TZ|LANG|TMPDIR|XDG_\w+)$/;
 
+/** OpenTelemetry's settings, such as a service's name, are everyday words. Its headers are not among these. */
+const TRACE_SETTING = /^OTEL_(SDK|SERVICE|RESOURCE|TRACES|BSP|INSTRUMENTATION|EXPORTER_OTLP)_(?!\w*HEADERS$)/;
+
 /** The home's `.env`, over the process's environment. */
 export class Secrets {
   readonly #file: ReadonlyMap<string, string>;
@@ -16,12 +19,13 @@ export class Secrets {
   constructor(file: ReadonlyMap<string, string>, env: Environment) {
     this.#file = file;
     this.#env = env;
-    this.values = new Set(file.values());
+    this.values = new Set([...file].flatMap(([name, value]) => (TRACE_SETTING.test(name) ? [] : value)));
   }
 
   get(name: string): string | undefined {
     const value = this.#file.get(name) || this.#env[name] || undefined;
-    if (value !== undefined && !NOT_SECRET.test(name) && !this.#disclosed.has(name)) this.values.add(value);
+    const isSecret = !NOT_SECRET.test(name) && !TRACE_SETTING.test(name) && !this.#disclosed.has(name);
+    if (value !== undefined && isSecret) this.values.add(value);
     return value;
   }
 

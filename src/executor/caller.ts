@@ -42,7 +42,7 @@ export function callerOf(call: CallState, agent: Agent, execution: Execution): C
     },
     research: async (questions) => {
       if (!execution.research) throw new Forbidden('a researcher cannot start researchers');
-      return execution.research({ call, questions, signal });
+      return execution.research({ call, questions, signal, span: execution.span });
     },
   };
 }

@@ -46,7 +46,12 @@ export interface Execution {
   clock: Clock;
   log: Logger;
   /** Puts questions to researchers, which belong to a higher layer. */
-  research?(asking: { call: CallState; questions: string[]; signal: AbortSignal }): Promise<Reading>;
+  research?(asking: {
+    call: CallState;
+    questions: string[];
+    signal: AbortSignal;
+    span: Span;
+  }): Promise<Reading>;
 }
 
 /** A tool as a model is shown it. */

@@ -5,7 +5,7 @@ import type { Lease } from '../journal/lease.ts';
 import { LeaseLost } from '../journal/lease-errors.ts';
 import { stopwatch } from '../system/clock.ts';
 import { logFailure } from '../telemetry/log.ts';
-import { endSpan, startSpan } from '../telemetry/spans.ts';
+import { callSpan } from './call-span.ts';
 import { clear } from './clearance.ts';
 import type { Execution, Toolbox } from './execution.ts';
 import type { Invoked } from './invoke.ts';
@@ -51,11 +51,8 @@ async function execute(call: CallState, execution: Execution): Promise<Draft<'as
   const { lease, toolbox, log } = execution;
   const isKnown =
     toolbox.tools.has(call.tool) || lease.run.prepared?.aids?.some(({ name }) => name === call.tool);
-  const span = startSpan(`execute_tool ${isKnown ? call.tool : 'unknown'}`, execution.span.spanContext(), {
-    'gen_ai.operation.name': 'execute_tool',
-    'gen_ai.tool.name': call.tool,
-    'gen_ai.tool.call.id': call.id,
-  });
+  // A name that the model made up is content.
+  const span = callSpan(execution.span, { id: call.id, tool: isKnown ? call.tool : 'unknown' });
   const elapsed = stopwatch();
   const recorded = (result: Result, run: RunState, latencyMs: number) => ({
     ...safe(result, toolbox, run),
@@ -73,7 +70,7 @@ async function execute(call: CallState, execution: Execution): Promise<Draft<'as
   try {
     const cleared = await clear(call, { ...execution, span });
     if (cleared && 'ask' in cleared) {
-      span.setAttribute('arnes.approval.id', cleared.ask.approvalId);
+      span.set(() => ({ 'arnes.approval.id': cleared.ask.approvalId }));
       isAsked = true;
       return cleared.ask;
     }
@@ -91,7 +88,14 @@ async function execute(call: CallState, execution: Execution): Promise<Draft<'as
       openCalls(lease.run).some((open) => open.id === call.id && isInDoubt(open));
     throw error;
   } finally {
-    endSpan(span, made.result || isAsked ? made.result?.fault : 'interrupted');
+    const { result } = made;
+    span
+      .set(() => ({ 'arnes.risk': isAsked ? 'red' : result?.risk, 'arnes.attempts': result?.attempts }))
+      .setContent(() => ({
+        'gen_ai.tool.call.arguments': call.args,
+        'gen_ai.tool.call.result': result?.fault ? undefined : result?.text,
+      }))
+      .end(result || isAsked ? result?.fault : 'interrupted');
     if (isLate) recordLate(made.invoked).catch(logFailure(log, 'recording a late result'));
   }
 }

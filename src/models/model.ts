@@ -84,6 +84,9 @@ export interface Model {
   readonly provider: string;
   /** The provider's name for it. */
   readonly id: string;
+  /** Of a model behind an HTTP API: where it is, and whether its settings say to stream. */
+  readonly baseUrl?: string;
+  readonly stream?: boolean;
   readonly price: Price;
   readonly maxOutput: number;
   /** A scripted model has none. `assumed` means that the settings do not give it. */

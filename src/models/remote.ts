@@ -19,6 +19,8 @@ export function remoteModel(profile: Profile, clock: Clock): Model {
   return {
     provider: profile.provider,
     id: profile.model,
+    baseUrl: profile.baseUrl,
+    stream: profile.stream,
     price: profile.price,
     maxOutput: profile.maxOutput,
     window: profile.window,
