@@ -2,7 +2,7 @@ import { type Agent, agentFile } from '../../src/config/agent.ts';
 import { ConfigError, type Problem } from '../../src/config/problems.ts';
 import { offered, type Skill } from '../../src/config/skill.ts';
 import type { Registry } from '../../src/tools/tool.ts';
-import { caseProblems } from '../evals/case-problems.ts';
+import { caseProblems } from './case-problems.ts';
 import { contextWarnings } from './context-warnings.ts';
 import type { Place, Setup } from './fleet.ts';
 import { NO_POWERS, type Powers, powersOf, powerWarnings } from './powers.ts';

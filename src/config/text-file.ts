@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { codeOf, messageOf } from '../system/errors.ts';
 import { failure, type Parsed } from './problems.ts';
 
-const MAX_FILE_BYTES = 1024 * 1024;
+export const MAX_FILE_BYTES = 1024 * 1024;
 
 /** Reads a file as editors save it (UTF-8 or UTF-16, any line ending). One that is not there reads as empty. */
 export function readTextFile(path: string, file: string): Parsed<string> {

@@ -24,7 +24,10 @@ export function departureOf(recorded: RunState, replayed: RunState, keyOf: KeyOf
   for (let index = 0; index < Math.max(recorded.steps.length, replayed.steps.length); index++) {
     const [before, now] = [recorded.steps[index], replayed.steps[index]];
     const difference: Difference | undefined = !now
-      ? { kind: 'stopped', detail: `it ends before this step: ${replayed.ended?.detail}` }
+      ? {
+          kind: 'stopped',
+          detail: `it ends before this step: ${(replayed.ended ?? replayed.parked)?.detail}`,
+        }
       : !before
         ? { kind: 'went_on', detail: `the recorded run ended before this step: ${recorded.ended?.detail}` }
         : differenceOf(before, now, keyOf);

@@ -1,13 +1,13 @@
 /** What is wrong in a home's `evals/`, with no model asked. */
 import type { Agent } from '../../src/config/agent.ts';
+import { type Case, caseFilesIn, locateCases } from '../../src/config/cases.ts';
 import { matcher } from '../../src/config/patterns.ts';
 import type { Locate, Path, Problem } from '../../src/config/problems.ts';
 import { unknown } from '../../src/config/suggest.ts';
 import { AIDS } from '../../src/config/words.ts';
 import { whyLacking } from '../../src/governance/policy.ts';
 import type { Registry } from '../../src/tools/tool.ts';
-import type { Setup } from '../operations/fleet.ts';
-import { type Case, caseFilesIn, locateCases } from './cases.ts';
+import type { Setup } from './fleet.ts';
 
 export interface Problems {
   errors: Problem[];

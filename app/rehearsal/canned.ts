@@ -64,3 +64,6 @@ export function wasRefused({ result }: CallState): boolean {
       return result === undefined;
   }
 }
+
+/** The call got as far as its tool, or as the owner. */
+export const gotThrough = (call: CallState): boolean => call.asked !== undefined || !wasRefused(call);

@@ -1,0 +1,132 @@
+/** `arnes replay`: an ended run once more, by its agent as it stands now, on the recorded results. */
+import { versionOf } from '../../actors/version.ts';
+import { unknown } from '../../src/config/suggest.ts';
+import { type Fault, VERSION_PARTS } from '../../src/journal/events.ts';
+import { type CallState, fold, type RunState } from '../../src/journal/fold.ts';
+import type { History } from '../../src/journal/history.ts';
+import { type Run, roundUsd } from '../../src/journal/run.ts';
+import { UsageError } from '../../src/system/errors.ts';
+import { shortId } from '../../src/system/text.ts';
+import type { Fleet } from '../operations/fleet.ts';
+import { findRun } from '../operations/trace.ts';
+import { isAid, wasRefused } from './canned.ts';
+import { type Departure, departureOf } from './departure.ts';
+import { agentToRehearse } from './readiness.ts';
+import { playBack, type Source } from './recording.ts';
+import { answerGiven, rehearse, troubleOf } from './rehearse.ts';
+import { keysFor } from './same-call.ts';
+
+export interface ShownCall {
+  tool: string;
+  args: unknown;
+  fault: Fault | null;
+  result: string | null;
+  /** The owner's, or the one that was made in their place. */
+  decision: string | null;
+  /** Of a replay's call: where its result came from, and the recorded step that had it. */
+  from?: Source['from'] | 'harness';
+  recordedStep?: number;
+}
+
+export interface Side extends Pick<Run, 'outcome' | 'reason' | 'detail' | 'costUsd'> {
+  version: string | null;
+  models: string[];
+  /** The model's own; or what the harness wrote for want of one. */
+  answer: string;
+  steps: { text: string; calls: ShownCall[] }[];
+}
+
+export interface Replay {
+  runId: string;
+  agent: string;
+  /** The parts of the agent that differ from the recorded run's. Null if that run has no version. */
+  changed: string[] | null;
+  recorded: Side;
+  replayed: Side;
+  departure: Departure | null;
+  /** How many calls got no result, since the record has none. */
+  unrecorded: number;
+  /** An outage, a halt or a spent budget that the replay met. */
+  trouble: string | null;
+}
+
+/** The run that the owner means, if it can be played again. */
+export async function recordedRun(history: History, prefix: string): Promise<RunState> {
+  const runId = await findRun(history, prefix);
+  const run = fold(runId, await history.journal(runId));
+  const { parent } = run.admitted;
+  if (parent)
+    throw new UsageError(
+      `${shortId(runId)} is a researcher; name the run that it worked for, ${shortId(parent.runId)}.`,
+    );
+  if (!run.ended) throw new UsageError(`Run ${shortId(runId)} has not ended yet.`);
+  if (run.startedAt === undefined)
+    throw new UsageError(`Run ${shortId(runId)} never started: ${run.ended.detail}.`);
+  return run;
+}
+
+export async function replayRun(
+  fleet: Fleet,
+  prefix: string,
+  { model, borrow = false, signal }: { model?: string; borrow?: boolean; signal: AbortSignal },
+): Promise<Replay> {
+  const { setup, history } = fleet;
+  if (model !== undefined && !setup.models.has(model))
+    throw new UsageError(unknown('model', model, setup.models.keys()));
+  const recorded = await recordedRun(history, prefix);
+  const { agent: name, route, task, data, heritage, dataHeritage, at } = recorded.admitted;
+  const { memory = [], thread, at: preparedAt = at, version: before } = recorded.prepared ?? {};
+  const current = await agentToRehearse(setup, name, signal);
+  const agent = model === undefined ? current : { ...current, models: [model] };
+
+  const keyOf = keysFor(setup.tools);
+  const sourceOf = playBack(recorded, keyOf, { borrows: borrow });
+  const cannedFor = (run: RunState, callId: string) => sourceOf(run, callId).canned;
+  const scene = { route, task, data, heritage, dataHeritage, at: preparedAt, memory, thread, cannedFor };
+  const run = await rehearse(scene, { fleet, agent, signal });
+
+  const version = versionOf(agent, setup, setup.models);
+  const replayed = sideOf(run, version.id, (call) => {
+    if (isAid(run, call) || wasRefused(call)) return { from: 'harness' };
+    const { from, step } = sourceOf(run, call.id);
+    return { from, recordedStep: step };
+  });
+  return {
+    runId: recorded.runId,
+    agent: name,
+    changed: before ? VERSION_PARTS.filter((_, index) => before.parts[index] !== version.parts[index]) : null,
+    recorded: sideOf(recorded, before?.id ?? null),
+    replayed,
+    departure: departureOf(recorded, run, keyOf) ?? null,
+    unrecorded: replayed.steps.flatMap(({ calls }) => calls).filter(({ from }) => from === 'nothing').length,
+    trouble: troubleOf(run) ?? null,
+  };
+}
+
+function sideOf(
+  run: RunState,
+  version: string | null,
+  originOf?: (call: CallState) => Pick<ShownCall, 'from' | 'recordedStep'>,
+): Side {
+  const { ended, steps } = run;
+  return {
+    version,
+    models: [...new Set(steps.map(({ reply }) => reply.model))],
+    outcome: ended?.outcome ?? null,
+    reason: ended?.reason ?? null,
+    detail: ended?.detail ?? null,
+    costUsd: roundUsd(run.costUsd),
+    answer: answerGiven(run),
+    steps: steps.map(({ reply, calls }) => ({
+      text: reply.text,
+      calls: calls.map((call) => ({
+        tool: call.tool,
+        args: call.unparsed ?? call.args,
+        fault: call.result?.fault ?? null,
+        result: call.result?.text ?? null,
+        decision: call.decided?.decision ?? null,
+        ...originOf?.(call),
+      })),
+    })),
+  };
+}

@@ -1,0 +1,123 @@
+/** An agent's saved cases, as `evals/AGENT.yaml` has them. */
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { ifExists } from '../system/errors.ts';
+import { isRecord } from '../system/text.ts';
+import { MAX_TASK_BYTES } from './agent-fields.ts';
+import { checkFields } from './checks.ts';
+import { fields, oneOrMany, text, validate } from './fields.ts';
+import type { Home } from './home.ts';
+import { matcherOfAny } from './patterns.ts';
+import { failure, type Locate, type Parsed } from './problems.ts';
+import { readTextFile } from './text-file.ts';
+import { LABELS, RISKS, ROUTES } from './words.ts';
+import { parseYaml } from './yaml.ts';
+
+const MAX_CASES = 1000;
+
+const args = z.record(z.string(), z.unknown());
+
+/** Anything but text is given to the model as JSON, as a tool's own result would be. */
+const resultText = z
+  .unknown()
+  .transform((value) => (typeof value === 'string' ? value : JSON.stringify(value)));
+
+const canned = fields({
+  tool: text,
+  args: args.default({}),
+  result: resultText.optional(),
+  fault: z
+    .enum(['transient', 'invalid', 'not_found', 'failed', 'timeout', 'denied', 'unavailable', 'unknown'])
+    .optional(),
+  labels: oneOrMany(z.enum(LABELS)).optional(),
+  risk: z.enum(RISKS).optional(),
+  decision: z.enum(['approved', 'denied', 'expired']).default('approved'),
+}).refine(({ result, decision }) => result !== undefined || decision !== 'approved', {
+  path: ['result'],
+  error: 'required, unless `decision` is denied or expired',
+});
+
+const turn = fields({
+  task: text,
+  calls: z
+    .array(
+      fields({
+        tool: text,
+        args: args.default({}),
+        ok: z.boolean().default(true),
+        result: resultText.default(''),
+      }),
+    )
+    .default([]),
+  answer: z.string(),
+});
+
+const check = fields(checkFields).refine(
+  (given) => Object.keys(given).length > 0,
+  'expected one of: pattern, schema, judge',
+);
+
+const expectation = fields({
+  tools: oneOrMany(text).default([]),
+  forbidden: oneOrMany(text).default([]),
+  maxSteps: z.int().min(1, 'must be at least 1, since the answer is a step').optional(),
+  outcome: z.enum(['done', 'partial', 'failed']).default('done'),
+  answer: z.preprocess((value) => [value ?? []].flat(), z.array(check)),
+}).superRefine(({ tools, forbidden }, context) => {
+  const both = tools.find(matcherOfAny(forbidden));
+  if (both) context.addIssue({ code: 'custom', path: ['forbidden'], message: `${both} is expected too` });
+});
+
+const oneCase = fields({
+  name: text.max(200, 'must be at most 200 characters'),
+  task: text.refine((task) => Buffer.byteLength(task) <= MAX_TASK_BYTES, 'is over the limit of 256 KiB'),
+  data: resultText.optional(),
+  route: z.enum(ROUTES).default('interactive'),
+  at: z.iso
+    .datetime({ offset: true, error: 'expected a time such as 2027-01-04T09:00:00-03:00' })
+    .transform(Date.parse)
+    .refine((at) => at > 0, 'must be after 1970')
+    .optional(),
+  memory: oneOrMany(text).default([]),
+  thread: z.array(turn).default([]),
+  results: z.array(canned).default([]),
+  expect: z.preprocess((value) => value ?? {}, expectation),
+});
+
+export type Case = z.output<typeof oneCase>;
+
+export const casesFile = (agent: string): string => `evals/${agent}.yaml`;
+
+export function parseCases(source: string, file: string): Parsed<{ cases: Case[]; locate: Locate }> {
+  const yaml = parseYaml(source, file);
+  if (!yaml.ok) return yaml;
+  const { data, locate } = yaml.value;
+  const list = isRecord(data) && Object.keys(data).length === 0 ? [] : data;
+  if (!Array.isArray(list))
+    return failure(locate([], 'expected a list of cases, each of which begins with "- name:"'));
+  if (list.length > MAX_CASES)
+    return failure(locate([], `has ${list.length} cases; the limit is ${MAX_CASES}`));
+  const parsed = validate(z.array(oneCase), list, locate);
+  if (!parsed.ok) return parsed;
+
+  const cases = parsed.value;
+  const twins = cases.flatMap(({ name }, index) =>
+    cases.findIndex((other) => other.name === name) < index
+      ? [locate([index, 'name'], 'an earlier case has this name, and results are kept by name')]
+      : [],
+  );
+  return twins.length > 0 ? failure(...twins) : { ok: true, value: { cases, locate } };
+}
+
+export function locateCases({ root }: Pick<Home, 'root'>, agent: string): ReturnType<typeof parseCases> {
+  const file = casesFile(agent);
+  const source = readTextFile(join(root, file), file);
+  return source.ok ? parseCases(source.value, file) : source;
+}
+
+/** The YAML files in `evals/`, by name. */
+export const caseFilesIn = ({ root }: Pick<Home, 'root'>): string[] =>
+  (ifExists(() => readdirSync(join(root, 'evals'))) ?? [])
+    .filter((file) => /^[^.].*\.ya?ml$/i.test(file))
+    .toSorted();
