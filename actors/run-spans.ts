@@ -35,10 +35,11 @@ export async function traceClaim(tracing: Tracing, lease: Lease, redis: Redis): 
     traceId: root.traceId,
     span,
     end() {
-      const { ended, heldBy } = lease.run;
+      const { ended, heldBy, prepared } = lease.run;
       // To the journal this worker is lost, so the next one sends these spans.
       if (takesIds && !ended && heldBy !== undefined) return;
       endActorSpan(span, lease.run);
+      agentSpan.set(() => ({ 'gen_ai.agent.version': prepared?.version?.id }));
       endActorSpan(withWords(agentSpan, lease.run), lease.run);
     },
   };

@@ -3,6 +3,7 @@ import { join, relative, resolve } from 'node:path';
 import { expandTilde } from '../../src/config/home.ts';
 import { matcher } from '../../src/config/patterns.ts';
 import type { Problem } from '../../src/config/problems.ts';
+import { readTraceSettings } from '../../src/telemetry/trace-settings.ts';
 import type { Setup } from './fleet.ts';
 
 export const settingsWarnings = (setup: Setup): Problem[] => [
@@ -10,7 +11,15 @@ export const settingsWarnings = (setup: Setup): Problem[] => [
   ...idleDenials(setup),
   ...hiddenAddresses(setup),
   ...absentAgent(setup),
+  ...traceWarnings(setup),
 ];
+
+function traceWarnings({ secrets, home }: Pick<Setup, 'secrets' | 'home'>): Problem[] {
+  const read = readTraceSettings(secrets, home);
+  return read.ok
+    ? []
+    : read.problems.map((one) => ({ ...one, message: `${one.message}. No traces are exported` }));
+}
 
 /** A command runs with the owner's authority, so one that is pointed at the home can read its secrets and change its rules. */
 function homeWarnings({ home, settings }: Pick<Setup, 'home' | 'settings'>): Problem[] {

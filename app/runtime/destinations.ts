@@ -8,6 +8,7 @@ import type { Redact } from '../../src/security/redact.ts';
 import type { Redis } from '../../src/store/connection.ts';
 import type { Clock } from '../../src/system/clock.ts';
 import type { Logger } from '../../src/telemetry/log.ts';
+import { likelyTraceId } from '../../src/telemetry/tracing.ts';
 import { toTelegram } from '../telegram/delivery.ts';
 import { callOut } from './call-out.ts';
 
@@ -54,7 +55,8 @@ export const audiencesOf = ({ notify, telegram }: Settings): string[] => [
 export const toLog =
   ({ log }: Pick<Sender, 'log'>): Deliver =>
   async ({ text, id, kind, agent, runId, outcome }) => {
-    log[GOOD_KINDS.includes(kind) ? 'info' : 'warn']({ kind, agent, runId, outcome, messageId: id }, text);
+    const fields = { kind, agent, runId, traceId: likelyTraceId(runId), outcome, messageId: id };
+    log[GOOD_KINDS.includes(kind) ? 'info' : 'warn'](fields, text);
     return undefined;
   };
 

@@ -94,8 +94,11 @@ export class OtlpProcessor implements SpanProcessor {
     const options = { keepAlive: true, signal: this.#closing.signal, ...tls };
     const agent = url.protocol === 'https:' ? new HttpsAgent(options) : new HttpAgent(options);
     const connect = agent.createConnection.bind(agent);
-    agent.createConnection = (...args) =>
-      connect(...args)?.on('error', (error) => neverConnected(error) && this.#onUnreachable?.(error));
+    agent.createConnection = (...args) => {
+      // This ends the exporter's retries.
+      options.signal.throwIfAborted();
+      return connect(...args)?.on('error', (error) => neverConnected(error) && this.#onUnreachable?.(error));
+    };
     return agent;
   }
 

@@ -47,6 +47,7 @@ export async function startSdk(settings: Export, log: Logger): Promise<Service &
     ],
   });
   const tracer = provider.getTracer('arnes', version);
+  let stopped: Promise<void> | undefined;
   return {
     tracer: {
       takesIds: true,
@@ -55,7 +56,10 @@ export async function startSdk(settings: Export, log: Logger): Promise<Service &
         return tracer.startSpan(name, options, context);
       },
     },
-    stop: () => provider.shutdown(),
+    stop() {
+      stopped ??= provider.shutdown();
+      return stopped;
+    },
   };
 }
 

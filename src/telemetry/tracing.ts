@@ -5,7 +5,7 @@ import { describeProblem } from '../config/problems.ts';
 import type { Secrets } from '../config/secrets.ts';
 import type { Service } from '../system/service.ts';
 import type { Logger } from './log.ts';
-import type { Tracer, Tracing } from './spans.ts';
+import { type Tracer, type Tracing, traceIdOf } from './spans.ts';
 import { readTraceSettings } from './trace-settings.ts';
 
 interface Traced {
@@ -41,8 +41,12 @@ export async function startTracing({ home, secrets, redact, log }: Traced): Prom
   return { stop: async () => sdk?.stop() };
 }
 
+/** For a line of the log that has only the run's id. A program's own provider chooses other ids. */
+export const likelyTraceId = (runId: string | undefined): string | undefined =>
+  runId === undefined || programHasProvider() ? undefined : traceIdOf(runId);
+
 /** The API stands a proxy in front of whatever is registered. Its class differs from one copy of the API to the next. */
-export function programHasProvider(): boolean {
+function programHasProvider(): boolean {
   const proxy: object & { getDelegateTracer?(name: string): unknown } = trace.getTracerProvider();
   return !proxy.getDelegateTracer || proxy.getDelegateTracer('arnes') !== undefined;
 }
