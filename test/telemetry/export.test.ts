@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { createServer as createHttp2Server } from 'node:http2';
 import { createServer as createHttpsServer } from 'node:https';
-import { selfSigned } from '../support/certificate.ts';
 import { trace } from '@opentelemetry/api';
 import {
   BasicTracerProvider,
@@ -18,6 +17,7 @@ import { boundedText, MAX_CONTENT_CHARS } from '../../src/telemetry/content.ts';
 import { Span } from '../../src/telemetry/spans.ts';
 import { readTraceSettings } from '../../src/telemetry/trace-settings.ts';
 import { tracingOf } from '../../src/telemetry/tracing.ts';
+import { selfSigned } from '../support/certificate.ts';
 import { freePort } from '../support/free-port.ts';
 import { makeHome, placeOf } from '../support/home.ts';
 import { startReceiver } from './receiver.ts';
@@ -75,7 +75,10 @@ test('a receiver behind TLS is trusted by the certificate that is named, and not
   const receiver = await startReceiver({ create: (serve) => createHttpsServer(identity, serve) });
   const env = { OTEL_EXPORTER_OTLP_ENDPOINT: receiver.url.replace('http', 'https') };
   const wary = await exporting(env);
-  const trusting = await exporting({ ...env, OTEL_EXPORTER_OTLP_CERTIFICATE: 'ca.pem' }, { 'ca.pem': identity.cert });
+  const trusting = await exporting(
+    { ...env, OTEL_EXPORTER_OTLP_CERTIFICATE: 'ca.pem' },
+    { 'ca.pem': identity.cert },
+  );
   for (const { emit, stop } of [wary, trusting]) {
     emit();
     await stop();

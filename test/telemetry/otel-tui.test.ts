@@ -22,17 +22,27 @@ async function startViewer() {
   return { url, press: (key) => tmux('send-keys', key), screen: () => tmux('capture-pane', '-p') };
 }
 
-test.runIf(program).each(['http/protobuf', 'http/json'])('otel-tui shows the tree of a run that it got as %s', async (protocol) => {
-  const viewer = await startViewer();
-  const { home } = await errandHome();
-  const fleet = await tracedFleet(home, { OTEL_EXPORTER_OTLP_ENDPOINT: viewer.url, OTEL_EXPORTER_OTLP_PROTOCOL: protocol });
-  const runId = await fleet.enqueue('a');
-  await fleet.answer(await fleet.askedBy(runId), 'approved');
-  await fleet.traceWhenEnded(runId);
-  await fleet.finish();
+test.runIf(program).each(['http/protobuf', 'http/json'])(
+  'otel-tui shows the tree of a run that it got as %s',
+  async (protocol) => {
+    const viewer = await startViewer();
+    const { home } = await errandHome();
+    const fleet = await tracedFleet(home, {
+      OTEL_EXPORTER_OTLP_ENDPOINT: viewer.url,
+      OTEL_EXPORTER_OTLP_PROTOCOL: protocol,
+    });
+    const runId = await fleet.enqueue('a');
+    await fleet.answer(await fleet.askedBy(runId), 'approved');
+    await fleet.traceWhenEnded(runId);
+    await fleet.finish();
 
-  await expect.poll(viewer.screen).toContain('enqueue a');
-  viewer.press('Enter');
-  await expect.poll(viewer.screen).toContain('await_approval');
-  require('fs').writeFileSync('/tmp/otel-screen.txt', viewer.screen());
-});
+    await expect.poll(viewer.screen).toContain('enqueue a');
+    viewer.press('Enter');
+    // A row is its indentation, a branch, a mark if it has children, its name and its duration.
+    const rows = () =>
+      [...viewer.screen().matchAll(/^││(?:( *)└)?[▼ ](\w+ [\w/-]+)/gm)].map(
+        ([, indent, name]) => '  '.repeat(indent === undefined ? 0 : indent.length + 1) + name,
+      );
+    await expect.poll(rows).toEqual(ERRAND_TREE);
+  },
+);
