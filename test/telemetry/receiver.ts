@@ -152,11 +152,12 @@ export async function startReceiver({ path = '/v1/traces', create = createServer
     const empty = headers['content-type'] === 'application/json' ? '{}' : '';
     response.writeHead(200, { 'content-type': headers['content-type'] }).end(empty);
   };
-  const server = create((request, response) =>
-    receive(request, response).catch((error) => {
-      if (request.complete) violations.push(error.message);
-      response.writeHead(400).end();
-    }),
+  const server = create(
+    (request, response) =>
+      void receive(request, response).catch((error) => {
+        if (request.complete) violations.push(error.message);
+        response.writeHead(400).end();
+      }),
   ).listen(0, '127.0.0.1');
   await once(server, 'listening');
   onTestFinished(() => {

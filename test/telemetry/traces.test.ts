@@ -139,7 +139,7 @@ test('a sampled trace is whole or absent', async () => {
   const plain = openFleet({ ...fleet.setup, home: { ...fleet.setup.home } }, fleet.redis);
   const kept = [];
   for (const [side, { admissions }] of [fleet, plain].entries()) {
-    const ids = [...'012345'].map((digit) => `${side}${digit}`.padEnd(16, '0'));
+    const ids = [0, 1, 2, 3, 4, 5].map((digit) => `${side}${digit}`.padEnd(16, '0'));
     for (const runId of ids) await submit(admissions, { agent: 'a', task: 'Go.' }, 'queued', { runId });
     await Promise.all(ids.map(fleet.traceWhenEnded));
     kept.push(ids);
