@@ -3,7 +3,7 @@ import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'yaml';
-import { casesFile, parseCases } from '../../src/config/cases.ts';
+import { casesFile, MAX_NAME, parseCases } from '../../src/config/cases.ts';
 import { ConfigError, orThrow } from '../../src/config/problems.ts';
 import { MAX_FILE_BYTES, readTextFile } from '../../src/config/text-file.ts';
 import { labelsOfTool } from '../../src/executor/results.ts';
@@ -32,6 +32,8 @@ export async function saveCase(
   if (wanted.agent !== undefined && wanted.agent.normalize() !== agent)
     throw new UsageError(`Run ${shortId(run.runId)} is ${agent}'s, not ${wanted.agent}'s.`);
   const name = wanted.name?.trim() ?? `${oneLine(run.admitted.task, 50)} (${shortId(run.runId)})`;
+  if (name === '' || name.length > MAX_NAME)
+    throw new UsageError(`A case's name has 1 to ${MAX_NAME} characters.`);
   const file = casesFile(agent);
   // A value may have become a secret since the run.
   const written = JSON.parse(JSON.stringify({ name, ...caseOf(run, setup.tools) }), (_key, value: unknown) =>

@@ -4,7 +4,7 @@ import type { Case } from '../../src/config/cases.ts';
 import { matcherOfAny } from '../../src/config/patterns.ts';
 import type { Outcome } from '../../src/config/words.ts';
 import type { Thread } from '../../src/journal/events.ts';
-import { allCalls, type RunState } from '../../src/journal/fold.ts';
+import { allCalls, answerOf, type RunState } from '../../src/journal/fold.ts';
 import { roundUsd } from '../../src/journal/run.ts';
 import { count, tally } from '../../src/system/text.ts';
 import { flawIn } from '../../src/validators/checks.ts';
@@ -33,12 +33,14 @@ export interface Trial {
 
 const UNCANNED = noResult('This is a test, which has no result for this call. The call was not made.');
 
-/** The results that fit a call are given in turn, and the last of them from then on. */
+/** The results that fit a call best are given in turn, and the last of them from then on. */
 function cannedIn({ results }: Case): (run: RunState, callId: string) => Canned {
   const used = new Set<unknown>();
   return inOrder(({ tool, args }) => {
     const fitting = results.filter((one) => one.tool === tool && hasArguments(args, one.args));
-    const chosen = fitting.find((one) => !used.has(one)) ?? fitting.at(-1);
+    const most = Math.max(...fitting.map((one) => Object.keys(one.args).length));
+    const best = fitting.filter((one) => Object.keys(one.args).length === most);
+    const chosen = best.find((one) => !used.has(one)) ?? best.at(-1);
     if (!chosen) return UNCANNED;
     used.add(chosen);
     const { result, fault, labels, risk, decision } = chosen;
@@ -78,7 +80,7 @@ export async function tryCase(one: Case, stage: Stage): Promise<Trial> {
   if (judged.flaw) flaws.push(judged.flaw);
   return {
     flaws,
-    trouble: judged.trouble ?? (flaws.length > 0 || !run.ended ? troubleOf(run) : undefined) ?? null,
+    trouble: judged.trouble ?? (flaws.length > 0 || !answerOf(run) ? troubleOf(run) : undefined) ?? null,
     ...selection,
     outcome: run.ended?.outcome ?? null,
     steps: run.steps.length,

@@ -15,6 +15,7 @@ import { LABELS, RISKS, ROUTES } from './words.ts';
 import { parseYaml } from './yaml.ts';
 
 const MAX_CASES = 1000;
+export const MAX_NAME = 200;
 
 const args = z.record(z.string(), z.unknown());
 
@@ -70,7 +71,7 @@ const expectation = fields({
 });
 
 const oneCase = fields({
-  name: text.max(200, 'must be at most 200 characters'),
+  name: text.max(MAX_NAME, `must be at most ${MAX_NAME} characters`),
   task: text.refine((task) => Buffer.byteLength(task) <= MAX_TASK_BYTES, 'is over the limit of 256 KiB'),
   data: resultText.optional(),
   route: z.enum(ROUTES).default('interactive'),
@@ -89,6 +90,15 @@ export type Case = z.output<typeof oneCase>;
 
 export const casesFile = (agent: string): string => `evals/${agent}.yaml`;
 
+function isCircular(value: unknown): boolean {
+  try {
+    JSON.stringify(value);
+    return false;
+  } catch {
+    return true;
+  }
+}
+
 export function parseCases(source: string, file: string): Parsed<{ cases: Case[]; locate: Locate }> {
   const yaml = parseYaml(source, file);
   if (!yaml.ok) return yaml;
@@ -98,6 +108,7 @@ export function parseCases(source: string, file: string): Parsed<{ cases: Case[]
     return failure(locate([], 'expected a list of cases, each of which begins with "- name:"'));
   if (list.length > MAX_CASES)
     return failure(locate([], `has ${list.length} cases; the limit is ${MAX_CASES}`));
+  if (isCircular(list)) return failure(locate([], 'an alias stands inside its own anchor'));
   const parsed = validate(z.array(oneCase), list, locate);
   if (!parsed.ok) return parsed;
 

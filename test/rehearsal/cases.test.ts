@@ -34,6 +34,7 @@ test.each([
     '- { name: x, task: y, expect: { tools: ab, forbidden: "a*" } }',
     '1: 0.expect.forbidden: ab is expected too',
   ],
+  ['- { name: x, task: y, data: &d [*d] }', '1: an alias stands inside its own anchor'],
   ['name: x', '1: expected a list of cases'],
 ])('a mistake in a case is named with its line: %j', (source, message) => {
   const { problems } = readCases(makeHome({ 'evals/a.yaml': source }), 'a');

@@ -121,13 +121,14 @@ test('each kind of expectation can fail, and says how', async () => {
       results: [
         { tool: 'look', result: 'one' },
         { tool: 'look', result: 'two' },
+        { tool: 'look', args: { n: 0 }, result: 'zero' },
         { tool: 'mail', risk: 'red', decision: 'denied' },
         { tool: 'weather', fault: 'failed', result: 'No sky.' },
       ],
       expect: {
         tools: ['look', 'mail'],
         outcome: 'partial',
-        answer: { pattern: 'one.*two.*two.*said no.*No sky.*no result for this call' },
+        answer: { pattern: 'zero.*one.*two.*two.*said no.*No sky.*no result for this call' },
       },
     },
   ];
@@ -138,7 +139,15 @@ test('each kind of expectation can fail, and says how', async () => {
     if (step > 0) return results.map(({ result }) => result).join(' ');
     return task.startsWith('All')
       ? calls(['wipe'])
-      : calls(['look', { n: 1 }], ['look', { n: 2 }], ['look', { n: 3 }], ['mail'], ['weather'], ['send']);
+      : calls(
+          ['look', { n: 0 }],
+          ['look', { n: 1 }],
+          ['look', { n: 2 }],
+          ['look', { n: 3 }],
+          ['mail'],
+          ['weather'],
+          ['send'],
+        );
   });
   expect((await run()).cases).toMatchObject([
     {
