@@ -2,6 +2,8 @@ import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { listAudit, verifyAudit } from '../../app/operations/audit.ts';
+import { compare } from '../../app/operations/compare.ts';
+import { Archive } from '../../src/journal/archive.ts';
 import { settableClock } from '../support/clock.ts';
 import { calls, faults, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome } from '../support/home.ts';
@@ -30,8 +32,8 @@ async function upgradeFrom(format, script, tools = '[look, send]', now = '2026-1
 
   const fleet = await startFleet(home, { standIn: 'm', script, clock: settableClock(now) });
   expect([await redis.hget('arnes:meta', 'v'), JSON.parse(home.read('data/home.json'))]).toEqual([
-    '5',
-    { v: 5, id: 'this-home' },
+    '6',
+    { v: 6, id: 'this-home' },
   ]);
   const traceOf = async (task) =>
     fleet.traceWhenEnded(await fleet.begin('a', task, { route: 'queued', id: task }));
@@ -133,6 +135,26 @@ test('a home in format 4 opens whole: its approval can still be given, once, and
   ]);
   expect(home.lines('data/audit/0000000001.jsonl').map((line) => JSON.parse(line).v)).toEqual([
     ...Array(8).fill(4),
-    ...Array(4).fill(5),
+    ...Array(4).fill(6),
+  ]);
+});
+
+// One run is archived, under an index with no summaries; another has recalled a fact, and made one call. A reminder is due.
+test('a home in format 5 opens whole, and its runs are compared as of no known version', async () => {
+  const script = ({ memory, results }) => `${memory} ${results[0].result}`;
+  const { redis, home, fleet, traceOf } = await upgradeFrom(5, script, '[look]', '2026-12-26T20:00:00');
+
+  expect((await traceOf('Archived.')).run).toMatchObject({ output: 'I have looked.', version: null });
+  expect((await traceOf('Midway.')).run.output).toMatch(/My roses are white.*did the roses/s);
+  await expect.poll(() => fleet.told('reminder')).toEqual([expect.stringContaining('Water the roses.')]);
+  expect(await verifyAudit(redis, home)).toMatchObject({ ok: true });
+  const compared = await compare(fleet.history, 'a');
+  expect(compared.versions).toMatchObject([{ version: null, runs: 2, doneShare: 1, steps: 2 }]);
+
+  await fleet.stop();
+  await new Archive(home.runs).reindex('2026-12-26');
+  expect(home.lines('data/runs/2026-12-26.index').slice(1)).toEqual([
+    expect.stringMatching(/\tdone - .* look,0,\d+$/),
+    expect.stringMatching(/\tdone - .* look,0,\d+$/),
   ]);
 });
