@@ -84,10 +84,11 @@ function toolFiguresOf(run: RunState): ToolFigures[] {
 export function summaryText(summary: Summary): string {
   const { outcome, isResearcher, version, tools, endedAt, admittedAt } = summary;
   const { steps, costUsd, workedMs, tokensIn, tokensOut } = summary;
+  const figures = [endedAt - admittedAt, steps, costUsd, workedMs, tokensIn, tokensOut];
   return [
     outcome,
     isResearcher ? 'researcher' : version ? [version.id, ...version.parts].join('.') : '-',
-    ...[endedAt - admittedAt, steps, costUsd, workedMs, tokensIn, tokensOut],
+    ...figures,
     ...tools.map(({ tool, errors, latenciesMs }) => [tool, errors, ...latenciesMs].join(',')),
   ].join(' ');
 }
