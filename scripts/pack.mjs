@@ -1,9 +1,11 @@
 // Packs the compiled `arnes` command into a few files. Unpacked, Node takes longer to find, read and link its modules
 // than most commands take to do their work. The package's exports stay as the compiler wrote them.
-import { readFileSync, writeFileSync } from 'node:fs';
-import { relative, resolve } from 'node:path';
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
+import { dirname, relative, resolve } from 'node:path';
 import { build } from 'rolldown';
-import { transformSync } from 'rolldown/utils';
+import { parseSync, transformSync } from 'rolldown/utils';
 
 const PACKED = 'dist/packed';
 
@@ -35,15 +37,69 @@ function keepAddress(code, file) {
   return `function __addressOf(path) { return new URL(path, import.meta.url).href; }\n${packed}`;
 }
 
-await build({
+/**
+ * ioredis adds some 600 methods to a prototype, and V8 copies the earlier ones for each, which takes a tenth of a quick
+ * command's time. An object that has lost a property is kept as a hash table, where nothing is copied.
+ */
+function hastenIoredis(code, file) {
+  if (!file.endsWith('/ioredis/built/utils/Commander.js')) return null;
+  const asTable =
+    'const all = Object.assign(Commander.prototype, { a: 0, b: 0 }); delete all.a; delete all.b;';
+  return code.replace('commands.forEach(', `{ ${asTable} }\n$&`);
+}
+
+/**
+ * Rolldown takes a package's default export to be the whole of it, if the importer's package is of ES modules. The
+ * loader hands a chunk the package's real exports, so own modules are said to belong to the packed folder.
+ */
+function ownModule(name, importer = '') {
+  if (!isOwn(importer) || !name.startsWith('.')) return null;
+  return { id: resolve(dirname(importer), name), packageJsonPath: resolve(PACKED, 'package.json') };
+}
+
+/** The function that app/cli/launch/chunks.ts calls. A cached script cannot `import()` by itself, so it is given a way to. */
+function asFunction({ fileName, code }) {
+  const starts = parseSync(fileName, code).module.dynamicImports.map(({ start }) => start);
+  const parts = [0, ...starts].map((start, index) => code.slice(start, starts[index]));
+  return `(function (exports, require, __filename, __dirname, __import) { 'use strict'; ${parts.join('__')}\n})`;
+}
+
+mkdirSync(PACKED);
+writeFileSync(`${PACKED}/package.json`, '{ "type": "commonjs" }\n');
+
+const { output: chunks } = await build({
   input: 'dist/app/cli/program.js',
   platform: 'node',
   external: (name, importer, isResolved) => !isResolved && isOwn(importer ?? '') && !isWanted(name),
   // A library's ES modules let the parts that are not used be left out.
   resolve: { mainFields: ['module', 'main'] },
-  plugins: [{ name: 'keep addresses', transform: keepAddress }],
-  output: { dir: PACKED, comments: { jsdoc: false, annotation: false } },
+  plugins: [
+    { name: 'own modules', resolveId: ownModule, transform: keepAddress },
+    { name: 'ioredis', transform: hastenIoredis },
+  ],
+  write: false,
+  // One character beyond Latin-1 would double the memory that a chunk's text takes.
+  output: { format: 'cjs', charset: 'ascii', comments: { jsdoc: false, annotation: false } },
 });
 
+const asRequired = (name) => (chunks.some(({ fileName }) => fileName === name) ? `./${name}` : name);
+const imports = {};
+for (const chunk of chunks) {
+  writeFileSync(`${PACKED}/${chunk.fileName}`, asFunction(chunk));
+  imports[`./${chunk.fileName}`] = chunk.imports.filter((name) => !isBuiltin(name)).map(asRequired);
+}
+writeFileSync(
+  `${PACKED}/program.mjs`,
+  `import { loadPacked } from '../app/cli/launch/chunks.js';
+const imports = ${JSON.stringify(imports)};
+export const { runCli } = await loadPacked(import.meta.dirname, imports, './program.js');
+`,
+);
+
 for (const entry of ['dist/app/cli/main.js', 'dist/app/cli/first-run.js'])
-  writeFileSync(entry, readFileSync(entry, 'utf8').replace('./program.js', '../../packed/program.js'));
+  writeFileSync(entry, readFileSync(entry, 'utf8').replace('./program.js', '../../packed/program.mjs'));
+
+// This loads every command, and so leaves a code cache for a user who may not write to the installation.
+execFileSync(process.execPath, ['dist/app/cli/main.js', '--help'], {
+  stdio: ['ignore', 'ignore', 'inherit'],
+});

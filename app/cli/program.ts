@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { inspect } from 'node:util';
 import { Command, CommanderError } from 'commander';
+import { z } from 'zod';
 import { codeOf, messageOf, Obstacle, UsageError } from '../../src/system/errors.ts';
 import { colours, printable, writeOut } from './output/terminal.ts';
 
@@ -40,6 +41,9 @@ const COMMANDS: Record<string, () => Promise<{ define(command: Command): void }>
   undo: () => import('./commands/undo.ts'),
 };
 
+/** These parse enough to repay zod for compiling each schema. Any other command would be slower for it. */
+const LONG_LIVED = ['start', 'worker', 'demo', 'compare'];
+
 /** Runs one command line, and exits. */
 export async function runCli(args: string[]): Promise<never> {
   // A reader that goes away, like `head`, is no error.
@@ -69,6 +73,7 @@ async function buildProgram(args: string[]): Promise<Command> {
     .exitOverride();
 
   const named = args.find((arg, index) => !arg.startsWith('-') && args[index - 1] !== '--home') ?? '';
+  z.config({ jitless: !LONG_LIVED.includes(named) });
   for (const [name, load] of Object.entries(COMMANDS)) {
     if (name === named || !Object.hasOwn(COMMANDS, named)) (await load()).define(program.command(name));
   }

@@ -1,10 +1,11 @@
 import { requireHome } from '../../src/config/home.ts';
 import { ConfigError } from '../../src/config/problems.ts';
-import { readStoreSettings } from '../../src/config/settings.ts';
+import { readStoreSettings } from '../../src/config/store-settings.ts';
 import type { Language } from '../../src/config/words.ts';
 import { Archive } from '../../src/journal/archive.ts';
 import { History } from '../../src/journal/history.ts';
 import type { Redis } from '../../src/store/connection.ts';
+import { adoptZone } from '../../src/system/clock.ts';
 import type { Place } from '../operations/fleet.ts';
 import { attach } from '../runtime/attach.ts';
 
@@ -32,6 +33,7 @@ export async function withStore<Result>(
 ): Promise<Result> {
   requireHome(place.home);
   const settings = readStoreSettings(place.home, place.env);
+  adoptZone(settings.timezone);
   const attachment = await attach({ ...place, settings }, options);
   const { redis } = attachment;
   try {

@@ -5,12 +5,12 @@ import { openDataFolder } from '../../src/store/data-folder.ts';
 import { tryLock } from '../../src/store/lock.ts';
 import { inspectServer } from '../../src/store/ownership.ts';
 import { runningHub } from '../../src/store/presence.ts';
-import { isServing } from '../../src/store/private-redis/server.ts';
+import { isServing, privateSocket } from '../../src/store/private-redis/server.ts';
 import { stopwatch } from '../../src/system/clock.ts';
 import { messageOf, Obstacle } from '../../src/system/errors.ts';
 import { repeat, type Service, Services } from '../../src/system/service.ts';
 import { pause } from '../../src/system/timing.ts';
-import { type Custody, redisAddress, type StorePlace, takeCustody } from './custody.ts';
+import type { Custody, StorePlace } from './custody.ts';
 
 /** Long enough for the holder of the lock to fetch a Redis first. */
 export const PATIENCE_MS = 300 * SECOND;
@@ -26,7 +26,7 @@ export const attach = (place: StorePlace, { archives = false } = {}): Promise<At
     const isPrivate = place.settings.redis === undefined;
     const standIn = services.add(new StandIn(place));
     if (isPrivate || archives) openDataFolder(place.home);
-    const address = redisAddress(place);
+    const address = place.settings.redis ?? privateSocket(place.home);
     const redis = isPrivate ? await connectPrivate(address, standIn) : await connect(address);
     services.add({ stop: async () => redis.disconnect() });
     await inspectServer(redis, address);
@@ -71,7 +71,9 @@ class StandIn implements Service {
         kind: 'temporary',
         onYield: () => void this.#leave(),
       });
-      if (lock) this.#custody = await takeCustody(this.#place, lock, 'temporary');
+      if (!lock) return;
+      const { takeCustody } = await import('./custody.ts');
+      this.#custody = await takeCustody(this.#place, lock, 'temporary');
     });
   }
 

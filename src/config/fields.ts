@@ -1,6 +1,7 @@
 /** The zod building blocks of every file in a home, with messages written for the person who made the mistake. */
 import { z } from 'zod';
 import { isRecord, shorten } from '../system/text.ts';
+import { isZone } from '../system/zones.ts';
 import { DURATION_HINT, MAX_TIMER_MS, parseDuration } from './duration.ts';
 import { failure, type Locate, type Parsed } from './problems.ts';
 import { closest, unknown } from './suggest.ts';
@@ -46,9 +47,7 @@ export const timeout = duration.refine(
 );
 
 export const timezone = z.string().superRefine((zone, context) => {
-  try {
-    new Intl.DateTimeFormat('en', { timeZone: zone }).format(0);
-  } catch {
+  if (!isZone(zone)) {
     const likely = closest(shorten(zone, 80), Intl.supportedValuesOf('timeZone'));
     const hint = likely ? `did you mean "${likely}"?` : 'expected a name such as America/Santiago';
     context.addIssue({ code: 'custom', message: `unknown time zone ${show(zone)}; ${hint}` });

@@ -36,6 +36,10 @@ export type Claimant = { kind: 'hub' } | { kind: 'temporary'; onYield(): void };
 export async function tryLock(home: Home, claimant: Claimant): Promise<Attempt> {
   const folder = join(socketFolder(home), 'lock');
   mkdirSync(folder, { recursive: true });
+  // A command mostly finds the home held, and to ask is much quicker than to listen.
+  const found = claimant.kind === 'temporary' ? await askOthers(folder, claimant.kind) : undefined;
+  if (found && found.kind !== 'contender') return { holder: found };
+
   const name = randomBytes(4).toString('hex');
   let held = false;
 
@@ -54,16 +58,21 @@ export async function tryLock(home: Home, claimant: Claimant): Promise<Attempt> 
     server.close();
   };
 
-  const others = readdirSync(folder).filter((other) => other !== name && !other.endsWith('.new'));
-  const answers = await Promise.all(others.map((other) => ask(join(folder, other), claimant.kind)));
-  const alive = answers.filter((answer) => answer !== undefined);
-  const holder = alive.find(({ kind }) => kind !== 'contender') ?? alive[0];
+  const holder = await askOthers(folder, claimant.kind, name);
   if (holder) {
     release();
     return { holder };
   }
   held = true;
   return { lock: { release } };
+}
+
+/** The holder, or else a contender, if anybody else is listening. */
+async function askOthers(folder: string, asker: Claimant['kind'], own?: string): Promise<Holder | undefined> {
+  const others = readdirSync(folder).filter((other) => other !== own && !other.endsWith('.new'));
+  const answers = await Promise.all(others.map((other) => ask(join(folder, other), asker)));
+  const alive = answers.filter((answer) => answer !== undefined);
+  return alive.find(({ kind }) => kind !== 'contender') ?? alive[0];
 }
 
 function ask(path: string, asker: Claimant['kind']): Promise<Holder | undefined> {

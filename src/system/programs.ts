@@ -28,6 +28,8 @@ function candidates(program: string, searchPath = ''): string[] {
 }
 
 function isExecutable(path: string): boolean {
+  // Most candidates are missing, and an exception for each would cost far more than the look.
+  if (!existsSync(path)) return false;
   try {
     accessSync(path, constants.X_OK);
     return true;

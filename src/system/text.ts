@@ -14,8 +14,11 @@ export const oneLine = (text: string, limit: number): string =>
     limit,
   );
 
-export const count = (n: number, noun: string): string =>
-  `${n.toLocaleString('en')} ${noun}${n === 1 ? '' : 's'}`;
+/** `12,345`. A whole number does without `Intl`, whose first use is slow. */
+export const grouped = (n: number): string =>
+  Number.isSafeInteger(n) ? String(n).replace(/\B(?=(\d{3})+$)/g, ',') : n.toLocaleString('en');
+
+export const count = (n: number, noun: string): string => `${grouped(n)} ${noun}${n === 1 ? '' : 's'}`;
 
 export const shortId = (runId: string): string => runId.slice(0, 8);
 

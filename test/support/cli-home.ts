@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import { redisAddress } from '../../app/runtime/custody.ts';
-import { readStoreSettings } from '../../src/config/settings.ts';
+import { readStoreSettings } from '../../src/config/store-settings.ts';
 import { Archive } from '../../src/journal/archive.ts';
 import { History } from '../../src/journal/history.ts';
 import { connect } from '../../src/store/connection.ts';

@@ -13,7 +13,7 @@ const readModules = () =>
     .filter((name) => name.endsWith('.js') && !name.startsWith('packed/'))
     .map((name) => {
       const built = readFileSync(join(ROOT, 'dist', name), 'utf8');
-      const code = built.replace('../../packed/program.js', './program.js');
+      const code = built.replace('../../packed/program.mjs', './program.js');
       return {
         name,
         code,

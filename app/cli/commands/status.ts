@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { adoptZone } from '../../../src/system/clock.ts';
 import { fleetStatus } from '../../operations/status.ts';
 import { attach } from '../../runtime/attach.ts';
 import { alignWithHub } from '../../runtime/reload.ts';
@@ -11,6 +12,7 @@ export function define(command: Command): void {
   command.description('show the fleet at a glance').action(async () => {
     const { place, print } = invocation(command);
     const setup = await loadContained(place);
+    adoptZone(setup.settings.timezone);
     const attachment = await attach(setup);
     try {
       await alignWithHub(setup, attachment.redis);

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import type { Command } from 'commander';
 import { requireHome } from '../../../src/config/home.ts';
-import { readStoreSettings } from '../../../src/config/settings.ts';
+import { readStoreSettings } from '../../../src/config/store-settings.ts';
 import { isWithin } from '../../../src/connectors/files/paths.ts';
 import { localTime } from '../../../src/system/clock.ts';
 import type { Place } from '../../operations/fleet.ts';
