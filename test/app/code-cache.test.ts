@@ -1,4 +1,3 @@
-import { runCached } from '.../app/cli/launch/code-cache.ts';
 import {
   chmodSync,
   chownSync,
@@ -11,6 +10,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { runCached } from '../../app/cli/launch/code-cache.ts';
 import { scratchFolder } from '../support/home.ts';
 
 /** A file that has been run once, and its cache. */
