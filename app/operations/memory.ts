@@ -1,5 +1,6 @@
 /** How the owner reads and changes long-term memory. What they type here needs no promotion. */
 import { randomUUID } from 'node:crypto';
+import { DAY, parseDuration } from '../../src/config/duration.ts';
 import { type Change, dropping, type Held, keeping, renewed } from '../../src/memory/change.ts';
 import {
   type Entry,
@@ -41,6 +42,14 @@ export type Kept = Listed & { replaced: Listed[] };
 
 /** In milliseconds from now. */
 export type Life = number | 'never';
+
+export const LIFE_HINT = `never, or a duration such as 12h or 90d, up to ${MOST.days}d`;
+
+export function parseLife(text: string): Life | undefined {
+  if (text === 'never') return text;
+  const ms = parseDuration(text) ?? 0;
+  return ms > 0 && ms <= MOST.days * DAY ? ms : undefined;
+}
 
 const listed = ({ id, text, origin, createdAt, expiresAt, proposal }: Entry): Listed => ({
   id,

@@ -15,11 +15,12 @@ export const isHalted = async (redis: Redis): Promise<boolean> => (await redis.e
 /** The command and the STOP file are recorded apart, so that removing the file does not lift the command's halt. */
 export async function setHalt(
   redis: Redis,
-  by: 'command' | 'file',
+  kind: 'command' | 'file',
   halted: boolean,
   now: number,
+  by: string = kind,
 ): Promise<void> {
-  await turn(redis, halted ? ['HSETNX', keys.halt, by, now] : ['HDEL', keys.halt, by], {
+  await turn(redis, halted ? ['HSETNX', keys.halt, kind, now] : ['HDEL', keys.halt, kind], {
     at: now,
     type: halted ? 'halt' : 'unhalt',
     by,

@@ -1,6 +1,4 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { DAY, parseDuration } from '../../../src/config/duration.ts';
-import { MOST } from '../../../src/memory/fact.ts';
 import type { Redact } from '../../../src/security/redact.ts';
 import { UsageError } from '../../../src/system/errors.ts';
 import {
@@ -10,9 +8,11 @@ import {
   editFact,
   forgetEntries,
   type Kept,
+  LIFE_HINT,
   type Life,
   type Listed,
   listMemory,
+  parseLife,
 } from '../../operations/memory.ts';
 import { invocation, textOrStdin } from '../invocation.ts';
 import { forgottenText, keptText, memoryText, proposalsText } from '../output/memory-text.ts';
@@ -21,10 +21,9 @@ import { withStore } from '../with-store.ts';
 const BY = 'cli';
 
 function life(text: string): Life {
-  const ms = parseDuration(text) ?? 0;
-  if (text === 'never') return text;
-  if (ms > 0 && ms <= MOST.days * DAY) return ms;
-  throw new InvalidArgumentError(`Expected never, or a duration such as 12h or 90d, up to ${MOST.days}d.`);
+  const parsed = parseLife(text);
+  if (parsed === undefined) throw new InvalidArgumentError(`Expected ${LIFE_HINT}.`);
+  return parsed;
 }
 
 const expires = (): Option =>
