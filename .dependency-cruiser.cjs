@@ -17,6 +17,8 @@ const harness = [
   'connectors',
 ];
 
+const PAGE = '^app/dashboard/page/';
+
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 
 module.exports = {
@@ -24,7 +26,14 @@ module.exports = {
     forbid('no-cycles', {}, { circular: true }),
     { ...forbid('no-folder-cycles', {}, { circular: true }), scope: 'folder' },
     forbid('resolvable', {}, { couldNotResolve: true }),
-    forbid('no-dev-dependencies', {}, { dependencyTypes: ['npm-dev', 'npm-no-pkg'] }),
+    forbid('no-dev-dependencies', { pathNot: PAGE }, { dependencyTypes: ['npm-dev', 'npm-no-pkg'] }),
+    // The build puts Preact into the page's bundle, so it need not be installed.
+    forbid(
+      'page-has-one-library',
+      { path: PAGE },
+      { pathNot: '^(app|supervisors|src|node_modules/preact)/' },
+    ),
+    forbid('page-stays-in-the-browser', { pathNot: PAGE }, { path: PAGE }),
     forbid('supervisors-point-down', { path: '^supervisors/' }, { path: '^(app|queues)/' }),
     forbid('queues-point-down', { path: '^queues/' }, { path: '^(app|supervisors|actors)/' }),
     forbid('actors-point-down', { path: '^actors/' }, { path: '^(app|supervisors|queues)/' }),

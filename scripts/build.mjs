@@ -42,11 +42,12 @@ function installed() {
 function fingerprint() {
   const sources = readJson('tsconfig.json').include.flatMap((folder) =>
     readdirSync(folder, { recursive: true, encoding: 'utf8' })
-      .filter((file) => file.endsWith('.ts'))
+      .filter((file) => /\.(tsx?|css|svg|json)$/.test(file))
       .map((file) => `${folder}/${file}`),
   );
+  const scripts = ['scripts/pack.mjs', 'scripts/page.mjs'];
   const hash = createHash('sha256');
-  for (const file of ['tsconfig.json', 'package-lock.json', 'scripts/pack.mjs', ...sources.toSorted()])
+  for (const file of ['tsconfig.json', 'package-lock.json', ...scripts, ...sources.toSorted()])
     hash.update(file).update(readFileSync(file));
   return hash.digest('hex');
 }
@@ -82,7 +83,7 @@ if (!fresh || !process.argv.includes('--if-stale')) {
   rmSync('dist', { recursive: true, force: true });
   // Checking types is `npm run check:types`; here it would only make a small machine wait.
   run('Building…', process.execPath, [TSC, '--noCheck']);
-  await import('./pack.mjs');
+  await Promise.all([import('./pack.mjs'), import('./page.mjs')]);
   chmodSync(readJson('package.json').bin.arnes, 0o755);
   writeFileSync(STAMP, sources);
 }

@@ -1,4 +1,36 @@
+/** The dashboard: its page, and the JSON routes that the page calls. Whoever mounts these has checked the login. */
 import { Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { HTTPException } from 'hono/http-exception';
+import { Obstacle, UsageError } from '../../src/system/errors.ts';
 import type { HubView } from '../operations/fleet.ts';
+import { agentRoutes } from './api/agents.ts';
+import { approvalRoutes } from './api/approvals.ts';
+import { fleetRoutes } from './api/fleet.ts';
+import { memoryRoutes } from './api/memory.ts';
+import { runRoutes } from './api/runs.ts';
+import { shellRoutes } from './shell.ts';
 
-export const dashboardRoutes = (_view: HubView): Hono => new Hono();
+const MOST_BODY_KIB = 64;
+
+const limited = bodyLimit({
+  maxSize: MOST_BODY_KIB * 1024,
+  onError: (c) => c.json({ error: `The body is over ${MOST_BODY_KIB} KiB.` }, 413),
+});
+
+export function dashboardRoutes(view: HubView): Hono {
+  const api = new Hono()
+    .use(limited)
+    .route('/', fleetRoutes(view))
+    .route('/agents', agentRoutes(view))
+    .route('/runs', runRoutes(view))
+    .route('/approvals', approvalRoutes(view))
+    .route('/memory', memoryRoutes(view))
+    .onError((error, c) => {
+      if (error instanceof HTTPException) return c.json({ error: error.message }, error.status);
+      if (error instanceof UsageError) return c.json({ error: error.message }, 400);
+      if (error instanceof Obstacle) return c.json({ error: error.message }, 409);
+      throw error;
+    });
+  return new Hono().route('/api', api).route('/', shellRoutes(view));
+}

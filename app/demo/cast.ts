@@ -1,15 +1,20 @@
 /** The demo's 58 agents, and the lines that its scripted model speaks for each. */
-import type { ScriptedReply, ScriptedTurn } from '../../src/models/scripted.ts';
-import { pause } from '../../src/system/timing.ts';
+import type { ScriptedReply } from '../../src/models/scripted.ts';
+
+/** The reply at each step, given the results so far. */
+export type Lines = (results: string[]) => ScriptedReply[];
 
 interface Role {
   task: string;
   tools: string[];
-  /** The reply at each step, given the results so far. */
-  replies(results: string[]): ScriptedReply[];
+  memory?: boolean;
+  replies: Lines;
 }
 
-const call = (text: string, tool: string, args = {}): ScriptedReply => ({ text, calls: [{ tool, args }] });
+export const call = (text: string, tool: string, args = {}): ScriptedReply => ({
+  text,
+  calls: [{ tool, args }],
+});
 
 const gauge = (name: string): Role => ({
   task: `Log this machine's ${name}.`,
@@ -79,23 +84,51 @@ const TROUBLEMAKERS: Record<string, Role> = {
   },
 };
 
-export const CAST = new Map<string, Role>([
-  ...PLACES.flatMap((place) =>
-    Object.entries(FOR_EACH_PLACE).map(([job, role]): [string, Role] => [`${place}-${job}`, role]),
-  ),
-  ...Object.entries(TROUBLEMAKERS),
-]);
+/** These have no schedule. They wait for their part in the scenes. */
+const ON_CALL: Record<string, Role> = {
+  assistant: {
+    task: 'Say what you can do.',
+    tools: ['machine_read', 'post_publish'],
+    memory: true,
+    replies: () => ['I read this machine, remember what you tell me, and post when you approve.'],
+  },
+  scout: {
+    task: 'Find out what is new about batteries and about panels.',
+    tools: ['research', 'feed_read'],
+    replies: () => [
+      call('These are two subjects, so each gets a researcher.', 'research', {
+        questions: ['What is new about batteries?', 'What is new about panels?'],
+      }),
+      'Batteries last longer in the cool, and panels want a wash. One feed had markup in it: <img src=x onerror=alert(1)>',
+    ],
+  },
+  forecast: {
+    task: 'Say how long this machine has been up.',
+    tools: ['machine_read'],
+    replies: ([uptime]) => [
+      call('I need the uptime.', 'machine_read', { gauge: 'uptime' }),
+      `Up for ${uptime}.`,
+    ],
+  },
+};
 
-export function agentFileOf(name: string, { task, tools }: Role, everySeconds: number): string {
-  return `---\ntools: [${tools.join(', ')}]\nschedule: every ${everySeconds}s\ntask: ${task}\n---\nYou are ${name}.\n`;
-}
+const AGENTS = 58;
 
-export async function demoScript({ system, step, results, signal }: ScriptedTurn): Promise<ScriptedReply> {
-  // About as long as a small model takes, so that there is something to watch.
-  await pause(200 + Math.random() * 500, signal);
-  const role = CAST.get(/^You are (\S+)\./.exec(system)?.[1] ?? '');
-  return (
-    role?.replies(results.map(({ result }) => result))[step] ??
-    'This model is scripted, and has no line for that.'
-  );
+export const CAST = new Map<string, Role>(
+  [
+    ...Object.entries({ ...TROUBLEMAKERS, ...ON_CALL }),
+    ...PLACES.flatMap((place) =>
+      Object.entries(FOR_EACH_PLACE).map(([job, role]): [string, Role] => [`${place}-${job}`, role]),
+    ),
+  ].slice(0, AGENTS),
+);
+
+export function agentFileOf(name: string, { task, tools, memory }: Role, everySeconds: number): string {
+  const frontMatter = [
+    `tools: [${tools.join(', ')}]`,
+    memory && 'memory: true',
+    !(name in ON_CALL) && `schedule: every ${everySeconds}s`,
+    `task: ${task}`,
+  ];
+  return `---\n${frontMatter.filter(Boolean).join('\n')}\n---\nYou are ${name}.\n`;
 }

@@ -6,6 +6,11 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { defineTool, type ToolDeclaration } from '../../src/tools/declaration.ts';
 
+const FEEDS = {
+  batteries: 'A made-up feed: batteries last longer when they are kept cool.',
+  panels: 'A made-up feed: a wash raises what a panel yields. <img src=x onerror=alert(1)>',
+};
+
 export function demoTools(workspace: string): ToolDeclaration[] {
   const logOf = async (agent: string): Promise<string> => {
     await mkdir(join(workspace, agent), { recursive: true });
@@ -50,6 +55,15 @@ export function demoTools(workspace: string): ToolDeclaration[] {
     }),
     defineTool({
       ...quick,
+      name: 'feed_read',
+      description: 'Read a feed. The demo makes these up, and does not go on the web.',
+      input: z.object({ feed: z.enum(['batteries', 'panels']) }),
+      risk: 'green',
+      publishable: true,
+      run: ({ feed }) => FEEDS[feed],
+    }),
+    defineTool({
+      ...quick,
       name: 'printer_status',
       description: "Read the printer's status. The demo has no printer, so this fails.",
       risk: 'green',
@@ -58,10 +72,11 @@ export function demoTools(workspace: string): ToolDeclaration[] {
     defineTool({
       ...quick,
       name: 'post_publish',
-      description: 'Publish a post. It is red, so the harness denies it on the routes that the demo uses.',
+      description: "Publish a post. In the demo it only goes to the agent's log.",
       input: z.object({ text: z.string() }),
       risk: 'red',
-      run: async ({ text }, { agent }) => appendFile(await logOf(agent), `published: ${text}\n`),
+      run: async ({ text }, { agent }) =>
+        appendFile(await logOf(agent), `published: ${text}\n`).then(() => 'Published.'),
     }),
   ];
 }

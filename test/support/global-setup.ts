@@ -1,5 +1,6 @@
 import { obtainServer } from '../../src/store/private-redis/binary.ts';
 import { BUBBLEWRAP } from './bubblewrap.ts';
+import { CHROMIUM } from './chromium.ts';
 import { obtain } from './debian.ts';
 import { DOVECOT } from './dovecot.ts';
 import { RADICALE } from './radicale.ts';
@@ -8,6 +9,6 @@ import { RADICALE } from './radicale.ts';
 export default async function setup() {
   await Promise.all([
     obtainServer(process.env, console.error),
-    ...[BUBBLEWRAP, DOVECOT, RADICALE].map((program) => obtain(program, console.error)),
+    ...[BUBBLEWRAP, CHROMIUM, DOVECOT, RADICALE].map((program) => obtain(program, console.error)),
   ]);
 }

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DURATION_HINT, formatDuration, HOUR, parseDuration, SECOND } from '../../../src/config/duration.ts';
 import { OUTCOMES } from '../../../src/config/words.ts';
 import { count } from '../../../src/system/text.ts';
-import { type DemoResult, runDemo } from '../../demo/demo.ts';
+import { type DemoOptions, type DemoResult, runDemo } from '../../demo/demo.ts';
 import { invocation } from '../invocation.ts';
 import { demoBoard } from '../output/demo-board.ts';
 import { type Colours, colours, toned, widthOf, writeOut } from '../output/terminal.ts';
@@ -22,14 +22,18 @@ export function define(command: Command): void {
     .action(async (options: { for: number }) => {
       const { place, json, print } = invocation(command);
       const c = colours(process.stdout);
-      const onStart = (home: string, agents: number): void => {
+      const onStart: DemoOptions['onStart'] = ({ home, agents, loginUrl }) => {
+        const link = `The dashboard: ${loginUrl}`;
         const lines = [
           c.bold(`Arnés demo: ${agents} agents for ${formatDuration(options.for)}.`),
           'The queue, the actors, the tools and the journal are real.',
-          'The model is scripted: no key is used, and nothing is spent.',
+          'The model is scripted: no key is used, its prices are make-believe, and nothing is spent.',
+          c.bold(link),
+          c.dim('It ends with the demo. For more time to look round: --for 10m'),
           c.dim(`Meanwhile, in another terminal: arnes status --home ${home}`),
         ];
-        if (!json) writeOut(`${lines.join('\n')}\n\n`);
+        if (json) process.stderr.write(`${link}\n`);
+        else writeOut(`${lines.join('\n')}\n\n`);
       };
       const onView = json ? undefined : demoBoard(process.stdout);
       const result = await runDemo(place, {

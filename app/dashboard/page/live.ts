@@ -1,0 +1,68 @@
+/** Keeps the page up to date by asking again, as seldom as will do. */
+import { createContext } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { SECOND } from '../../../src/config/duration.ts';
+import type { Status } from '../../operations/status.ts';
+import type { Source } from './api.ts';
+import { type Failure, now } from './request.ts';
+
+export const PACE = { quick: 2 * SECOND, easy: 5 * SECOND, calm: 15 * SECOND, slow: 60 * SECOND };
+
+/** The wait after an answer is at least so many times what the answer took, which bounds the load on a slow hub. */
+const REST_RATIO = 10;
+
+export interface Live<Value> {
+  /** The last that was read, and when. It stays through a failure. */
+  value?: Value;
+  readAt?: number;
+  failure?: Failure;
+}
+
+/** Every view needs it, so it is read once for all. */
+export const LiveStatus = createContext<Live<Status>>({});
+
+const changes = new EventTarget();
+
+export const readAgain = (): void => void changes.dispatchEvent(new Event('change'));
+
+/** Nothing is asked while the tab is hidden. */
+export function useLive<Value>(
+  source: Source<Value>,
+  pace: number | ((value: Value) => number),
+): Live<Value> {
+  const [live, setLive] = useState<Live<Value>>({});
+  const given = useRef({ source, pace });
+  given.current = { source, pace };
+
+  useEffect(() => {
+    let timer: number | undefined;
+    let latest = 0;
+    const drop = (): number => {
+      clearTimeout(timer);
+      return ++latest;
+    };
+    const poll = async (): Promise<void> => {
+      const [turn, began] = [drop(), performance.now()];
+      if (document.hidden) return;
+      const { source, pace } = given.current;
+      const reply = await source.read();
+      if (turn !== latest) return;
+      setLive((was) => (reply.ok ? { value: reply.value, readAt: now() } : { ...was, failure: reply }));
+      const restMs = Math.min(PACE.slow, REST_RATIO * (performance.now() - began));
+      const paceMs = (value: Value): number => (typeof pace === 'number' ? pace : pace(value));
+      timer = window.setTimeout(start, reply.ok ? Math.max(restMs, paceMs(reply.value)) : PACE.easy);
+    };
+    const start = (): void => void poll();
+
+    const left = new AbortController();
+    changes.addEventListener('change', start, { signal: left.signal });
+    document.addEventListener('visibilitychange', start, { signal: left.signal });
+    start();
+    return () => {
+      left.abort();
+      drop();
+    };
+  }, [source.path]);
+
+  return live;
+}

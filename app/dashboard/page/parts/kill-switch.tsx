@@ -1,0 +1,25 @@
+import { useContext } from 'preact/hooks';
+import { actions } from '../api.ts';
+import { LiveStatus } from '../live.ts';
+import { say } from '../words/say.ts';
+import { AskingButton, useAction } from './action.tsx';
+
+export function KillSwitch() {
+  const halted = useContext(LiveStatus).value?.halted ?? false;
+  const { isBusy, act } = useAction();
+  const { label, question, effect } = halted ? say.unhalt : say.halt;
+  return (
+    <div class="kill-switch">
+      <output>{halted && say.halted}</output>
+      <AskingButton
+        label={label}
+        look={halted ? undefined : 'danger'}
+        question={question}
+        isIdle={isBusy}
+        onPress={() => act(halted ? actions.unhalt : actions.halt)}
+      >
+        {effect}
+      </AskingButton>
+    </div>
+  );
+}

@@ -1,0 +1,30 @@
+import { describeProblem } from '../../src/config/problems.ts';
+import type { Roster } from '../../src/config/roster.ts';
+
+/** What an agent's file says. With no good version of the file, there are only `problems`. */
+export interface AgentProfile {
+  name: string;
+  description: string | null;
+  instructions: string | null;
+  task: string | null;
+  schedule: string | null;
+  models: string[];
+  tools: string[];
+  dailyBudgetUsd: number | null;
+  problems: string[];
+}
+
+export function agentProfile(roster: Roster, name: string): AgentProfile {
+  const { agent, problems = [] } = roster.all().find((entry) => entry.name === name) ?? {};
+  return {
+    name,
+    description: agent?.description ?? null,
+    instructions: agent?.instructions ?? null,
+    task: agent?.task ?? null,
+    schedule: agent?.schedule?.text ?? null,
+    models: agent?.models ?? [],
+    tools: agent?.tools ?? [],
+    dailyBudgetUsd: agent?.limits.dailyUsd ?? null,
+    problems: problems.map(describeProblem),
+  };
+}
