@@ -1,11 +1,14 @@
 /** The page's files, and the empty document that loads them. */
 import { readFile } from 'node:fs/promises';
 import { Hono } from 'hono';
-import { html } from 'hono/html';
+import { html, raw } from 'hono/html';
 import { languageOf } from '../../supervisors/alerts/phrases.ts';
 import type { HubView, Setup } from '../operations/fleet.ts';
 
 const FILES = { 'page.js': 'text/javascript', 'page.css': 'text/css', 'icon.svg': 'image/svg+xml' };
+
+/** In a tagged template, this end tag would make the packer import a package that is not installed. */
+const SCRIPT = raw('<script type="module" src="/page.js"></script>');
 
 export function shellRoutes(view: HubView): Hono {
   const routes = new Hono().get('/', (c) => c.html(documentFor(view.fleet.setup)));
@@ -29,7 +32,7 @@ function documentFor({ settings, env, models }: Setup) {
   <title>Arnés</title>
   <link rel="icon" href="/icon.svg">
   <link rel="stylesheet" href="/page.css">
-  <script type="module" src="/page.js"></script>
+  ${SCRIPT}
   <noscript>The dashboard needs JavaScript.</noscript>
 </html>`;
 }

@@ -31,8 +31,8 @@ export function useLive<Value>(
   pace: number | ((value: Value) => number),
 ): Live<Value> {
   const [live, setLive] = useState<Live<Value>>({});
-  const given = useRef({ source, pace });
-  given.current = { source, pace };
+  const givenRef = useRef({ source, pace });
+  givenRef.current = { source, pace };
 
   useEffect(() => {
     let timer: number | undefined;
@@ -44,7 +44,7 @@ export function useLive<Value>(
     const poll = async (): Promise<void> => {
       const [turn, began] = [drop(), performance.now()];
       if (document.hidden) return;
-      const { source, pace } = given.current;
+      const { source, pace } = givenRef.current;
       const reply = await source.read();
       if (turn !== latest) return;
       setLive((was) => (reply.ok ? { value: reply.value, readAt: now() } : { ...was, failure: reply }));

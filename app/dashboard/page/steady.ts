@@ -27,9 +27,10 @@ export function useSteady<Item>(
   keyOf: (item: Item) => string,
   area: RefObject<Element | null>,
 ): Item[] {
-  const shown = useRef(items);
-  shown.current = area.current && isInUse(area.current) ? refreshed(shown.current, items, keyOf) : items;
-  return shown.current;
+  const shownRef = useRef(items);
+  shownRef.current =
+    area.current && isInUse(area.current) ? refreshed(shownRef.current, items, keyOf) : items;
+  return shownRef.current;
 }
 
 /** Things to decide. Each keeps its place once it has been shown, even when it is gone, and new ones go last. */

@@ -21,7 +21,9 @@ export const tell = (text: string): void => show({ text, tone: 'good' });
 /** Bad news stays until it is dismissed, or the next action begins. */
 export function Notices() {
   const [notice, setNotice] = useState<Notice>();
-  show = setNotice;
+  useEffect(() => {
+    show = setNotice;
+  }, []);
   useEffect(() => {
     const timer = notice?.tone === 'good' ? setTimeout(() => setNotice(undefined), GOOD_NEWS_MS) : undefined;
     return () => clearTimeout(timer);

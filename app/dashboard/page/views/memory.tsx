@@ -81,16 +81,16 @@ function Proposals({ proposals, facts }: { proposals: Listed[]; facts: Listed[] 
 function Proposal({ entry, target, isGone }: { entry: Listed; target?: Listed; isGone: boolean }) {
   const { id, text, proposal } = entry;
   // The fact that it replaces goes once it is confirmed, and its line must not.
-  const replaced = useRef(target);
-  replaced.current = target ?? replaced.current;
+  const replacedRef = useRef(target);
+  replacedRef.current = target ?? replacedRef.current;
   return (
     <li class="proposal" data-gone={isGone}>
       <p>
         <b>{say.proposes[proposal?.to ?? 'remember']}</b> <Exact text={text} />
       </p>
-      {proposal?.to === 'remember' && replaced.current && (
+      {proposal?.to === 'remember' && replacedRef.current && (
         <p>
-          <b>{say.inPlaceOf}</b> <Exact text={replaced.current.text} />
+          <b>{say.inPlaceOf}</b> <Exact text={replacedRef.current.text} />
         </p>
       )}
       <Origin entry={entry} />
