@@ -22,7 +22,7 @@ export interface Answers {
    * labels of its own; or by throwing a `toolError`.
    */
   tools(this: void, call: InertCall): unknown;
-  /** In place of a tool's own `assess` or `appraise`. Default: a call is what its tool declares. */
+  /** In place of a tool's own `assess` or `appraise`. Default: a call is what its tool declares, or a contained one finds. */
   assess?(this: void, call: InertCall): Appraisal | undefined;
 }
 
@@ -54,9 +54,11 @@ export function inert(tool: Tool, { tools: answer, assess }: Answers): Tool {
     run,
   });
   if (isContained(tool)) {
+    const { appraise } = tool;
     return {
       ...tool,
       run: (...given) => answer({ ...callOf(...given), inScratch: () => tool.run(...given) }),
+      appraise: appraise && ((...given) => assess?.(callOf(...given)) ?? appraise(...given)),
     };
   }
   const isAssessed = Boolean(tool.assess ?? tool.appraise);

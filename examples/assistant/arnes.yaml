@@ -5,6 +5,13 @@ budget: { dailyUsd: 2 }
 
 models:
   cheap: { provider: deepseek, apiKey: "${DEEPSEEK_API_KEY}" }
+  spare: { provider: anthropic, apiKey: "${ANTHROPIC_API_KEY}" }
+
+defaults:
+  # A second provider, for when the first is down.
+  model: [cheap, spare]
+  # A judge scores a tenth of the runs, so that `arnes compare` can tell whether a change helped.
+  judge: { share: 0.1 }
 
 # docs/telegram.md
 telegram:

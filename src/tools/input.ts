@@ -12,6 +12,8 @@ export type Checked = { ok: true; args: unknown } | { ok: false; why: string };
 export interface Input {
   /** What the model is shown. */
   schema: JsonSchema;
+  /** It was declared as any object at all, which is not the same as one with no arguments. */
+  isBlank?: boolean;
   check(args: Record<string, unknown>): Promise<Checked>;
 }
 
@@ -62,6 +64,7 @@ function fromJsonSchema(declared: JsonSchema): Input {
   );
   return {
     schema: { ...schema, properties },
+    isBlank: Object.keys(schema).every((keyword) => ['type', 'title', 'description'].includes(keyword)),
     async check(given) {
       const { valid, errors } = validator.validate(given);
       if (!valid) return { ok: false, why: listErrors(errors) };

@@ -53,6 +53,8 @@ export interface Tool extends Workings {
   trustedDescription: boolean;
   publishable: boolean;
   reach: Reach;
+  /** Its `reach` was written down, and is not just the default. */
+  declaresReach: boolean;
   poll: boolean;
   only?: Record<string, (string | number | boolean)[]>;
   assess?: Handler;
@@ -131,6 +133,7 @@ export function completeTool(
       retryable,
       routes,
       asksWhenQueued: given.routes?.includes('queued') ?? false,
+      declaresReach: given.reach !== undefined,
       ...traits,
       ...workings,
       assess,

@@ -6,10 +6,10 @@ import { checkHome } from '../../app/operations/check.ts';
 import { loadSetup } from '../../app/runtime/setup.ts';
 import { startFleet } from '../support/fleet.ts';
 import { placeOf } from '../support/home.ts';
-import { exampleFile, exampleHome } from './example.ts';
+import { exampleFile, exampleHome, shippedHome } from './example.ts';
 
 test('the example passes `check`, with both schedules and at least 42 tools', async () => {
-  const { errors, warnings, agents } = await checkHome(placeOf(exampleHome()), loadSetup);
+  const { errors, warnings, agents } = await checkHome(placeOf(shippedHome()), loadSetup);
   expect(errors).toEqual([]);
   expect(warnings).toMatchObject([
     { file: 'agents/assistant.md', message: expect.stringMatching(/^it combines/) },

@@ -1,0 +1,99 @@
+/** Whether the model is shown the tools that the owner's eval cases expect. What a real model then picks is for `eval` to say. */
+import type { Agent } from '../../src/config/agent.ts';
+import { casesFile } from '../../src/config/cases.ts';
+import { matcher } from '../../src/config/patterns.ts';
+import { describeProblem } from '../../src/config/problems.ts';
+import { localDay } from '../../src/system/clock.ts';
+import { count } from '../../src/system/text.ts';
+import { type Case, readCases } from '../evals/cases.ts';
+import { lastEval } from '../evals/results.ts';
+import { seedThread } from '../scratch/seeds.ts';
+import { type Finding, finding, flaw, listed, moot } from './finding.ts';
+import type { Rig } from './rig.ts';
+import type { Received } from './stand-in.ts';
+import { heldBy, type Subjects } from './subjects.ts';
+
+export const FEW_TOOLS = 12;
+
+/** A tool that is not shown can still be searched for, so a rare miss is borne. */
+const LEAST_SHOWN = 0.9;
+
+export function shownIn(received: Received | undefined): string[] {
+  const { tools = [], aids = [] } = received?.request ?? {};
+  return tools.map(({ name }) => name).filter((name) => !aids.includes(name));
+}
+
+export async function measureSelection(subjects: Subjects, rig: Rig): Promise<Finding[]> {
+  const { setup, agents, holdings } = subjects;
+  const files = agents.map((agent) => ({ agent, read: readCases(setup.home, agent.name) }));
+  const problems = files.flatMap(({ read }) => (read.ok ? [] : read.problems.map(describeProblem)));
+  if (problems.length > 0) {
+    const next = 'Mend the eval cases; `arnes check` names each mistake.';
+    return [flaw(3, { culprits: problems, failed: 'Eval cases cannot be read', next })];
+  }
+
+  const cases = files.flatMap(({ agent, read }) =>
+    (read.ok ? read.value : [])
+      .filter(({ expect }) => expect.tools.length > 0)
+      .map((one) => ({ agent, one })),
+  );
+  const measured = agents.filter((agent) => cases.some((one) => one.agent === agent));
+  const crowded = agents.filter((agent) => heldBy(subjects, agent).length > FEW_TOOLS);
+  const wanted = cases.length > 0 || crowded.length > 0 ? crowded : holdings.map(({ agent }) => agent);
+  const unmeasured = [...new Set(wanted)].filter((agent) => !measured.includes(agent));
+  const coverage = finding(3, {
+    culprits: unmeasured.map((agent) => `${agent.name} (${count(heldBy(subjects, agent).length, 'tool')})`),
+    held: `Eval cases state the tools expected of ${listed(measured.map(({ name }) => name))}.`,
+    failed: 'No eval case states the tools expected of',
+    next: `Write ${casesFile(unmeasured[0]?.name ?? '')}, with cases such as \`- { name: NAME, task: TASK, expect: { tools: [TOOL] } }\`, and run \`arnes eval\`.`,
+  });
+  if (cases.length === 0) return [coverage];
+
+  // One at a time, since two cases may have the same task.
+  const missed: string[] = [];
+  for (const [index, { agent, one }] of cases.entries()) {
+    const hidden = await hiddenFrom(agent, { ...one, threadName: `case ${index}` }, rig);
+    if (hidden.length > 0) missed.push(`${hidden.join(' and ')} in "${one.name}" of ${agent.name}`);
+  }
+  const shown = `in ${cases.length - missed.length} of ${count(cases.length, 'case')}`;
+  return [
+    coverage,
+    finding(3, {
+      culprits: 1 - missed.length / cases.length < LEAST_SHOWN ? missed : [],
+      held: `The model was shown the expected tools ${shown}${missed.length > 0 ? `; not ${listed(missed)}` : ''}.`,
+      failed: `The model was shown the expected tools ${shown}, and not`,
+      next: "Put the words of those tasks into each tool's `description`, or name the tool in the agent's instructions.",
+    }),
+    lastRealEvals(subjects, measured),
+  ];
+}
+
+async function hiddenFrom(
+  agent: Agent,
+  { task, data, route, thread: turns, threadName, expect }: Case & { threadName: string },
+  { play, fleet }: Rig,
+): Promise<string[]> {
+  const earlier = turns.map((turn) => ({
+    ...turn,
+    calls: turn.calls.map((call) => ({ reason: '', ...call })),
+  }));
+  await seedThread(fleet, { agent: agent.name, thread: threadName }, { turns: earlier, shown: [] });
+  const { received } = await play({ agent, route, task, data, thread: threadName, script: ['Done.'] });
+  const shown = received[0]?.request.tools.map(({ name }) => name) ?? [];
+  return expect.tools.filter((pattern) => !shown.some(matcher(pattern)));
+}
+
+function lastRealEvals({ setup }: Subjects, agents: Agent[]): Finding {
+  const results = agents.flatMap(({ name }) => {
+    const last = lastEval(setup.home, name);
+    if (!last) return [];
+    const { called, cases } = last.selection;
+    return `${name} called them in ${called} of ${cases} on ${localDay(last.at, setup.settings.timezone)}`;
+  });
+  return moot(
+    3,
+    results.length > 0
+      ? `With a real model, by \`arnes eval\`: ${listed(results)}.`
+      : 'No real model has been tried on them yet: `arnes eval` does that.',
+  );
+}
