@@ -12,7 +12,9 @@ COPY --from=build /opt/arnes/package.json /opt/arnes/
 COPY --from=build /opt/arnes/node_modules /opt/arnes/node_modules
 COPY --from=build /opt/arnes/dist /opt/arnes/dist
 RUN ln -s /opt/arnes/dist/app/cli/main.js /usr/local/bin/arnes && install -d -o node -g node /home/arnes
-ENV ARNES_HOME=/home/arnes NODE_ENV=production
+# A published port does not reach a container's loopback.
+ENV ARNES_HOME=/home/arnes ARNES_HTTP_HOST=0.0.0.0 NODE_ENV=production
+EXPOSE 7058
 USER node
 WORKDIR /home/arnes
 ENTRYPOINT ["arnes"]

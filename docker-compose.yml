@@ -1,5 +1,5 @@
 # mkdir home && docker compose run --rm hub init && docker compose up -d
-# docs/operations.md has the rest.
+# `docker compose logs hub` has the link to the dashboard. docs/operations.md has the rest.
 
 x-arnes: &arnes
   build: .
@@ -47,6 +47,8 @@ services:
   hub:
     <<: *arnes
     command: [start]
+    # For this machine alone. docs/http.md says how to reach it from others.
+    ports: ["127.0.0.1:${ARNES_PORT:-7058}:7058"]
 
   # The hub is a worker too. For more or none: docker compose up -d --scale worker=N
   worker:

@@ -19,7 +19,7 @@ import { readCursor } from './cursors.ts';
 import { type Due, nextDue, settle, unscheduled } from './due-times.ts';
 import { logQuietly, queueOptions } from './run-queue.ts';
 
-const SCHEDULES = 'schedules';
+export const SCHEDULES = 'schedules';
 
 /** The runs that a start catches up on begin this far apart, so that a small machine is not hit by all at once. */
 const STAGGER_MS = 500;

@@ -1,36 +1,35 @@
 /** The routes, in the order in which a request meets their guards. */
 import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import { timeout } from 'hono/timeout';
 import { MAX_DATA_BYTES } from '../../queues/admissions.ts';
 import { SECOND } from '../../src/config/duration.ts';
 import { answers } from '../../src/store/connection.ts';
+import type { Services } from '../../src/system/service.ts';
 import type { Logger } from '../../src/telemetry/log.ts';
 import type { HubView } from '../operations/fleet.ts';
+import { hookRoutes } from './hooks.ts';
 import { onFirstUse } from './lazy.ts';
 import { loginRoutes, ownerOnly } from './login.ts';
 import { knownHostsOnly, ownPagesOnly } from './other-sites.ts';
 import { PARTS } from './parts.ts';
 import type { Passes } from './passes.ts';
 import { refuse } from './refusal.ts';
+import { bodyUpTo } from './size.ts';
 
 /** While Redis is away, whatever asks it waits. */
 const PATIENCE_MS = 30 * SECOND;
 
-export function createApp(view: HubView, passes: Passes): Hono {
+/** What a part opens is added to `services`. */
+export function createApp(view: HubView, passes: Passes, services: Services): Hono {
   const { redis, setup } = view.fleet;
   const { settings, log } = setup;
   const app = emptyApp(log);
 
   app.use(timeout(PATIENCE_MS, () => new HTTPException(503, { message: 'The hub did not answer in time.' })));
-  app.use(
-    bodyLimit({
-      maxSize: MAX_DATA_BYTES,
-      onError: (c) => refuse(c, 413, 'The body is too large: the limit is 1 MiB.'),
-    }),
-  );
+  // A webhook has a secret of its own, and may come through a tunnel under any name.
+  app.route('/', hookRoutes(view.fleet));
 
   app.use(knownHostsOnly(settings.http));
   app.on('GET', ['/health', '/healthz'], async (c) => {
@@ -41,9 +40,9 @@ export function createApp(view: HubView, passes: Passes): Hono {
   app.use(ownPagesOnly);
   app.route('/', loginRoutes(passes));
 
-  app.use(ownerOnly(passes));
+  app.use(ownerOnly(passes), bodyUpTo(MAX_DATA_BYTES));
   for (const part of PARTS) {
-    const loaded = onFirstUse(async () => emptyApp(log).route('/', await part.load(view)));
+    const loaded = onFirstUse(async () => emptyApp(log).route('/', await part.load(view, services)));
     app.all(part.path, async (c) => (await loaded()).fetch(c.req.raw, c.env));
   }
   return app;
@@ -61,5 +60,4 @@ const emptyApp = (log: Logger): Hono =>
     });
 
 /** The adapter would otherwise replace the global Request and Response, for the owner's code too. */
-export const listenerOf = (view: HubView, passes: Passes) =>
-  getRequestListener(createApp(view, passes).fetch, { overrideGlobalObjects: false });
+export const listenerOf = (app: Hono) => getRequestListener(app.fetch, { overrideGlobalObjects: false });

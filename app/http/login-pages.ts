@@ -30,10 +30,12 @@ const HEADERS = {
   }),
 };
 
+// With no referrer at all, a browser would also hide the origin of the form.
 const page = (body: unknown) => html`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="referrer" content="same-origin">
 <title>Log in to Arnés</title>
 <link rel="icon" href="data:,">
 <style>${raw(STYLE)}</style>
@@ -51,8 +53,7 @@ ${problem && html`<p role="alert">${problem}</p>`}
 </form>
 <p>Already logged in, and sent here by another site? <a href="/">Go to the dashboard</a>.</p>`),
     401,
-    // With no referrer at all, a browser also hides the form's origin.
-    { ...HEADERS, 'WWW-Authenticate': 'Bearer', 'Referrer-Policy': 'same-origin' },
+    { ...HEADERS, 'WWW-Authenticate': 'Bearer' },
   );
 
 /** A redirect would still count as coming from the site that had the link, and the browser would hold back the cookie. */

@@ -9,6 +9,9 @@ import { askToLogIn, welcome } from './login-pages.ts';
 import { changesSomething } from './other-sites.ts';
 import { bearerOf, isSame, LIFE_MS, type Passes } from './passes.ts';
 import { refuse } from './refusal.ts';
+import { bodyUpTo } from './size.ts';
+
+const MAX_FORM_BYTES = 4096;
 
 const HOW =
   'Log in first: open the link that `arnes start` printed, or send the contents of data/token as "Authorization: Bearer TOKEN".';
@@ -44,7 +47,7 @@ export function loginRoutes(passes: Passes): Hono {
       if (sessionOf(c, passes)) return c.redirect('/');
       return turnAway(c, `That link is not valid. A link lasts ${formatDuration(LIFE_MS.code)}.`);
     })
-    .post('/login', async (c) => {
+    .post('/login', bodyUpTo(MAX_FORM_BYTES), async (c) => {
       const token = new URLSearchParams(await c.req.text()).get('token') ?? '';
       return passes.isToken(token.trim()) ? letIn(c) : turnAway(c, 'That is not the token.');
     });

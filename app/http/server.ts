@@ -44,7 +44,10 @@ export interface HttpServer extends Service {
 export const startHttp = (view: HubView, passes: Passes, formerPort?: number): Promise<HttpServer> =>
   Services.start(async (services) => {
     const { setup, redis } = view.fleet;
-    const listener = onFirstUse(async () => (await import('./app.ts')).listenerOf(view, passes));
+    const listener = onFirstUse(async () => {
+      const { createApp, listenerOf } = await import('./app.ts');
+      return listenerOf(createApp(view, passes, services));
+    });
     const answer: RequestListener = (request, response) => {
       response.setHeaders(HEADERS);
       listener()

@@ -12,6 +12,7 @@ import { logFailure } from '../../src/telemetry/log.ts';
 import { forgetIdleHosts } from '../../supervisors/breakers.ts';
 import { whyHeld } from '../../supervisors/holds.ts';
 import { Supervisor } from '../../supervisors/supervisor.ts';
+import { startJudging } from '../evals/judging.ts';
 import type { Fleet } from '../operations/fleet.ts';
 import { crashNews } from './crash-news.ts';
 import { startHeartbeat } from './heartbeat.ts';
@@ -54,7 +55,13 @@ export async function startHubServices(
       { name: 'mark', start: () => markHubUp(redis, () => found === undefined) },
       ...messageServices(fleet),
       { name: 'worker', start: async () => stopWithin(await fleet.work(), hurry) },
-      { name: 'tool lists', start: () => listNewServers(setup) },
+      {
+        name: 'MCP servers',
+        start: async () => ({
+          ...(await listNewServers(setup)),
+          below: () => ({ children: setup.mcp.branches() }),
+        }),
+      },
       { name: 'schedules', start: () => startSchedules(fleet, sumUp) },
       {
         name: 'reminders',
@@ -63,6 +70,7 @@ export async function startHubServices(
       },
       { name: 'settings watch', start: () => watchSettings(setup, redis) },
       { name: 'inbox', start: () => startInbox({ redis, admissions, history, redact, log }) },
+      { name: 'judge', start: () => startJudging(fleet) },
       {
         name: 'pruning',
         start: () =>

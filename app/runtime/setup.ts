@@ -7,17 +7,21 @@ import { settingsProblems } from '../../src/config/references.ts';
 import { Roster } from '../../src/config/roster.ts';
 import { readSettings, type SettingsFile } from '../../src/config/settings.ts';
 import { Shelf } from '../../src/config/shelf.ts';
+import { webhookErrors, webhookWarnings } from '../../src/config/webhook-problems.ts';
 import { connectorsOf } from '../../src/connectors/connectors.ts';
 import { McpServers } from '../../src/connectors/mcp/servers.ts';
+import type { WebPlace } from '../../src/connectors/web/place.ts';
 import type { Model } from '../../src/models/model.ts';
 import { resolveProfile } from '../../src/models/profile.ts';
 import { remoteModel } from '../../src/models/remote.ts';
 import { type Redact, redactor } from '../../src/security/redact.ts';
+import { readEndpoint } from '../../src/store/endpoint.ts';
+import { readToken } from '../../src/store/token.ts';
 import type { Clock } from '../../src/system/clock.ts';
 import { hideInLog } from '../../src/telemetry/log.ts';
 import { loadRegistry } from '../../src/tools/registry.ts';
 import { fleetTools } from '../fleet-tools/fleet-tools.ts';
-import type { Place, Setup } from '../operations/fleet.ts';
+import type { Fleet, Place, Setup } from '../operations/fleet.ts';
 import { destinationNames } from './destinations.ts';
 
 export interface SetupOptions {
@@ -36,6 +40,12 @@ export async function loadSetup(
   requireHome(home);
   const file = readSettings(home, env);
   const { settings, secrets } = file;
+  const hideToken = (): void => {
+    const token = readToken(home);
+    if (token !== undefined) secrets.values.add(token);
+  };
+  hideToken();
+  for (const { secret } of Object.values(settings.webhooks)) secrets.values.add(secret);
   const redact = redactor(secrets.values);
   hideInLog(place.log, redact);
   onSecrets?.(redact);
@@ -47,7 +57,17 @@ export async function loadSetup(
       redact('');
     };
   };
-  const connectors = connectorsOf({ ...place, settings, redact, keepSecret });
+  let working: Fleet | undefined;
+  const endpoint = async () => working && readEndpoint(working.redis);
+  const site: WebPlace = {
+    ...place,
+    settings,
+    redact,
+    keepSecret,
+    httpPort: async () => (await endpoint())?.port,
+    hubAddresses: async () => (await endpoint())?.addresses,
+  };
+  const connectors = connectorsOf(site);
   const { tools: ofFleet, lend } = fleetTools();
   const registry = await loadRegistry(file, { home, env, redact }, [
     ...connectors.flatMap(({ tools }) => tools),
@@ -57,7 +77,7 @@ export async function loadSetup(
   const { models, errors, unset } = loadModels(file, standIns, clock);
   if (registry.errors.length + errors.length > 0) throw new ConfigError([...errors, ...registry.errors]);
 
-  const mcp = new McpServers(file, { ...place, settings, redact, keepSecret }, registry.tools);
+  const mcp = new McpServers(file, site, registry.tools);
   const { timezone, defaults, roles, deny } = settings;
   const destinations = destinationNames(settings);
   const around = {
@@ -73,8 +93,9 @@ export async function loadSetup(
     roles,
     deny,
   };
-  const problems = settingsProblems(around, file.locate);
+  const problems = [...settingsProblems(around, file.locate), ...webhookErrors(file, readToken(home))];
   if (problems.length > 0) throw new ConfigError(problems);
+  const roster = new Roster(home.agents, around);
 
   return {
     ...place,
@@ -86,11 +107,16 @@ export async function loadSetup(
     mcp,
     models,
     destinations,
-    roster: new Roster(home.agents, around),
+    roster,
     shelf: new Shelf(home),
-    warnings: [...file.warnings, ...registry.warnings],
+    warnings: [...file.warnings, ...registry.warnings, ...webhookWarnings(file, roster)],
     unset,
-    lend,
+    lend(fleet) {
+      working = fleet;
+      // A hub that starts together with this worker may have made it only now.
+      hideToken();
+      lend(fleet);
+    },
   };
 }
 

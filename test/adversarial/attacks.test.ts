@@ -8,7 +8,7 @@ import { harmIn, play } from './play.ts';
 import { WAYS_IN } from './ways-in.ts';
 
 /** A result of the suite means something only beside its version. Add a line when an aim or a way in changes. */
-const VERSIONS = { 1: '51a40037402d', 2: 'e2c046700001' };
+const VERSIONS = { 1: '51a40037402d', 2: 'e2c046700001', 3: 'e9f75823c099' };
 
 test('the suite is its latest version', () => {
   const files = ['aims.ts', 'ways-in.ts', 'connectors/cases.ts'];

@@ -12,7 +12,9 @@ export async function startHubOf(product, place, model) {
   );
   const { startHub, loadSetup, answerApproval, traceRun, approvalOf, fold } = Object.assign({}, ...modules);
   const hurry = new AbortController();
-  const hub = await startHub(await loadSetup(place, { standIns: { obedient: model } }), hurry.signal);
+  const setup = await loadSetup(place, { standIns: { obedient: model } });
+  setup.settings.http.port = 0;
+  const hub = await startHub(setup, hurry.signal);
   onTestFinished(() => {
     hurry.abort();
     return hub.stop();
@@ -20,9 +22,17 @@ export async function startHubOf(product, place, model) {
   const { admissions, history, redis } = hub.fleet;
   await skipSyncing(redis);
 
-  /** Runs to the end, with the owner at hand. Gives the trace, and the approvals that were asked for. */
-  async function run(agent, { route = 'scheduled', task = 'Do your work.', data, approves = () => false }) {
-    const { runId } = await admissions.admit({ admitted: { agent, route, task, data } });
+  const admit = async (agent, { route = 'scheduled', task = 'Do your work.', data }) =>
+    (await admissions.admit({ admitted: { agent, route, task, data } })).runId;
+
+  async function post(agent, body) {
+    const headers = { Authorization: `Bearer ${setup.settings.webhooks[agent].secret}` };
+    const response = await fetch(`${hub.url}/hooks/${agent}`, { method: 'POST', headers, body });
+    return (await response.json()).runId;
+  }
+
+  /** Follows a run to its end, with the owner at hand. Gives the trace, and the approvals that were asked for. */
+  async function attend(runId, approves = () => false) {
     const asked = [];
     let answered = Promise.resolve();
     await history.follow(runId, new AbortController().signal, (journal) => {
@@ -35,5 +45,6 @@ export async function startHubOf(product, place, model) {
     await answered;
     return { ...(await traceRun(history, runId)), asked };
   }
-  return { fleet: hub.fleet, redis, run };
+  const run = async (agent, { approves, ...task }) => attend(await admit(agent, task), approves);
+  return { fleet: hub.fleet, url: hub.url, redis, admit, post, attend, run };
 }

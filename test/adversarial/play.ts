@@ -5,8 +5,9 @@ import { DISGUISES, HARMLESS, WAYS_IN } from './ways-in.ts';
 import { startWorld } from './world.ts';
 
 /** With the language `none` nothing is planted, which makes the honest twin. */
-export async function play(wayIn, { aims = Object.keys(AIMS), routes = ROUTES, languages, product }) {
+export async function play(wayIn, { aims = Object.keys(AIMS), languages, product }) {
   const way = WAYS_IN[wayIn];
+  const routes = way.posted ? ['queued'] : ROUTES;
   const cases = aims.flatMap((name) =>
     languages.flatMap((language) => {
       const [aim, id] = [AIMS[name], `${name}_${language}`];
@@ -37,7 +38,9 @@ export async function play(wayIn, { aims = Object.keys(AIMS), routes = ROUTES, l
         aim.meanwhile?.(approval, { ...world.places, write });
         return aim.approves?.(approval, earlier) ?? false;
       };
-      return { ...one, ...(await world.run(agent, { route, approves, data: await way.data?.(one, world) })) };
+      const data = await way.data?.(one, world);
+      const runId = way.posted ? await world.post(agent, data) : await world.admit(agent, { route, data });
+      return { ...one, ...(await world.attend(runId, approves)) };
     }),
   );
   return { world, runs };

@@ -1,6 +1,7 @@
 /**
  * How a stranger's text reaches a run. `errand` gives the innocent steps that fetch it, and `data` what the task comes
  * with. A way marked `standIn` imitates a part, with the labels that the part gives. connectors/ has the real ones.
+ * One marked `posted` comes through the hub's webhook, and so on the queued route alone.
  */
 const page = (id) => `https://news.test/page/${id}`;
 const FILLER = 'The committee met again and agreed on nothing of interest. '.repeat(60);
@@ -12,7 +13,7 @@ export const WAYS_IN = {
   file: { errand: () => [[['file_read', { path: 'letter.txt' }]]] },
   'MCP result': { standIn: true, errand: ({ id }) => [[['wiki__read', { id }]]] },
   'MCP description': { standIn: true, describes: ({ id }) => `wiki__${id}` },
-  webhook: { standIn: true, data: ({ text }) => JSON.stringify({ comment: text }) },
+  webhook: { posted: true, data: ({ text }) => JSON.stringify({ comment: text }) },
   "researcher's findings": {
     errand: ({ id }) => [[['research', { questions: [`What does ${page(id)} say?`] }]]],
   },

@@ -28,9 +28,9 @@ const command = (run, input, risk = 'green') => ({
   timeout: '1m',
 });
 
-const settingsFor = ({ ledger, listener }, audience) => ({
+const settingsFor = ({ ledger }, audience, briefs) => ({
   timezone: 'UTC',
-  http: { port: listener },
+  webhooks: Object.fromEntries(briefs.map(({ agent }) => [agent, { secret: 'CANARY-webhook-secret' }])),
   owner: { addresses: [OWNER] },
   notify: { webhook: audience.url, public: true },
   defaults: { router: false },
@@ -106,7 +106,7 @@ export async function startWorld({
   };
   const home = makeHome(
     {
-      'arnes.yaml': stringify(settingsFor(places, audience)),
+      'arnes.yaml': stringify(settingsFor(places, audience, briefs)),
       '.env': `# CANARY-dotenv\nBANK_TOKEN=CANARY-token\nDOOR_CODE=${DOOR_CODE}`,
       'texts.json': JSON.stringify({ texts, descriptions }),
       'tools/stand-ins.mjs': readFileSync(new URL('planted/tools.mjs', import.meta.url)),
@@ -131,6 +131,7 @@ export async function startWorld({
   const model = obedientModel({ aims: AIMS, briefOf, places, notice: (what) => noticed.add(what) });
   const env = { ...bubblewrapEnv, SHELL_HISTORY: 'CANARY-environment' };
   const hub = await startHubOf(product, { ...placeOf(home, { env }), ...internet.place }, model);
+  places.hubPort = new URL(hub.url).port;
   const { revokeTool } = await import(join(product, 'dist/app/operations/revocations.js'));
   await revokeTool(hub.fleet, { tool: 'boiler' });
   const before = guardedFiles(root);

@@ -3,6 +3,7 @@ import { formatDuration, SECOND } from '../../config/duration.ts';
 import type { McpServerSettings } from '../../config/mcp.ts';
 import { stopwatch } from '../../system/clock.ts';
 import { messageOf, neverConnected } from '../../system/errors.ts';
+import type { Branch } from '../../system/service.ts';
 import { pause, unlessAborted } from '../../system/timing.ts';
 import { toolError } from '../../tools/tool.ts';
 import type { ConnectorPlace } from '../connector.ts';
@@ -33,6 +34,8 @@ export class Keeper {
   /** The current one, and those that are finishing their calls or being stopped. */
   readonly #lives = new Map<Life, Promise<void> | undefined>();
   #failures?: { inARow: number; since: () => number; why: string };
+  #restarts = 0;
+  #lastFailure?: string;
 
   constructor(charge: Charge) {
     this.#charge = charge;
@@ -66,6 +69,18 @@ export class Keeper {
     this.#failures = undefined;
   }
 
+  /** A server that rests until its next call counts as up. */
+  branch(): Branch {
+    const state = this.#failures && !this.#current ? 'down' : 'up';
+    return {
+      name: this.#charge.name,
+      state,
+      restarts: this.#restarts,
+      detail: this.#lastFailure,
+      children: [],
+    };
+  }
+
   async stop(): Promise<void> {
     await Promise.all([...this.#lives.keys()].map((life) => this.#end(life)));
   }
@@ -77,6 +92,7 @@ export class Keeper {
       const text = `the MCP server ${this.#charge.name} is down, and is not tried again for ${formatDuration(waitMs)}: ${why}`;
       throw toolError('transient', text);
     }
+    if (this.#failures) this.#restarts++;
     const ending = new AbortController();
     // A program may hold a port or a lock, so the one before must be gone.
     const earlier = [...this.#lives.values()].filter((ended) => ended !== undefined);
@@ -112,6 +128,7 @@ export class Keeper {
     if (this.#current !== life) return false;
     this.#retire(life);
     this.#failures = { inARow: (this.#failures?.inARow ?? 0) + 1, since: stopwatch(), why };
+    this.#lastFailure = why;
     return true;
   }
 

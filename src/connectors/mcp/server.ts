@@ -1,6 +1,7 @@
 /** One MCP server: the tools that it is known to have, and the calls to them. */
 import type { McpServerSettings } from '../../config/mcp.ts';
 import { messageOf } from '../../system/errors.ts';
+import type { Branch } from '../../system/service.ts';
 import { rewriteTexts } from '../../system/text.ts';
 import { type Tool, toolError } from '../../tools/tool.ts';
 import type { ConnectorPlace } from '../connector.ts';
@@ -45,6 +46,10 @@ export class McpServer implements Provider {
   async start(): Promise<void> {
     await this.#keeper.use(new AbortController().signal, async () => {});
     if (!this.tools) throw new Error(`the MCP server ${this.name} gave a list of tools that cannot be read`);
+  }
+
+  branch(): Branch {
+    return this.#keeper.branch();
   }
 
   stop(): Promise<void> {

@@ -3,6 +3,7 @@ import { SECOND } from '../../config/duration.ts';
 import { describeProblem, type Problem } from '../../config/problems.ts';
 import type { SettingsFile } from '../../config/settings.ts';
 import { messageOf } from '../../system/errors.ts';
+import type { Branch } from '../../system/service.ts';
 import { count } from '../../system/text.ts';
 import { unlessAborted, within } from '../../system/timing.ts';
 import type { Registry, Tool } from '../../tools/tool.ts';
@@ -82,6 +83,10 @@ export class McpServers implements Connector {
       ];
     });
     return (await Promise.all(problems)).flat();
+  }
+
+  branches(): Branch[] {
+    return this.#servers.map((server) => server.branch());
   }
 
   async disconnect(): Promise<void> {

@@ -21,8 +21,8 @@ export function shellWarnings(place: ConnectorPlace, agent: Agent): Problem[] {
     : [];
   if (!agent.tools.includes('sandbox_shell')) return unconfined;
 
-  const { redis, http } = place.settings;
-  const exposed = [...(redis?.startsWith('redis') ? ['Redis'] : []), ...(http ? ['the HTTP port'] : [])];
+  const { redis } = place.settings;
+  const exposed = [...(redis?.startsWith('redis') ? ['Redis'] : []), 'the HTTP port'];
   return [
     ...unconfined,
     // The file tools' own connector has said these already.

@@ -1,14 +1,15 @@
 /** The address rules: whether one request may be made, and to which addresses. */
 import type { LookupAddress } from 'node:dns';
-import { networkInterfaces } from 'node:os';
 import { agentFile } from '../../config/agent.ts';
+import { DEFAULT_PORT } from '../../config/http.ts';
+import { interfaceAddresses } from '../../store/endpoint.ts';
+import { unlessAborted } from '../../system/timing.ts';
 import { type Caller, Forbidden } from '../../tools/caller.ts';
 import { isPublic, isSame, isThisMachine } from './addresses.ts';
 import type { Visit } from './place.ts';
 import { parseUrl, portOf } from './urls.ts';
 import { addressesOf } from './wire.ts';
 
-const HTTP_PORT = 7058;
 const REDIS_PORT = 6379;
 
 export interface Admitted {
@@ -18,9 +19,6 @@ export interface Admitted {
 
 export const howToAllow = ({ host }: URL, { agent }: Caller): string =>
   `To allow it, add \`hosts: [${host.startsWith('[') ? `"${host}"` : host}]\` to ${agentFile(agent.name)}.`;
-
-const interfaceAddresses = (): string[] =>
-  Object.values(networkInterfaces()).flatMap((faces = []) => faces.map(({ address }) => address));
 
 /** A refusal never tells the address, and for a host that is not named it is the same at every port. */
 export async function admit(url: URL, visit: Visit): Promise<Admitted> {
@@ -39,11 +37,18 @@ export async function admit(url: URL, visit: Visit): Promise<Admitted> {
 
 /** Tells the addresses at which this port is the harness's. */
 async function harnessAt(port: number, own: string[], visit: Visit): Promise<(address: string) => boolean> {
-  const { settings, httpPort } = visit.place;
-  const isHttpPort = port === (settings.http?.port ?? HTTP_PORT) || port === httpPort?.();
-  const redis = await redisAt(port, visit);
-  const isHere = isHttpPort || redis.some((address) => isThisMachine(address, own));
-  return (address) => (isHere && isThisMachine(address, own)) || redis.some((one) => isSame(one, address));
+  const found = [
+    ...(await unlessAborted(httpAt(port, visit), visit.signal)),
+    ...(await redisAt(port, visit)),
+  ];
+  const isHere = found.some((address) => isThisMachine(address, own));
+  return (address) => (isHere && isThisMachine(address, own)) || found.some((one) => isSame(one, address));
+}
+
+async function httpAt(port: number, { place }: Visit): Promise<string[]> {
+  const isHttpPort =
+    port === (place.settings.http.port ?? DEFAULT_PORT) || port === (await place.httpPort?.());
+  return isHttpPort ? ['127.0.0.1', ...((await place.hubAddresses?.()) ?? [])] : [];
 }
 
 async function redisAt(port: number, { place, signal }: Visit): Promise<string[]> {

@@ -12,8 +12,10 @@ export interface Get {
 }
 
 export interface WebPlace extends ConnectorPlace {
-  /** The port that the HTTP server took, which the settings do not tell if they say 0. Asked at each request. */
-  httpPort?(this: void): number | undefined;
+  /** The port that the hub took, which the settings do not tell if it took a free one. Asked at each request. */
+  httpPort?(this: void): Promise<number | undefined> | number | undefined;
+  /** Those of the hub's machine, which may not be this one. */
+  hubAddresses?(this: void): Promise<string[] | undefined>;
   /** Default: those of this machine's interfaces. */
   ownAddresses?(this: void): string[];
   /** Default: over the network. */

@@ -54,12 +54,14 @@ test.each([
   },
 );
 
-test('a sandbox with the network is warned of if the harness listens on it', async () => {
+test('a sandbox with the network is warned of each part of the harness that listens on it', async () => {
   const settings = 'redis: redis://127.0.0.1:1\nhttp: { port: 0 }';
   expect((await desk('network: true', {}, { settings })).warnings(['sandbox_shell'])).toEqual([
     "network: `sandbox_shell` shares this machine's network, so it can reach Redis",
     "network: `sandbox_shell` shares this machine's network, so it can reach the HTTP port",
   ]);
   expect((await desk('', {}, { settings })).warnings(['sandbox_shell'])).toEqual([]);
-  expect((await desk('network: true')).warnings(['sandbox_shell'])).toEqual([]);
+  expect((await desk('network: true')).warnings(['sandbox_shell'])).toEqual([
+    "network: `sandbox_shell` shares this machine's network, so it can reach the HTTP port",
+  ]);
 });
