@@ -60,7 +60,7 @@ ${problem && html`<p role="alert">${problem}</p>`}
 export const welcome = (c: Context, key: string) =>
   c.html(
     page(html`<p>You are logged in. <a href="/">Go to the dashboard</a>.</p>
-<script data-key="${key}">${raw(KEEP_KEY)}</script>`),
+${raw(`<script data-key="${key}">${KEEP_KEY}</script>`)}`),
     200,
     HEADERS,
   );

@@ -1,16 +1,21 @@
 import type { Context, MiddlewareHandler } from 'hono';
 import { count } from '../../src/system/text.ts';
+import { changesSomething } from './other-sites.ts';
 import { refuse } from './refusal.ts';
 
 export const tooLarge = (c: Context, maxBytes: number): Response =>
   refuse(c, 413, `The body is too large: the limit is ${count(maxBytes, 'byte')}.`);
 
-/** Hono's own limit copies the request in a way that works only if its adapter has replaced the global Request. */
+/**
+ * Hono's own limit fails on a body of no stated length, unless its adapter has replaced the global Request. This one
+ * reads such a body into a plain Request, on which Hono's works too.
+ */
 export const bodyUpTo =
   (maxBytes: number): MiddlewareHandler =>
   async (c, next) => {
-    if (Number(c.req.header('Content-Length')) > maxBytes) return tooLarge(c, maxBytes);
-    const body = c.req.header('Transfer-Encoding') === undefined ? null : c.req.raw.body;
+    const stated = c.req.header('Content-Length');
+    if (Number(stated) > maxBytes) return tooLarge(c, maxBytes);
+    const body = stated === undefined && changesSomething(c) ? c.req.raw.body : null;
     if (!body) return next();
 
     const chunks: Uint8Array[] = [];

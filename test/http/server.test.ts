@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
+import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { Passes } from '../../app/http/passes.ts';
 import { startHttp } from '../../app/http/server.ts';
@@ -7,9 +8,10 @@ import { joinFleet } from '../../app/runtime/join.ts';
 import { loadSetup } from '../../app/runtime/setup.ts';
 import { scriptedModel } from '../../src/models/scripted.ts';
 import { bubblewrapEnv, whyNoBubblewrap } from '../support/bubblewrap.ts';
+import { cliOf } from '../support/cli.ts';
 import { calls, gate, startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome, placeOf } from '../support/home.ts';
-import { send } from './client.ts';
+import { logIn, send } from './client.ts';
 
 async function takenPort() {
   const server = createServer().listen(0, '127.0.0.1');
@@ -19,6 +21,25 @@ async function takenPort() {
 }
 
 const portOf = ({ url }) => Number(new URL(url).port);
+
+test('`start` prints a link that opens every part, and curl can halt the fleet', async () => {
+  const home = makeHome({ 'arnes.yaml': 'http: { port: 0 }' });
+  const { seen } = cliOf(home).start(['start']);
+  await expect.poll(() => seen.stdout).toMatch(/open +http:\/\/127\.0\.0\.1:\d+\/login\S+\n/);
+  const link = new URL(/http:\S+/.exec(seen.stdout)[0]);
+  const { Cookie } = await logIn(link);
+  for (const path of ['/', '/metrics', '/queues/api/queues'])
+    expect((await send(link.origin, path, { headers: { Cookie } })).status, path).toBe(200);
+
+  // With no body, curl states no length.
+  const token = home.read('data/token');
+  const curl = connect(link.port, link.hostname);
+  curl.write(
+    `POST /api/halt HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\nAuthorization: Bearer ${token}\r\n\r\n`,
+  );
+  expect(await text(curl)).toContain('{"halted":true}');
+  expect(seen.stdout + seen.stderr).not.toContain(token);
+});
 
 test('a port that is taken stops the start if the owner chose it, and otherwise gives way to a free one', async () => {
   const port = await takenPort();
