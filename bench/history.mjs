@@ -33,7 +33,14 @@ function journalOf(n) {
       text: 'I will look.',
       calls: [{ id: callId(step, 0), tool: `tool_${(n + step) % TOOLS}`, args: { n } }],
     },
-    { type: 'result', callId: callId(step, 0), text: 'x'.repeat(2000), latencyMs: n % 900, risk: 'green', fault },
+    {
+      type: 'result',
+      callId: callId(step, 0),
+      text: 'x'.repeat(2000),
+      latencyMs: n % 900,
+      risk: 'green',
+      fault,
+    },
   ]);
   const edit = idOf(Math.floor((5 * n) / RUNS));
   const version = { id: edit.slice(0, 8), parts: [edit.slice(0, 6), ...Array(4).fill('000000')] };
@@ -85,13 +92,22 @@ try {
     async () => (await promisify(execFile)(process.execPath, [ARNES, ...line.split(' ')], { env })).stdout,
     expected,
   ];
-  const page = (path, expected) => [`GET ${path}`, async () => (await fetch(url + path, { headers })).text(), expected];
+  const page = (path, expected) => [
+    `GET ${path}`,
+    async () => (await fetch(url + path, { headers })).text(),
+    expected,
+  ];
   const [oldest, newest] = [idOf(0).slice(0, 8), idOf(RUNS - 1).slice(0, 8)];
   const cases = [
     command('runs', newest),
     command('runs --agent agent-0', 'agent-0'),
     command(`trace ${oldest}`, idOf(0)),
-    PAGES
+    page('/api/status', 'agent-57'),
+    page('/api/runs?limit=50', newest),
+    page(`/api/runs/${oldest}/timeline`, idOf(0)),
+    page('/api/agents/agent-0/versions', 'instructions'),
+    page('/api/charts?days=7', 'tool_41'),
+    page(`/api/charts?days=${DAYS + 1}`, 'tool_41'),
   ];
 
   console.log(`${RUNS.toLocaleString('en')} runs over ${DAYS} days; ms, of ${TIMES} times each\n`);

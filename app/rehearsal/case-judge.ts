@@ -1,10 +1,8 @@
 /** Has a model judge the answer of a try, within the real fleet's budget. */
-import { judgementIn, judgeRequest, PASS_MARK } from '../../src/context/judge.ts';
+import { PASS_MARK } from '../../src/context/judge.ts';
 import type { RunState } from '../../src/journal/fold.ts';
 import { SCALE } from '../../src/journal/scores.ts';
-import { costUsd, usageOf } from '../../src/models/cost.ts';
-import { oneLine } from '../../src/system/text.ts';
-import { metered } from '../evals/metered.ts';
+import { askJudge } from '../evals/ask-judge.ts';
 import { answerGiven, type Stage, stopped } from './rehearse.ts';
 
 export interface Judged {
@@ -14,38 +12,20 @@ export interface Judged {
   costUsd: number;
 }
 
-/** Stops at the first of the criteria that is not met. */
+/** Stops at the first of the criteria that is not met. Each model gets a second try, as in `verify`. */
 export async function judgeAnswer(run: RunState, all: readonly string[], stage: Stage): Promise<Judged> {
-  let spent = 0;
+  const names = stage.agent.judge?.model ?? stage.agent.models;
+  let costUsd = 0;
   for (const criteria of all) {
-    const judged = await judge(run, criteria, stage).catch((error: unknown) => {
+    const question = { answer: answerGiven(run), criteria, models: [...names, ...names] };
+    const asked = await askJudge(run, question, stage).catch((error: unknown) => {
       throw stage.signal.aborted ? stopped() : error;
     });
-    spent += judged.costUsd;
-    if (judged.flaw ?? judged.trouble) return { ...judged, costUsd: spent };
+    costUsd += asked.costUsd;
+    if (!asked.judgement) return { trouble: asked.failure, costUsd };
+    const { score, why } = asked.judgement;
+    if (score < PASS_MARK)
+      return { flaw: `a judge gave the answer ${score} of ${SCALE.best}: ${why}`, costUsd };
   }
-  return { costUsd: spent };
-}
-
-/** Each model gets a second try, as in `verify`. */
-async function judge(run: RunState, criteria: string, { fleet, agent, signal }: Stage): Promise<Judged> {
-  const { models, redact } = fleet.setup;
-  const names = agent.judge?.model ?? agent.models;
-  let [spent, trouble] = [0, ''];
-  for (const name of [...names, ...names]) {
-    const model = models.get(name);
-    if (!model) continue;
-    const judged = { answer: answerGiven(run), criteria: redact(criteria) };
-    const { request, estimate } = judgeRequest(run, judged, model);
-    const attempt = await metered(model, { fleet, agent: agent.name }).complete(request, signal);
-    const maxOutput = request.maxOutput ?? model.maxOutput;
-    spent += costUsd(usageOf(attempt, { estimate, maxOutput, latencyMs: 0 }), model.price);
-    const { score, why } = (attempt.ok && judgementIn(redact(attempt.text))) || {};
-    if (score !== undefined) {
-      const flaw = `a judge gave the answer ${score} of ${SCALE.best}: ${why}`;
-      return { flaw: score < PASS_MARK ? flaw : undefined, costUsd: spent };
-    }
-    trouble = `the judge "${name}": ${attempt.ok ? 'its reply had no score' : oneLine(redact(attempt.detail), 500)}`;
-  }
-  return { trouble, costUsd: spent };
+  return { costUsd };
 }

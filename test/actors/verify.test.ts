@@ -15,9 +15,10 @@ const agents = (fields) =>
     Object.entries(fields).map(([name, given]) => [`agents/${name}.md`, agentFile(stringify(given))]),
   );
 
-/** The task holds the model's replies; encoded, or they would be the owner's own words. */
-const taskOf = (replies) => btoa(JSON.stringify(replies));
-const asTold = ({ task, step }) => JSON.parse(atob(task.split('\n')[0]))[step];
+/** A task is the number of the script that the model is to follow. */
+const scripts = [];
+const taskOf = (replies) => String(scripts.push(replies) - 1);
+const asTold = ({ task, step }) => scripts[Number.parseInt(task, 10)][step];
 const telling = (fleet) => (agent, replies, options) => fleet.run(agent, taskOf(replies), options);
 
 const checks = ({ events }) =>
