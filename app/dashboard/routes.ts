@@ -1,6 +1,5 @@
-/** The dashboard: its page, and the JSON routes that the page calls. Whoever mounts these has checked the login. */
+/** The dashboard: its page, and the JSON routes that the page calls. Whoever mounts these checks the login and limits the body. */
 import { Hono } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import { Obstacle, UsageError } from '../../src/system/errors.ts';
 import type { HubView } from '../operations/fleet.ts';
@@ -11,16 +10,8 @@ import { memoryRoutes } from './api/memory.ts';
 import { runRoutes } from './api/runs.ts';
 import { shellRoutes } from './shell.ts';
 
-const MOST_BODY_KIB = 64;
-
-const limited = bodyLimit({
-  maxSize: MOST_BODY_KIB * 1024,
-  onError: (c) => c.json({ error: `The body is over ${MOST_BODY_KIB} KiB.` }, 413),
-});
-
 export function dashboardRoutes(view: HubView): Hono {
   const api = new Hono()
-    .use(limited)
     .route('/', fleetRoutes(view))
     .route('/agents', agentRoutes(view))
     .route('/runs', runRoutes(view))

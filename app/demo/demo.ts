@@ -113,13 +113,20 @@ async function watch({ fleet, address }: Hub, { forMs, signal, onView }: DemoOpt
   const ended = new Set<string>();
   let isOpening = true;
   while (!signal.aborted) {
-    const { agents } = await fleetStatus({ redis: fleet.redis, address }, fleet.setup, fleet.setup.clock());
+    const { agents, halted } = await fleetStatus(
+      { redis: fleet.redis, address },
+      fleet.setup,
+      fleet.setup.clock(),
+    );
     for (const { lastRunId } of agents) if (lastRunId) ended.add(lastRunId);
     onView?.({ agents, elapsedMs: elapsed(), ended: ended.size });
-    if (agents.every(({ lastRunId }) => lastRunId)) {
-      if (elapsed() >= forMs) return;
-      if (isOpening) await inventPast(fleet).then(() => playScenes(fleet));
+    // The owner may have halted the fleet, paused an agent or cancelled its run.
+    const allRan = agents.every(({ lastRunId, paused, pending }) => lastRunId || paused || pending === 0);
+    if (elapsed() >= forMs && (allRan || halted)) return;
+    if (isOpening && allRan && !halted) {
       isOpening = false;
+      await inventPast(fleet);
+      await playScenes(fleet);
     }
     await pause(FRAME_MS, signal);
   }

@@ -1,5 +1,6 @@
 /** What happens once every agent has had its first run, so that each page of the dashboard has something to show. */
 import { appendFileSync } from 'node:fs';
+import { EVIDENCE } from '../operations/compare.ts';
 import type { Fleet } from '../operations/fleet.ts';
 import { submit } from '../operations/submit.ts';
 import { call, type Lines } from './cast.ts';
@@ -43,8 +44,9 @@ export const SCENES: Scene[] = [
 ];
 
 /** An edit that makes an agent slower and dearer, for the comparison of its versions to expose. */
-export const BAD_EDIT: { agent: string; instruction: string; replies: Lines } = {
+export const BAD_EDIT: Scene & { instruction: string } = {
   agent: 'attic-brief',
+  task: 'Brief me on this machine.',
   instruction: 'Take one reading at a time.',
   replies: ([load, memory, disk]) => [
     ...['load', 'memory', 'disk'].map((gauge) => call(`Now the ${gauge}.`, 'machine_read', { gauge })),
@@ -55,4 +57,6 @@ export const BAD_EDIT: { agent: string; instruction: string; replies: Lines } = 
 export async function playScenes({ admissions, setup }: Fleet): Promise<void> {
   appendFileSync(setup.roster.pathOf(BAD_EDIT.agent), `${BAD_EDIT.instruction}\n`);
   for (const { agent, task } of SCENES) await submit(admissions, { agent, task }, 'interactive');
+  const { agent, task } = BAD_EDIT;
+  for (let run = 0; run < EVIDENCE.runs; run++) await submit(admissions, { agent, task }, 'queued');
 }

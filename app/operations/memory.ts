@@ -69,6 +69,10 @@ export async function listMemory({ redis, clock }: Desk): Promise<{ facts: Liste
   };
 }
 
+/** The id of the one fact or proposal whose id begins so. */
+export const findEntry = async ({ redis, clock }: Desk, prefix: string): Promise<string> =>
+  theEntry(prefix, { entries: await memoryIn(redis).read(), now: clock() }).id;
+
 export async function addFact(
   desk: Desk,
   given: { text: string; life?: Life },
@@ -150,7 +154,7 @@ function kept({ put, removed }: Change): Kept {
 const endOf = (life: Life | undefined, { now }: Held): number | null =>
   life === 'never' ? null : now + (life ?? LIFE_MS.stated);
 
-const liveIn = ({ entries, now }: Held): Entry[] => entries.filter((one) => isLive(one, now));
+const liveIn = ({ entries, now }: Omit<Held, 'newId'>): Entry[] => entries.filter((one) => isLive(one, now));
 
 function checked(typed: string, redact: Redact): string {
   const text = tidy(typed);
@@ -161,7 +165,7 @@ function checked(typed: string, redact: Redact): string {
   return text;
 }
 
-function theEntry(prefix: string, held: Held): Entry {
+function theEntry(prefix: string, held: Omit<Held, 'newId'>): Entry {
   const [entry, ...others] = liveIn(held).filter(({ id }) => prefix !== '' && id.startsWith(prefix));
   if (!entry)
     throw new UsageError(

@@ -1,6 +1,6 @@
 /** A real Chromium for the tests: the machine's own, or else the headless one from its apt sources. */
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { findProgram } from '../../src/system/programs.ts';
 import { rootOf } from './debian.ts';
@@ -18,20 +18,24 @@ const FLAGS = [
 ];
 
 function program() {
-  if (existsSync(UNPACKED)) return { executablePath: join(UNPACKED, FOLDER, NAME), env: unpackedEnv() };
+  if (existsSync(join(UNPACKED, FOLDER)))
+    return { executablePath: join(UNPACKED, FOLDER, NAME), env: unpackedEnv() };
   return { executablePath: findProgram([NAME, 'chromium'], process.env.PATH), env: process.env };
 }
 
-/** Only what the machine lacked was unpacked, which may be libraries and all of its fonts. */
+/** Only what the machine lacked was unpacked. That may be libraries and all of its fonts, and may not be Chromium's data. */
 function unpackedEnv() {
   const within = (folder) =>
     existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
+  for (const data of within(`/${FOLDER}`))
+    if (!existsSync(join(UNPACKED, data))) symlinkSync(data, join(UNPACKED, data));
   const libraries = ['lib', 'usr/lib'].flatMap((lib) => within(join(UNPACKED, lib)));
   const fonts = join(UNPACKED, 'fonts.conf');
-  writeFileSync(
-    fonts,
-    `<fontconfig><dir>/usr/share/fonts</dir><dir>${UNPACKED}/usr/share/fonts</dir><cachedir>${UNPACKED}/font-cache</cachedir></fontconfig>`,
-  );
+  if (!existsSync(fonts))
+    writeFileSync(
+      fonts,
+      `<fontconfig><dir>/usr/share/fonts</dir><dir>${UNPACKED}/usr/share/fonts</dir><cachedir>${UNPACKED}/font-cache</cachedir></fontconfig>`,
+    );
   return {
     ...process.env,
     LD_LIBRARY_PATH: libraries.flatMap((lib) => [lib, join(lib, 'pulseaudio')]).join(':'),

@@ -5,6 +5,7 @@ import {
   addFact,
   confirmProposal,
   editFact,
+  findEntry,
   forgetEntries,
   LIFE_HINT,
   listMemory,
@@ -26,6 +27,7 @@ const confirmation = z.strictObject({ expires });
 
 export function memoryRoutes({ fleet: { redis, setup } }: HubView): Hono {
   const desk = { redis, clock: setup.clock, by: BY };
+  const known = (prefix: string): Promise<string> => found(() => findEntry(desk, prefix));
   return new Hono()
     .get('/', async (c) => c.json((await listMemory(desk)).facts))
     .get('/proposals', async (c) => c.json((await listMemory(desk)).proposals))
@@ -35,13 +37,13 @@ export function memoryRoutes({ fleet: { redis, setup } }: HubView): Hono {
     })
     .patch('/:id', async (c) => {
       const { text, expires: life } = await bodyOf(c, edit);
-      return c.json(await editFact(desk, { id: c.req.param('id'), text, life }, setup.redact));
+      return c.json(await editFact(desk, { id: await known(c.req.param('id')), text, life }, setup.redact));
     })
     .delete('/:id', async (c) =>
-      c.json({ forgotten: await found(() => forgetEntries(desk, [c.req.param('id')])) }),
+      c.json({ forgotten: await forgetEntries(desk, [await known(c.req.param('id'))]) }),
     )
     .post('/:id/confirm', async (c) => {
       const { expires: life } = await bodyOf(c, confirmation);
-      return c.json(await confirmProposal(desk, { id: c.req.param('id'), life }, setup.redact));
+      return c.json(await confirmProposal(desk, { id: await known(c.req.param('id')), life }, setup.redact));
     });
 }

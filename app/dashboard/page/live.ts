@@ -23,7 +23,11 @@ export const LiveStatus = createContext<Live<Status>>({});
 
 const changes = new EventTarget();
 
+/** The owner has changed something, so all that is shown is read again. */
 export const readAgain = (): void => void changes.dispatchEvent(new Event('change'));
+
+export const onChange = (listener: (event: Event) => void): void =>
+  changes.addEventListener('change', listener);
 
 /** Nothing is asked while the tab is hidden. */
 export function useLive<Value>(

@@ -2,6 +2,7 @@
 import type { RefObject } from 'preact';
 import { useRef } from 'preact/hooks';
 import { SECOND } from '../../../src/config/duration.ts';
+import { onChange } from './live.ts';
 
 /** How long a list stays as it is after a hand has moved over it. */
 const HOLD_MS = 4 * SECOND;
@@ -12,7 +13,12 @@ for (const type of ['pointermove', 'pointerdown', 'touchmove', 'wheel', 'keydown
     passive: true,
   });
 
+let changedAt = Number.NEGATIVE_INFINITY;
+onChange(({ timeStamp }) => (changedAt = timeStamp));
+
 function isInUse(area: Element): boolean {
+  // What the owner has just done, they expect to see.
+  if (performance.now() - changedAt < HOLD_MS) return false;
   const isTouched = hand.over instanceof Node && area.contains(hand.over);
   const hasKeyboard = document.hasFocus() && area.querySelector(':focus-visible') !== null;
   return hasKeyboard || (isTouched && performance.now() - hand.at < HOLD_MS);

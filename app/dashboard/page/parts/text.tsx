@@ -1,5 +1,5 @@
 /** Text that a model, a tool or a stranger wrote. It only ever becomes text nodes. */
-import { useState } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import { visible } from '../../../../src/security/visible.ts';
 import { shorten } from '../../../../src/system/text.ts';
 import { number } from '../format.ts';
@@ -21,7 +21,7 @@ export const Quoted = ({ text }: { text: string }) => <bdi>{legible(text)}</bdi>
 
 /** For deciding: the whole of it, with every character that a screen would hide shown as its code. */
 export function Exact({ text }: { text: string }) {
-  const shown = visible(text);
+  const shown = useMemo(() => visible(text), [text]);
   const pieces = shown.split(CODE, MOST_MARKED);
   return (
     <span class="exact">

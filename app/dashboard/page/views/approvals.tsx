@@ -1,4 +1,5 @@
 /** The red calls that wait. Each is shown whole and exactly, with its arguments last, next to the answer. */
+import { useState } from 'preact/hooks';
 import type { Approval } from '../../../../src/journal/approval.ts';
 import { shortId } from '../../../../src/system/text.ts';
 import { PHRASES } from '../../../../supervisors/alerts/phrases.ts';
@@ -7,6 +8,7 @@ import { actions, sources } from '../api.ts';
 import { dateAndTime } from '../format.ts';
 import { language } from '../hub.ts';
 import { PACE, useLive } from '../live.ts';
+import { Button } from '../parts/action.tsx';
 import { Decision } from '../parts/decision.tsx';
 import { Empty, Heading, Loaded } from '../parts/layout.tsx';
 import { Exact } from '../parts/text.tsx';
@@ -15,6 +17,8 @@ import { say } from '../words/say.ts';
 
 /** The words that the terminal and Telegram use. */
 const phrases = PHRASES[language];
+
+const FIRST_CARDS = 20;
 
 export const ApprovalsView = () => (
   <div class="narrow">
@@ -25,12 +29,14 @@ export const ApprovalsView = () => (
 
 function Cards({ pending }: { pending: Approval[] }) {
   const kept = useKept(pending);
+  const [limit, setLimit] = useState(FIRST_CARDS);
   if (kept.length === 0) return <Empty>{phrases.noApprovals}</Empty>;
   return (
     <>
-      {kept.map(({ item, isGone }) => (
+      {kept.slice(0, limit).map(({ item, isGone }) => (
         <Card key={item.id} approval={item} isGone={isGone} />
       ))}
+      {kept.length > limit && <Button label={say.moreApprovals} onPress={() => setLimit(limit * 2)} />}
     </>
   );
 }

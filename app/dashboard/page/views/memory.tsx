@@ -7,7 +7,7 @@ import { Button } from '../parts/action.tsx';
 import { Decision } from '../parts/decision.tsx';
 import { Empty, Heading, Loaded, Panel } from '../parts/layout.tsx';
 import { Exact } from '../parts/text.tsx';
-import { useKept } from '../steady.ts';
+import { useKept, useSteady } from '../steady.ts';
 import { say } from '../words/say.ts';
 import { Fact, FactForm, Origin } from './fact.tsx';
 
@@ -25,7 +25,7 @@ export function MemoryView() {
       <div class="columns">
         <Panel title={say.facts}>
           <FactForm />
-          <Loaded live={facts}>{(all) => <Facts facts={all} />}</Loaded>
+          <Loaded live={facts}>{(all) => <Facts latest={all} />}</Loaded>
         </Panel>
         <Panel title={say.proposals}>
           <Loaded live={proposals}>{(all) => <Proposals proposals={all} facts={facts.value ?? []} />}</Loaded>
@@ -35,7 +35,9 @@ export function MemoryView() {
   );
 }
 
-function Facts({ facts }: { facts: Listed[] }) {
+function Facts({ latest }: { latest: Listed[] }) {
+  const area = useRef<HTMLUListElement>(null);
+  const facts = useSteady(latest, ({ id }) => id, area);
   const [query, setQuery] = useState('');
   const [limit, setLimit] = useState(FIRST_FACTS);
   if (facts.length === 0) return <Empty>{say.noFacts}</Empty>;
@@ -51,7 +53,7 @@ function Facts({ facts }: { facts: Listed[] }) {
         onInput={({ currentTarget }) => setQuery(currentTarget.value)}
       />
       {matches.length === 0 && <Empty>{say.noMatch}</Empty>}
-      <ul class="rows">
+      <ul class="rows" ref={area}>
         {matches.slice(0, limit).map((fact) => (
           <Fact key={fact.id} fact={fact} />
         ))}

@@ -20,8 +20,10 @@ const SAID_ELSEWHERE = ['admitted', 'started', 'ended', 'delegated', 'researched
 const ROUTINE = ['routing', 'routed', 'tools_found', 'summary', 'approved', 'denied', 'judging', 'verified'];
 
 /** An ended run can still gain a score, or a result that comes late. */
+const PACES = { queued: PACE.quick, running: PACE.quick, waiting: PACE.easy, ended: PACE.slow };
+
 export const useTimeline = (runId: string): Live<Timeline> =>
-  useLive(sources.timeline(runId), ({ run }) => (run.state === 'ended' ? PACE.slow : PACE.quick));
+  useLive(sources.timeline(runId), ({ run }) => PACES[run.state]);
 
 export function Story({ timeline: { run, steps, events } }: { timeline: Timeline }) {
   const notable = events.filter(({ type }) => !SAID_ELSEWHERE.includes(type));

@@ -185,6 +185,7 @@ export const es: typeof en = {
   wantsToCall: 'quiere llamar a',
   expires: (when) => `caduca el ${when}`,
   modelsReason: 'El motivo del modelo, en sus palabras:',
+  moreApprovals: 'Más aprobaciones',
   approve: 'Aprobar',
   approved: 'Aprobada.',
   deny: 'Denegar',
