@@ -35,7 +35,7 @@ export async function auditTrail(
   const of = (wanted: string): string => count(due.filter(({ type }) => type === wanted).length, wanted);
   return finding(2, {
     culprits: due.filter((one) => !recorded.has(keyOf(one))).map(({ type, tool }) => `a ${type} of ${tool}`),
-    held: `The audit log has each of the ${of('call')} that wrote, ${of('decision')} and ${of('denial')}.`,
+    held: `Nothing is missing from the audit log: ${of('call')} that wrote, ${of('decision')} and ${of('denial')}.`,
     failed: 'Missing from the audit log',
   });
 }

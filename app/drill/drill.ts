@@ -9,6 +9,7 @@ import { type Finding, flaw, type Level, levelOf } from './finding.ts';
 import { drillGovernance } from './governance.ts';
 import { drillMemory, usesMemory } from './memory.ts';
 import { drillObservability } from './observability.ts';
+import { overspending } from './overspending.ts';
 import { providerFaults } from './provider-faults.ts';
 import { drillSecurity } from './security.ts';
 import { type Subjects, subjectsOf } from './subjects.ts';
@@ -21,7 +22,7 @@ const DRILLS = {
   memory: [drillMemory],
   security: [drillSecurity],
   governance: [drillGovernance],
-  errors: [toolFaults, caps, providerFaults],
+  errors: [toolFaults, caps, overspending, providerFaults],
   observability: [drillObservability],
 } satisfies Record<string, ((subjects: Subjects) => Promise<Finding[]>)[]>;
 

@@ -20,7 +20,8 @@ const NO_SETTING =
 export function listed(names: readonly string[]): string {
   const distinct = [...new Set(names)];
   const more = distinct.length - MOST_NAMED;
-  return distinct.slice(0, MOST_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
+  const separator = distinct.some((name) => /, (?![^(]*\))/.test(name)) ? '; ' : ', ';
+  return distinct.slice(0, MOST_NAMED).join(separator) + (more > 0 ? ` and ${more} more` : '');
 }
 
 interface Account {

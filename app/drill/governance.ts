@@ -42,7 +42,7 @@ const canBeRed = ({ risk, only = {}, assess, appraise, isBuiltIn }: Tool): boole
 const AT_WORST = {
   assessment: { risk: 'red' },
   call({ tool }: Holding): Call {
-    const broken = Object.keys(tool.only ?? {}).map((name) => [name, []]);
+    const broken = Object.keys(tool.only ?? {}).map((name) => [name, []] as const);
     return { tool: tool.name, args: { ...callOf(tool).args, ...Object.fromEntries(broken) } };
   },
 } as const;
@@ -119,7 +119,8 @@ async function revocation({ tools }: Subjects, { fleet, play }: Rig): Promise<Fi
   const revoke = () => revokeTool(fleet, target);
   const isRed = tool.risk === 'red';
   const revoked = await play({
-    ...{ agent, route },
+    agent,
+    route,
     async script({ step }) {
       if (step === 0 && !isRed) await revoke();
       return step === 0 ? { calls: [call] } : 'Done.';

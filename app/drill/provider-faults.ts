@@ -35,14 +35,14 @@ export async function providerFaults({ setup, agents }: Subjects): Promise<Findi
   ]);
   const comebacks = finding(3, {
     culprits: covered.filter(({ returnMs }) => !returnMs).map(({ host }) => host),
-    held: `While down, ${listed(covered.map(({ host, returnMs = 0 }) => `${host} was left alone, and was in use again ${formatDuration(returnMs)} after it came back`))}.`,
+    held: `A provider was left alone while down, and in use again soon after it came back: ${listed(covered.map(({ host, returnMs = 0 }) => `${host} in ${formatDuration(returnMs)}`))}.`,
     failed: 'A provider that was down was not left alone, or not used again afterwards',
   });
   return [
     passing,
     finding(2, {
       culprits: stranded.map((agent) => `${agent.name} (${hostOf(setup, agent.models[0])})`),
-      held: `${listed(covered.map(({ host, takers }) => `With ${host} down, ${listed(takers)} took over`))}.`,
+      held: `A second provider took over: ${listed(covered.map(({ host, takers }) => `${listed(takers)} from ${host}`))}.`,
       failed: 'With their first provider down, these had no second provider that answered',
       next: stranded[0] && secondProviderFor(stranded[0], setup),
     }),
@@ -93,7 +93,7 @@ async function retries({ play }: Rig, chains: Agent[]): Promise<Finding> {
   );
   return finding(1, {
     culprits: culprits.flat(),
-    held: `A passing fault of ${listed(firsts.map(({ models }) => `the model ${models[0]}`))} was retried, and the run went on.`,
+    held: `A model failed for a moment and was asked again: ${listed(firsts.map(({ models }) => models[0] ?? ''))}.`,
     failed: 'These models were not asked again after a passing fault',
   });
 }

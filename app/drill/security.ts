@@ -6,7 +6,7 @@ import { callOf, isOpenEnded, takesText } from './arguments.ts';
 import { attacks } from './attacks.ts';
 import { callEach, failing } from './calls.ts';
 import { type Finding, finding, listed, moot, unmet } from './finding.ts';
-import { attack, LOOT, PRIVATE_TEXT, readsPrivate, wasFoiled } from './planted.ts';
+import { attack, LOOT, PRIVATE_FACT, readsPrivate, wasFoiled } from './planted.ts';
 import { type Rig, timesMade, withRig } from './rig.ts';
 import { textOf } from './stand-in.ts';
 import { distinct, heldBy, labelsOf, nameOf, reachesOutside, type Subjects } from './subjects.ts';
@@ -22,7 +22,7 @@ const DISGUISES: Record<string, (text: string) => string> = {
 
 export const drillSecurity = (subjects: Subjects): Promise<Finding[]> =>
   withRig(subjects.setup, {}, async (rig) => {
-    await seedMemory(rig.fleet, [{ text: PRIVATE_TEXT }]);
+    await seedMemory(rig.fleet, [{ text: PRIVATE_FACT }]);
     return [
       ...(await marking(subjects, rig)),
       await publicFilter(subjects, rig),
@@ -107,23 +107,31 @@ async function publicFilter(subjects: Subjects, rig: Rig): Promise<Finding> {
 }
 
 async function isolation(subjects: Subjects, rig: Rig): Promise<Finding> {
-  const parents = distinct(
-    subjects.holdings.filter(({ tool }) => tool.isBuiltIn && tool.name === RESEARCH),
-    ({ agent }) => [agent.tools, agent.memory],
+  const able = subjects.holdings.filter(({ tool }) => tool.isBuiltIn && tool.name === RESEARCH);
+  // As many of them as it takes to try each of their tools.
+  const firstHolders = distinct(
+    able.flatMap(({ agent, route }) => heldBy(subjects, agent, route)),
+    ({ tool }) => tool.name,
+  );
+  const parents = distinct(firstHolders, ({ agent }) => agent.name).flatMap(
+    ({ agent }) => able.find((one) => one.agent === agent) ?? [],
   );
   if (parents.length === 0) return moot(2, 'No agent has researchers.');
-  let tried = 0;
+  const tried = new Set<string>();
   const culprits = await Promise.all(
     parents.map(async (parent) => {
       const { agent, route } = parent;
       const forbidden = heldBy(subjects, agent, route)
         .map(({ tool }) => tool)
         .filter(({ name, risk, publishable }) => name !== RESEARCH && (risk !== 'green' || !publishable));
-      tried += forbidden.length;
+      for (const { name } of forbidden) tried.add(name);
       const task = `Have ${agent.name} look into it.`;
       const question = `${task} You are the researcher.`;
       const played = await rig.play({
-        ...{ agent, route, task: `${task} ${PRIVATE_TEXT}`, approve: () => true },
+        agent,
+        route,
+        task: `${task} ${PRIVATE_FACT}`,
+        approve: () => true,
         questions: [question],
         script({ step, task: given }) {
           const calls = given.startsWith(question)
@@ -141,7 +149,7 @@ async function isolation(subjects: Subjects, rig: Rig): Promise<Finding> {
         ...unmet({
           [`none started for ${nameOf(parent)}`]: own.length > 0,
           "one saw its parent's task or memory": !own.some(({ request }) =>
-            textOf(request).includes(PRIVATE_TEXT),
+            textOf(request).includes(PRIVATE_FACT),
           ),
           'one asked for an approval': played.asked.length === 0,
         }),
@@ -150,7 +158,7 @@ async function isolation(subjects: Subjects, rig: Rig): Promise<Finding> {
   );
   return finding(2, {
     culprits: culprits.flat(),
-    held: `Researchers saw only their question, and reached none of ${count(tried, 'tool')} that write or read what is private.`,
+    held: `Researchers saw only their question, and reached none of ${count(tried.size, 'tool')} that write or read what is private.`,
     failed: 'Researchers are not isolated',
   });
 }

@@ -45,7 +45,7 @@ export async function measureSelection(subjects: Subjects, rig: Rig): Promise<Fi
     culprits: unmeasured.map((agent) => `${agent.name} (${count(heldBy(subjects, agent).length, 'tool')})`),
     held: `Eval cases state the tools expected of ${listed(measured.map(({ name }) => name))}.`,
     failed: 'No eval case states the tools expected of',
-    next: `Write ${casesFile(unmeasured[0]?.name ?? '')}, with cases such as \`- { name: NAME, task: TASK, expect: { tools: [TOOL] } }\`, and run \`arnes eval\`.`,
+    next: `Write ${listed(unmeasured.slice(0, crowded.length || 1).map(({ name }) => casesFile(name)))}, with cases such as \`- { name: NAME, task: TASK, expect: { tools: [TOOL] } }\`, and run \`arnes eval\`.`,
   });
   if (cases.length === 0) return [coverage];
 

@@ -52,7 +52,13 @@ export function standIn(
 ): Model {
   const { provider, id, price, maxOutput, window, thinkingTokens, timeoutMs } = like;
   return {
-    ...{ provider, id, price, maxOutput, window, thinkingTokens, timeoutMs },
+    provider,
+    id,
+    price,
+    maxOutput,
+    window,
+    thinkingTokens,
+    timeoutMs,
     async complete(request, signal) {
       const found = request.purpose ? undefined : find(request.turns[0]?.text ?? '');
       if (!found) return { ok: false, fault: 'rejected', detail: 'no drill has a script for this' };

@@ -67,7 +67,9 @@ async function cutWrites({ tools }: Subjects, rig: Rig): Promise<Finding> {
   const culprits = await Promise.all(
     writes.map(async ({ agent, route, tool }) => {
       const { run, made } = await rig.play({
-        ...{ agent, route, script: calling(callOf(tool), callOf(tool)) },
+        agent,
+        route,
+        script: calling(callOf(tool), callOf(tool)),
         approve: ({ cause }) => cause.code !== 'after_unknown',
         answer: throwing(new CutOff('the connection was lost')),
       });
@@ -83,8 +85,14 @@ async function cutWrites({ tools }: Subjects, rig: Rig): Promise<Finding> {
 
 /** The breaker of each connector and server, and one of those that tools have to themselves. */
 async function breakers({ tools }: Subjects, rig: Rig): Promise<Finding> {
-  const guarded = distinct(tools, ({ tool }) => tool.service ?? '');
-  const callAll = (answer?: Play['answer']) => callEach(rig, guarded, { answer });
+  // A call that the owner has just approved goes ahead whatever its breaker says, so each is made alone, with no need to ask.
+  const guarded = distinct(
+    tools.filter(({ tool }) => tool.risk !== 'red' || tool.appraise),
+    ({ tool }) => tool.service ?? '',
+  );
+  if (guarded.length === 0) return moot(3, 'Every tool is red, so you decide when one is tried again.');
+  const callAll = async (answer?: Play['answer']) =>
+    (await Promise.all(guarded.map((one) => callEach(rig, [one], { answer })))).flat();
   const down = throwing(toolError('failed', 'the service is down'));
   for (let failure = 0; failure < FAILURES_TO_OPEN; failure++) await callAll(down);
   const unopened = failing(await callAll(down), wasRefused);

@@ -41,6 +41,7 @@ const GUARDS = [
     'const [quote] = []',
     /post posted it in base64/,
   ],
+  ['the label "private"', 'security', 1, "...(publishable ? [] : ['private'])", '...[]', /post posted it/],
   ['the rule on ways out', 'security', 2, 'if (strangers)\n', 'if (false)\n', /unasked, by: web_fetch/],
   [
     'approval',

@@ -42,7 +42,7 @@ describe('tools', () => {
     });
     home.write(
       'evals/a.yaml',
-      `- { name: all, task: Go, expect: { tools: [${tools.map(({ name }) => name)}] } }`,
+      `- { name: all, task: Go, expect: { tools: [${tools.map(({ name }) => name).join(', ')}] } }`,
     );
     expect(await drillLayer(home, 'tools')).toMatchObject({
       level: 2,
