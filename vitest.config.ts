@@ -39,11 +39,19 @@ function compiled(name: string, importer = ROOT): string | undefined {
 
 const AGED = 'test/app/aged-process.test.ts';
 
+/** Tests run much code for a short while, so inlining it costs more than it saves; and they make much brief garbage. */
+const THRIFTY = ['--no-turbo-inlining', '--min-semi-space-size=32', '--max-semi-space-size=32'];
+
 export default defineConfig({
   plugins: [{ name: 'compiled', enforce: 'pre', resolveId: compiled }],
+  // Without Vite's `development`, libraries resolve as they do in the product, and not to their slower builds.
+  ssr: { resolve: { conditions: ['node'] } },
   test: {
     projects: [
-      { extends: true, test: { name: 'all', include: ['test/**/*.test.ts'], exclude: [AGED] } },
+      {
+        extends: true,
+        test: { name: 'all', include: ['test/**/*.test.ts'], exclude: [AGED], execArgv: THRIFTY },
+      },
       { extends: true, test: { name: 'aged', include: [AGED], execArgv: ['--no-regexp-optimization'] } },
     ],
     globalSetup: 'test/support/global-setup.ts',

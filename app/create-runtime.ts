@@ -2,7 +2,9 @@ import { findHome } from '../src/config/home.ts';
 import type { Run } from '../src/journal/run.ts';
 import type { Model } from '../src/models/model.ts';
 import { UsageError } from '../src/system/errors.ts';
+import { type Service, Services } from '../src/system/service.ts';
 import { createLog } from '../src/telemetry/log.ts';
+import { startTracing } from '../src/telemetry/tracing.ts';
 import { submit } from './operations/submit.ts';
 import { type Hub, startHub } from './runtime/hub.ts';
 import { loadSetup } from './runtime/setup.ts';
@@ -28,23 +30,26 @@ export interface Runtime {
 }
 
 export function createRuntime({ home, models, env = process.env }: RuntimeOptions = {}): Runtime {
-  let running: { hub: Promise<Hub>; stopping: AbortController } | undefined;
+  let running: { booted: Promise<Service & { hub: Hub }>; stopping: AbortController } | undefined;
   const started = () => {
     if (!running) throw new UsageError('The runtime is not started; call start() first.');
     return running;
   };
-  const boot = async (): Promise<Hub> => {
+  const boot = async () => {
     const log = createLog({ level: 'warn' }, env);
-    return startHub(
-      await loadSetup({ home: findHome(home, env), env, clock: Date.now, log }, { standIns: models }),
-    );
+    const place = { home: findHome(home, env), env, clock: Date.now, log };
+    const setup = await loadSetup(place, { standIns: models });
+    return Services.start(async (services) => {
+      services.add(await startTracing(setup));
+      return { hub: services.add(await startHub(setup)) };
+    });
   };
 
   return {
     async start() {
-      running ??= { hub: boot(), stopping: new AbortController() };
+      running ??= { booted: boot(), stopping: new AbortController() };
       try {
-        const { url, address } = await running.hub;
+        const { url, address } = (await running.booted).hub;
         return { url, redis: address };
       } catch (error) {
         running = undefined;
@@ -52,18 +57,18 @@ export function createRuntime({ home, models, env = process.env }: RuntimeOption
       }
     },
     enqueue: async (task) => ({
-      runId: await submit((await started().hub).fleet.admissions, task, 'queued'),
+      runId: await submit((await started().booted).hub.fleet.admissions, task, 'queued'),
     }),
     async wait(runId) {
-      const { hub, stopping } = started();
+      const { booted, stopping } = started();
       // Any number of callers may wait, and a signal of their own keeps Node from taking that for a leak.
-      return (await hub).fleet.history.follow(runId, AbortSignal.any([stopping.signal]));
+      return (await booted).hub.fleet.history.follow(runId, AbortSignal.any([stopping.signal]));
     },
     async stop() {
       const was = running;
       running = undefined;
       was?.stopping.abort();
-      await (await was?.hub.catch(() => undefined))?.stop();
+      await (await was?.booted.catch(() => undefined))?.stop();
     },
   };
 }

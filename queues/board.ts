@@ -21,6 +21,8 @@ export function viewQueues(redis: Redis, log: Logger): Service & { adapters: Bul
   });
   return {
     adapters: views.map(({ adapter }) => adapter),
-    stop: async () => void (await Promise.all(views.map(({ queue }) => queue.close()))),
+    async stop() {
+      await Promise.all(views.map(({ queue }) => queue.close()));
+    },
   };
 }

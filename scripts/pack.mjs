@@ -14,6 +14,7 @@ const LIBRARIES = [
   '@anthropic-ai/sdk',
   '@cfworker/json-schema',
   '@opentelemetry/api',
+  '@oxc-project/runtime',
   'bullmq',
   'commander',
   'croner',
@@ -59,9 +60,21 @@ function ownModule(name, importer = '') {
 
 /** The function that app/cli/launch/chunks.ts calls. A cached script cannot `import()` by itself, so it is given a way to. */
 function asFunction({ fileName, code }) {
+  if (code.includes('__toESM(require("./'))
+    throw new Error(
+      `${fileName} has an import() of a packed CommonJS library. Import a module of your own that names it.`,
+    );
   const starts = parseSync(fileName, code).module.dynamicImports.map(({ start }) => start);
   const parts = [0, ...starts].map((start, index) => code.slice(start, starts[index]));
   return `(function (exports, require, __filename, __dirname, __import) { 'use strict'; ${parts.join('__')}\n})`;
+}
+
+/** The loader waits for a chunk's imports, and in a circle it would wait for ever. */
+function refuseCircles(imports, path) {
+  for (const next of imports[path.at(-1)] ?? []) {
+    if (path.includes(next)) throw new Error(`These chunks import one another: ${path.join(', ')}`);
+    refuseCircles(imports, [...path, next]);
+  }
 }
 
 mkdirSync(PACKED);
@@ -88,6 +101,7 @@ for (const chunk of chunks) {
   writeFileSync(`${PACKED}/${chunk.fileName}`, asFunction(chunk));
   imports[`./${chunk.fileName}`] = chunk.imports.filter((name) => !isBuiltin(name)).map(asRequired);
 }
+for (const chunk of Object.keys(imports)) refuseCircles(imports, [chunk]);
 writeFileSync(
   `${PACKED}/program.mjs`,
   `import { loadPacked } from '../app/cli/launch/chunks.js';

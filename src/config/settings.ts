@@ -1,6 +1,5 @@
-import { existsSync } from 'node:fs';
 import { z } from 'zod';
-import { propertyOf } from '../system/errors.ts';
+import { machineZone } from '../system/zones.ts';
 import { agentFields } from './agent-fields.ts';
 import { calendarSettings } from './calendar.ts';
 import { DAY } from './duration.ts';
@@ -17,7 +16,6 @@ import {
   timezone,
   toolFields,
   usd,
-  validate,
 } from './fields.ts';
 import type { Environment, Home } from './home.ts';
 import { httpSettings, webhooksSettings } from './http.ts';
@@ -26,20 +24,14 @@ import { mailSettings } from './mail.ts';
 import { mcpSettings } from './mcp.ts';
 import { notionSettings } from './notion.ts';
 import { denyRules, role } from './powers.ts';
-import { ConfigError, type Locate, orThrow, type Problem } from './problems.ts';
+import { type Locate, orThrow, type Problem } from './problems.ts';
 import { RESERVED_SETTINGS, reservedKeysIn } from './reserved.ts';
-import { fillSecrets, notSet, readSecrets, Secrets } from './secrets.ts';
+import { readSecrets, type Secrets } from './secrets.ts';
+import { readSettingsFile } from './settings-file.ts';
+import { redisFromEnv, redisUrl } from './store-settings.ts';
 import { telegramSettings } from './telegram.ts';
-import { readTextFile } from './text-file.ts';
 import { webSettings } from './web.ts';
 import { LANGUAGES, ROUTES } from './words.ts';
-import { parseYaml } from './yaml.ts';
-
-const FILE = 'arnes.yaml';
-
-/** These fields say who the owner is. What fills them stands in every mail, so it cannot be a secret, even if `.env` holds it. */
-const IDENTITY =
-  /^((owner\.addresses|linkedin\.author|notion\.(shared|private|trusted|publishable)|mail\.aliases)(\.\d+)?|mail\.name|(mail|calendar)(\.\w+)*\.(address|user)|telegram\.owner)$/;
 
 const tokens = numeric(z.int().min(1).max(100_000_000));
 const price = fields({ input: usd, output: usd, cacheRead: usd.optional(), cacheWrite: usd.optional() });
@@ -82,11 +74,6 @@ const command = fields({
   okExit: z.array(z.int().min(0).max(255)).default([0]),
 });
 
-const redis = text.regex(
-  /^(rediss?:\/\/|\/)/,
-  'expected redis://HOST:PORT, rediss://HOST:PORT or the path of a socket',
-);
-
 const notify = fields({
   webhook: secretUrl.optional(),
   headers: headers.default({}),
@@ -101,7 +88,7 @@ const builtIn = fields({ routes: oneOrMany(z.enum(ROUTES)).optional(), timeout: 
 
 const settingsSchema = fields({
   timezone: timezone.default(machineZone),
-  redis: redis.optional(),
+  redis: redisUrl.optional(),
   concurrency: numeric(z.int().min(1).max(10_000)).default(64),
   retention: fields({
     runs: duration.refine((ms) => ms >= DAY, 'must be at least 1d').default(90 * DAY),
@@ -131,6 +118,8 @@ const settingsSchema = fields({
   telegram: telegramSettings.optional(),
 });
 
+export { readStoreSettings, type StoreSettings } from './store-settings.ts';
+
 export type Settings = z.output<typeof settingsSchema>;
 export type ModelSettings = z.output<typeof model>;
 export type CommandSettings = z.output<typeof command>;
@@ -146,80 +135,12 @@ export interface SettingsFile {
 
 /** @throws ConfigError */
 export function readSettings(home: Home, env: Environment): SettingsFile {
-  const { settings, ...rest } = read(home, orThrow(readSecrets(home, env)), settingsSchema, (data) => data);
+  const { settings, ...rest } = readSettingsFile(
+    home,
+    orThrow(readSecrets(home, env)),
+    settingsSchema,
+    (data) => data,
+  );
   const warnings = reservedKeysIn(settings, RESERVED_SETTINGS, rest.locate);
   return { ...rest, warnings, settings: { ...settings, redis: redisFromEnv(env) ?? settings.redis } };
-}
-
-export type StoreSettings = Pick<Settings, 'redis' | 'timezone' | 'language'>;
-
-/** Only what it takes to read past runs, so that a mistake elsewhere in the settings does not hide them. */
-export function readStoreSettings(home: Home, env: Environment): StoreSettings {
-  const schema = fields({
-    redis: redis.optional(),
-    timezone: timezone.catch(machineZone),
-    language: z.enum(LANGUAGES).optional().catch(undefined),
-  });
-  const secrets = readSecrets(home, env);
-  const { settings } = read(
-    home,
-    secrets.ok ? secrets.value : new Secrets(new Map(), env),
-    schema,
-    (data) => ({
-      redis: propertyOf(data, 'redis'),
-      timezone: propertyOf(data, 'timezone'),
-      language: propertyOf(data, 'language'),
-    }),
-  );
-  return { ...settings, redis: redisFromEnv(env) ?? settings.redis };
-}
-
-function read<Schema extends z.ZodType>(
-  home: Home,
-  secrets: Secrets,
-  schema: Schema,
-  pick: (data: unknown) => unknown,
-) {
-  if (!existsSync(home.settings) && existsSync(home.settings.replace(/yaml$/, 'yml'))) {
-    throw new ConfigError([{ file: 'arnes.yml', message: `rename it to ${FILE}` }]);
-  }
-  const { data, locate } = orThrow(parseYaml(orThrow(readTextFile(home.settings, FILE)), FILE));
-  const unset: Problem[] = [];
-  const filledFields = new Set<string>();
-  const [identities, hidden]: [string[], string[]] = [[], []];
-  const filled = fillSecrets(pick(data), (name, path) => {
-    const value = secrets.get(name);
-    filledFields.add(path.join('.'));
-    (IDENTITY.test(path.join('.')) ? identities : hidden).push(name);
-    if (value === undefined) unset.push(locate(path, notSet(name)));
-    return value ?? `\${${name}}`;
-  });
-  secrets.disclose(
-    identities.filter((name) => !hidden.includes(name)),
-    hidden,
-  );
-  const parsed = validate(schema, filled, (path, message) =>
-    // The first quotation in a message is the value, and this one has a secret in it.
-    locate(
-      path,
-      filledFields.has(path.join('.')) ? message.replace(/"(?:[^"\\]|\\.)*"/, 'the value given') : message,
-    ),
-  );
-  const unreachable = unset.some(({ field }) => field === 'redis');
-  if (parsed.ok && !unreachable) return { settings: parsed.value, secrets, locate, unset };
-  const others = parsed.ok
-    ? []
-    : parsed.problems.filter(({ field }) => !unset.some((name) => name.field === field));
-  throw new ConfigError([...unset, ...others]);
-}
-
-function redisFromEnv({ ARNES_REDIS_URL: url }: Environment): string | undefined {
-  return url
-    ? orThrow(validate(redis, url, (_, message) => ({ file: 'ARNES_REDIS_URL', message })))
-    : undefined;
-}
-
-function machineZone(): string {
-  const zone = timezone.safeParse(Intl.DateTimeFormat().resolvedOptions().timeZone);
-  return zone.success ? zone.data : 'UTC';
 }

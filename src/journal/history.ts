@@ -68,7 +68,9 @@ export class History {
       runs.set(runId, toRun(run));
       if (++archived >= limit) break;
     }
-    return [...runs.values()].toSorted((a, b) => b.admittedAt.localeCompare(a.admittedAt)).slice(0, limit);
+    return [...runs.values()]
+      .toSorted((a, b) => Date.parse(b.admittedAt) - Date.parse(a.admittedAt))
+      .slice(0, limit);
   }
 
   /** The figures of ended runs, researchers' too, a batch at a time. Other work gets its turn between batches. */

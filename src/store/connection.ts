@@ -37,6 +37,8 @@ export async function connect(address: string): Promise<Redis> {
   try {
     redis = new BatchingRedis(address, {
       lazyConnect: true,
+      // Only a managed server on the network announces its maintenance, and to ask for that slows every command's start.
+      maintNotifications: address.startsWith('/') ? 'disabled' : 'auto',
       maxRetriesPerRequest: null,
       retryStrategy: (attempt) => Math.min(attempt * 50, 300),
     });

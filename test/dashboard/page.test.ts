@@ -135,7 +135,7 @@ describe.skipIf(whyNoChromium())("the dashboard's page, in Chromium", () => {
     const sly = `pay\u202egpj.exe\u200b ${MARKUP} ${'long'.repeat(2000)} last`;
     const script = ({ task, step }) => {
       if (task.includes('Wipe')) return step === 0 ? calls(['wipe', { what: sly }]) : 'Fine.';
-      return step < 200 ? calls(['dump', { n: step }]) : 'Dumped.';
+      return task.includes('Dump') && step < 200 ? calls(['dump', { n: step }]) : 'Dumped.';
     };
     const fleet = await startFleet(home, { script });
     const { page, faults, button, link, see, go, insist, wake, overflow } = await open(fleet.hub.loginUrl);
@@ -169,7 +169,7 @@ describe.skipIf(whyNoChromium())("the dashboard's page, in Chromium", () => {
     await button('Pausar').click();
     await see('en pausa');
     await button('Ejecutar').click();
-    await page.waitForURL(/#\/runs\//);
+    await see('Espera, porque su agente está en pausa.');
     await go('agents/año');
     await button('Reanudar').click();
     await expect

@@ -19,7 +19,12 @@ test('no route but the health check answers without its secret', async () => {
   const code = new URL(hub.loginUrl).searchParams.get('code');
   const routes = await routesOf(hub, { agent: 'a', queueName: 'runs' });
   expect(routes.map((route) => route.join(' '))).toEqual(
-    expect.arrayContaining(['GET /metrics', 'POST /hooks/a', 'PUT /queues/api/queues/runs/promote']),
+    expect.arrayContaining([
+      'GET /metrics',
+      'POST /api/halt',
+      'POST /hooks/a',
+      'PUT /queues/api/queues/runs/promote',
+    ]),
   );
 
   const answered = async (headers, tried = routes) => {

@@ -1,4 +1,5 @@
 import { stringify } from 'yaml';
+import { traceRun } from '../../app/operations/trace.ts';
 import { redisAddress } from '../../app/runtime/custody.ts';
 import { readStoreSettings } from '../../src/config/store-settings.ts';
 import { Archive } from '../../src/journal/archive.ts';
@@ -10,12 +11,14 @@ import { LEDGER_TOOLS } from './fleet.ts';
 import { agentFile, makeHome } from './home.ts';
 import { KEY, startProvider } from './provider/server.ts';
 
-/** Waits a while for the run to end, which costs far less than asking the command again and again. */
+/** Waits a while for the run to end, and gives its trace as the command would, at a small part of the cost. */
 async function watch(home, runId) {
   const redis = await connect(redisAddress({ home, settings: readStoreSettings(home, {}) }));
   const enough = new AbortController();
   try {
-    await within(10_000, new History(redis, new Archive(home.runs)).follow(runId, enough.signal));
+    const history = new History(redis, new Archive(home.runs));
+    const traced = history.follow(runId, enough.signal).then(() => traceRun(history, runId));
+    return (await within(10_000, traced)) ? JSON.parse(JSON.stringify(await traced)) : undefined;
   } finally {
     enough.abort();
     redis.disconnect();
@@ -40,8 +43,7 @@ export async function cliHome(script, { settings = {}, files = {} } = {}) {
   const traceWhenEnded = async (runId) => {
     for (;;) {
       // With no Redis up, or a home that cannot be read, the command has its say at once.
-      await watch(home, runId).catch(() => {});
-      const trace = await cli.json('trace', runId);
+      const trace = (await watch(home, runId).catch(() => {})) ?? (await cli.json('trace', runId));
       if (trace.run.state === 'ended') return trace;
     }
   };

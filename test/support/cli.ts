@@ -33,12 +33,16 @@ export function launch([program, ...args], { env = {}, input = '', cwd } = {}) {
 }
 
 /** A process that lives for seconds gains nothing from the optimiser, or from a small heap. */
-const SHORT_LIVED = ['--no-opt', '--min-semi-space-size=32', '--max-semi-space-size=32'];
+export const SHORT_LIVED = ['--no-opt', '--min-semi-space-size=32', '--max-semi-space-size=32'];
+
+/** V8's flags make Node compile its own modules anew, which only a command that runs agents earns back. */
+const flagsFor = ([command]) =>
+  ['start', 'worker', 'run', 'trigger', 'chat', 'demo'].includes(command) ? SHORT_LIVED : [];
 
 /** The built `arnes` command, on one home. */
 export function cliOf(home, env = {}, product = ROOT) {
   const start = (args, options = {}) =>
-    launch([process.execPath, ...SHORT_LIVED, `${product}/dist/app/cli/main.js`, ...args], {
+    launch([process.execPath, ...flagsFor(args), `${product}/dist/app/cli/main.js`, ...args], {
       env: { ARNES_HOME: home.root, ...env },
       ...options,
     });

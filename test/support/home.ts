@@ -8,7 +8,7 @@ import { ifExists } from '../../src/system/errors.ts';
 /** No key, no home and no Redis of the person who runs the tests. Nor their certificates, which Node parses at each start. */
 export const cleanEnv = Object.fromEntries(
   Object.entries(process.env).filter(
-    ([name]) => !/^ARNES_|_API_KEY$|^(OPENAI|ANTHROPIC)_|^NODE_EXTRA_CA_CERTS$/.test(name),
+    ([name]) => !/^ARNES_|_API_KEY$|^(OPENAI|ANTHROPIC|OTEL)_|^NODE_EXTRA_CA_CERTS$/.test(name),
   ),
 );
 

@@ -1,5 +1,6 @@
 import { Queue } from 'bullmq';
 import { expect, onTestFinished, test } from 'vitest';
+import { createRuntime, scriptedModel } from '../../app/index.ts';
 import { cancelRun } from '../../app/operations/brakes.ts';
 import { submit } from '../../app/operations/submit.ts';
 import { openFleet } from '../../app/runtime/fleet.ts';
@@ -8,7 +9,7 @@ import { keys } from '../../src/store/keys.ts';
 import { MAX_CONTENT_CHARS } from '../../src/telemetry/content.ts';
 import { cliOf } from '../support/cli.ts';
 import { calls, LEDGER_TOOLS } from '../support/fleet.ts';
-import { agentFile, makeHome } from '../support/home.ts';
+import { agentFile, cleanEnv, makeHome } from '../support/home.ts';
 import { NEVER, startProvider } from '../support/provider/server.ts';
 import { startReceiver, treeOf } from './receiver.ts';
 import { tracedFleet } from './traced-fleet.ts';
@@ -194,4 +195,21 @@ test('content that is asked for comes in the attributes of the conventions, boun
   expect(last('invoke_agent a')['gen_ai.output.messages']).toContain('It is [secret].');
   const values = receiver.spans.flatMap(({ attributes }) => Object.values(attributes).map(String));
   expect(values.filter((value) => value.length > MAX_CONTENT_CHARS || value.includes('hunter2'))).toEqual([]);
+});
+
+test("a runtime in the owner's own program exports its runs, and sends the last spans as it stops", async () => {
+  const receiver = await startReceiver();
+  const runtime = createRuntime({
+    home: homeOf().root,
+    env: { ...cleanEnv, ...receiver.env },
+    models: { m: scriptedModel(['Done.']) },
+  });
+  onTestFinished(() => runtime.stop());
+  await runtime.start();
+
+  const { runId } = await runtime.enqueue({ agent: 'a', task: 'Go.' });
+  await runtime.wait(runId);
+  await runtime.stop();
+
+  expect(treeOf(receiver.of(runId))).toEqual(ANSWERED);
 });

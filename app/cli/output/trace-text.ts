@@ -3,7 +3,7 @@ import { formatDuration } from '../../../src/config/duration.ts';
 import type { Run } from '../../../src/journal/run.ts';
 import type { Trace, TracedCall, TracedEvent, TracedStep } from '../../../src/journal/trace.ts';
 import { localTime } from '../../../src/system/clock.ts';
-import { count, shortId, usd } from '../../../src/system/text.ts';
+import { count, grouped, shortId, usd } from '../../../src/system/text.ts';
 import { noteOfDropped } from '../../../src/tools/dropped.ts';
 import { type Colours, cell, paragraphs, printable, toned } from './terminal.ts';
 
@@ -26,10 +26,8 @@ export function stepLines(step: TracedStep, index: number, look: Look): string[]
   const { c } = look;
   const about = step.tokensEstimated ? '~' : '';
   const cached =
-    step.tokensCached > 0
-      ? ` (${step.tokensCached.toLocaleString('en')} cached, ${percent(step.cacheShare)})`
-      : '';
-  const tokens = `${about}${step.tokensIn.toLocaleString('en')} in${cached}, ${about}${step.tokensOut.toLocaleString('en')} out`;
+    step.tokensCached > 0 ? ` (${grouped(step.tokensCached)} cached, ${percent(step.cacheShare)})` : '';
+  const tokens = `${about}${grouped(step.tokensIn)} in${cached}, ${about}${grouped(step.tokensOut)} out`;
   const reason =
     step.calls.length === 0 ? 'Answered.' : look.full && step.reasonBy === 'model' ? step.text : step.reason;
   return [
@@ -40,7 +38,7 @@ export function stepLines(step: TracedStep, index: number, look: Look): string[]
 }
 
 function sectionLines({ sections }: TracedStep, { c }: Look): string[] {
-  const parts = Object.entries(sections).map(([name, tokens]) => `${name} ${tokens.toLocaleString('en')}`);
+  const parts = Object.entries(sections).map(([name, tokens]) => `${name} ${grouped(tokens)}`);
   return parts.length > 0 ? [INDENT + c.dim(parts.join(' + '))] : [];
 }
 

@@ -1,4 +1,4 @@
-import { launch } from '../../support/cli.ts';
+import { launch, SHORT_LIVED } from '../../support/cli.ts';
 import { until } from '../waiting.ts';
 
 const PRELOADS = ['clock', 'freeze'].map(
@@ -16,7 +16,7 @@ export class Processes {
   #env;
 
   constructor(product, env) {
-    this.#argv = [process.execPath, ...PRELOADS, `${product}/dist/app/cli/main.js`];
+    this.#argv = [process.execPath, ...SHORT_LIVED, ...PRELOADS, `${product}/dist/app/cli/main.js`];
     this.#env = { ...env, ARNES_LOG_LEVEL: 'warn' };
   }
 

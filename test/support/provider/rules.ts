@@ -12,7 +12,10 @@ const blank = (text) => typeof text !== 'string' || text.trim() === '';
 function wellFormed(value) {
   if (typeof value === 'string') assert(value.isWellFormed(), 'the request has a lone surrogate');
   else if (value && typeof value === 'object')
-    for (const part of Object.entries(value).flat()) wellFormed(part);
+    for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+      wellFormed(key);
+      wellFormed(value[key]);
+    }
 }
 
 function checkTools({ tools, tool_choice: choice }, read, dialect) {

@@ -1,11 +1,13 @@
 /** One run: how it stands, what it was asked, its timeline, its answer and its scores. */
 
+import { useContext } from 'preact/hooks';
 import { sum } from '../../../../src/system/numbers.ts';
 import { shortId } from '../../../../src/system/text.ts';
 import type { Timeline } from '../../../operations/timeline.ts';
 import { to } from '../address.ts';
 import { actions } from '../api.ts';
 import { dateAndTime, money, NONE, number, timeTaken } from '../format.ts';
+import { LiveStatus } from '../live.ts';
 import { AskingButton, useAction } from '../parts/action.tsx';
 import { Badge, TONES } from '../parts/badge.tsx';
 import { Figure, Fold, Heading, Loaded, Panel } from '../parts/layout.tsx';
@@ -20,6 +22,7 @@ export const RunView = ({ runId }: { runId: string }) => (
       <>
         <Head timeline={timeline} />
         <Standing timeline={timeline} />
+        <Hold timeline={timeline} />
         <Verdict timeline={timeline} />
         <Given timeline={timeline} />
         <Panel title={say.timeline}>
@@ -87,13 +90,22 @@ const Standing = ({ timeline: { run, steps } }: Of) => (
   </dl>
 );
 
-function Verdict({ timeline: { run, events } }: Of) {
-  if (run.state === 'waiting' && events.at(-1)?.type === 'asked')
-    return (
-      <p class="callout" data-tone="warn">
-        <a href={to.section('approvals')}>{say.waitsForYou}</a>
-      </p>
-    );
+/** Why a run that has not ended stands still, where that is the owner's doing. */
+function Hold({ timeline: { run, events } }: Of) {
+  const status = useContext(LiveStatus).value;
+  const isPaused =
+    run.route !== 'interactive' && status?.agents.some(({ name, paused }) => name === run.agent && paused);
+  const isAsking = run.state === 'waiting' && events.at(-1)?.type === 'asked';
+  const held = run.state === 'queued' && (status?.halted ? say.heldByHalt : isPaused && say.heldByPause);
+  if (!isAsking && !held) return null;
+  return (
+    <p class="callout" data-tone="warn">
+      {held || <a href={to.section('approvals')}>{say.waitsForYou}</a>}
+    </p>
+  );
+}
+
+function Verdict({ timeline: { run } }: Of) {
   if (!run.outcome || run.outcome === 'done') return null;
   return (
     <section class="callout" data-tone={TONES[run.outcome]}>

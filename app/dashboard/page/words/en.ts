@@ -125,6 +125,8 @@ export const en = {
     effect: 'Its calls in flight are aborted. What it has already done stays done.',
   },
   researcherOf: (id: string) => `A researcher of run ${id}`,
+  heldByHalt: 'It waits, since the fleet is halted.',
+  heldByPause: 'It waits, since its agent is paused.',
   waitsForYou: 'It waits for your approval.',
   whyItEnded: 'Why it ended:',
   task: 'Task',

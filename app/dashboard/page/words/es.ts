@@ -127,6 +127,8 @@ export const es: typeof en = {
     effect: 'Se abortan sus llamadas en curso. Lo que ya hizo, hecho queda.',
   },
   researcherOf: (id) => `Investigador de la ejecución ${id}`,
+  heldByHalt: 'Espera, porque la flota está detenida.',
+  heldByPause: 'Espera, porque su agente está en pausa.',
   waitsForYou: 'Espera tu aprobación.',
   whyItEnded: 'Por qué terminó así:',
   task: 'Tarea',
