@@ -107,7 +107,7 @@ try {
     page(`/api/runs/${oldest}/timeline`, idOf(0)),
     page('/api/agents/agent-0/versions', 'instructions'),
     page('/api/charts?days=7', 'tool_41'),
-    page(`/api/charts?days=${DAYS + 1}`, 'tool_41'),
+    page('/api/charts?days=30', 'tool_41'),
   ];
 
   console.log(`${RUNS.toLocaleString('en')} runs over ${DAYS} days; ms, of ${TIMES} times each\n`);

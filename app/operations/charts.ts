@@ -1,13 +1,16 @@
 /** What the fleet, or one agent, has done over the last days: by hour or by day, by tool and by agent. */
 import { DAY, HOUR, MINUTE } from '../../src/config/duration.ts';
 import type { Outcome } from '../../src/config/words.ts';
-import type { History } from '../../src/journal/history.ts';
+import type { Digests, History } from '../../src/journal/history.ts';
 import { roundUsd } from '../../src/journal/run.ts';
-import type { Summary, ToolFigures } from '../../src/journal/summary.ts';
 import { iso, localTime } from '../../src/system/clock.ts';
 import { quantiles } from '../../src/system/numbers.ts';
+import { Tally } from './tally.ts';
 
 export const MOST_DAYS = 366;
+
+/** As far back as the dashboard's longest chart. */
+const KEPT_MS = 31 * DAY;
 
 /** Every time zone's hours begin on one of these. */
 const QUARTER = 15 * MINUTE;
@@ -41,61 +44,40 @@ interface Wanted {
   timezone: string;
 }
 
-export async function charts(history: History, { days, agent, now, timezone }: Wanted): Promise<Charts> {
+/** `kept` holds the fleet's past days from one chart to the next. It serves one time zone. */
+export async function charts(
+  history: History,
+  { days, agent, now, timezone }: Wanted,
+  kept: Digests<Tally> = new Map(),
+): Promise<Charts> {
   const unit = days <= 2 ? 'hour' : 'day';
   const starts = startsOf(unit, unit === 'hour' ? days * 24 : Math.min(days, MOST_DAYS), { now, timezone });
-  const periods = starts.map((at) => ({
-    at,
-    runs: 0,
-    outcomes: {} as Period['outcomes'],
-    costUsd: 0,
-    workedMs: [] as number[],
-  }));
-  const tools = new Map<string, ToolFigures>();
-  const agents = new Map<string, Charts['agents'][number]>();
-
-  const add = (run: Summary): void => {
-    for (const { tool, errors, latenciesMs } of run.tools) {
-      const figures = entryIn(tools, tool, () => ({ tool, errors: 0, latenciesMs: [] }));
-      figures.errors += errors;
-      for (const ms of latenciesMs) figures.latenciesMs.push(ms);
-    }
-    const period = periods.findLast(({ at }) => at <= run.admittedAt);
-    if (!period || run.isResearcher) return;
-    period.outcomes[run.outcome] = (period.outcomes[run.outcome] ?? 0) + 1;
-    if (run.steps > 0) period.workedMs.push(run.workedMs);
-    for (const total of [
-      period,
-      entryIn(agents, run.agent, () => ({ agent: run.agent, runs: 0, costUsd: 0 })),
-    ]) {
-      total.runs++;
-      total.costUsd += run.costUsd;
-    }
-  };
-  for await (const batch of history.summaries({ agent, since: starts[0] })) batch.forEach(add);
+  const tallies = history.digests(
+    { agent, since: starts[0], now },
+    (runs) => Tally.of(runs, starts),
+    unit === 'day' && agent === undefined ? kept : new Map(),
+  );
+  const total = new Tally();
+  for await (const tally of tallies) total.add(tally);
+  for (const day of kept.keys()) if (Date.parse(day) < now - KEPT_MS) kept.delete(day);
 
   return {
     unit,
-    periods: periods.map(({ at, workedMs, costUsd, ...counts }) => {
+    periods: starts.map((at) => {
+      const { workedMs, costUsd, ...counts } = total.period(at);
       const [medianMs = null, p95Ms = null] = quantiles(workedMs, 0.5, 0.95);
       return { at: iso(at), ...counts, costUsd: roundUsd(costUsd), medianMs, p95Ms };
     }),
-    tools: [...tools.values()]
+    tools: [...total.tools.values()]
       .map(({ tool, errors, latenciesMs }) => {
         const [medianMs = null] = quantiles(latenciesMs, 0.5);
         return { tool, calls: latenciesMs.length, errors, medianMs };
       })
       .toSorted((a, b) => b.errors - a.errors || b.calls - a.calls),
-    agents: [...agents.values()]
-      .map((one) => ({ ...one, costUsd: roundUsd(one.costUsd) }))
+    agents: [...total.agents]
+      .map(([name, { runs, costUsd }]) => ({ agent: name, runs, costUsd: roundUsd(costUsd) }))
       .toSorted((a, b) => b.costUsd - a.costUsd || b.runs - a.runs),
   };
-}
-
-function entryIn<Value>(map: Map<string, Value>, key: string, make: () => Value): Value {
-  const value = map.get(key) ?? make();
-  map.set(key, value);
-  return value;
 }
 
 /** When each of the last `count` hours or days began. A day on which the clocks change is not 24 hours long. */

@@ -1,6 +1,6 @@
 /** An agent's versions side by side, each held against the one before. */
 import type { Outcome } from '../../src/config/words.ts';
-import { VERSION_PARTS, type Version } from '../../src/journal/events.ts';
+import { VERSION_PARTS } from '../../src/journal/events.ts';
 import type { History } from '../../src/journal/history.ts';
 import { MODE_AFTER, roundUsd } from '../../src/journal/run.ts';
 import type { Score } from '../../src/journal/scores.ts';
@@ -43,7 +43,8 @@ export interface Comparison {
 }
 
 interface Sample {
-  version?: Version;
+  /** The version's id, and then its parts. Empty if it was not recorded. */
+  digests: string[];
   runs: Summary[];
   values: Record<Measure, number[]>;
 }
@@ -55,9 +56,9 @@ export async function compare(history: History, agent: string): Promise<Comparis
   runs.sort((a, b) => a.admittedAt - b.admittedAt);
   const groups = new Map<string | undefined, Summary[]>();
   for (const run of runs) {
-    const group = groups.get(run.version?.id) ?? [];
+    const group = groups.get(run.version) ?? [];
     group.push(run);
-    groups.set(run.version?.id, group);
+    groups.set(run.version, group);
   }
   const scores = await history.scoresOf(runs);
   const samples = [...groups.values()]
@@ -84,10 +85,10 @@ function sampleOf(runs: Summary[], scores: Score[]): Sample {
     cost: worked.map(({ costUsd }) => costUsd),
     latency: worked.map(({ workedMs }) => workedMs),
   };
-  return { version: runs[0]?.version, runs, values };
+  return { digests: runs[0]?.version?.split('.') ?? [], runs, values };
 }
 
-function figuresOf({ version, runs, values }: Sample, before: Sample | undefined): VersionFigures {
+function figuresOf({ digests, runs, values }: Sample, before: Sample | undefined): VersionFigures {
   const outcomes: VersionFigures['outcomes'] = {};
   for (const { outcome } of runs) outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
   const moved = (way: number): Measure[] =>
@@ -96,12 +97,13 @@ function figuresOf({ version, runs, values }: Sample, before: Sample | undefined
         before && shiftOf(measure, before.values[measure], values[measure]) === way * MEASURES[measure],
     );
   return {
-    version: version?.id ?? null,
+    version: digests[0] ?? null,
     firstAt: iso(runs[0]?.admittedAt ?? 0),
     lastAt: iso(runs.at(-1)?.admittedAt ?? 0),
-    changed: VERSION_PARTS.filter(
-      (_, place) => version && before?.version && version.parts[place] !== before.version.parts[place],
-    ),
+    changed: VERSION_PARTS.filter((_, place) => {
+      const [was, is] = [before?.digests[place + 1], digests[place + 1]];
+      return was && is && was !== is;
+    }),
     runs: runs.length,
     outcomes,
     doneShare: mean(values.outcome) ?? 0,

@@ -8,7 +8,7 @@ import { endOf } from './archive-index.ts';
 import { filedScores, fileScores, type Score } from './scores.ts';
 import type { Summary } from './summary.ts';
 
-const dayOf = (at: number): string => iso(at).slice(0, 10);
+export const dayOf = (at: number): string => iso(at).slice(0, 10);
 
 export interface Selection {
   agent?: string;
@@ -16,6 +16,13 @@ export interface Selection {
   since?: number;
   /** How far each day has been read. Reading moves it on, so the next time gives only what is new. */
   bookmarks?: Map<string, number>;
+}
+
+interface SelectedDay {
+  day: string;
+  /** The bytes of its lines, which only grow. */
+  size: number;
+  read(this: void): Summary[];
 }
 
 /** Ended journals under `data/runs/`, filed by the UTC day of their admission. */
@@ -57,17 +64,20 @@ export class Archive {
     }
   }
 
-  /** A day at a time, newest first. */
-  *summaries({ agent, since = 0, bookmarks }: Selection): Generator<Summary[]> {
+  /** Newest first. A day's summaries are read when they are asked for. */
+  *selectedDays({ agent, since = 0, bookmarks }: Selection): Generator<SelectedDay> {
     for (const name of this.days().filter((one) => one >= dayOf(since))) {
       const [day, from] = [this.#day(name), bookmarks?.get(name) ?? 0];
-      if (day.size === from) continue;
-      const entries = day.entries(agent);
-      bookmarks?.set(name, endOf(entries.at(-1)));
-      yield entries
-        .filter(({ admittedAt, offset }) => admittedAt >= since && offset >= from)
-        .map((entry) => day.summary(entry))
-        .filter((summary) => summary !== undefined);
+      const read = (): Summary[] => {
+        const entries = day.entries(agent);
+        bookmarks?.set(name, endOf(entries.at(-1)));
+        return entries
+          .filter(({ admittedAt, offset }) => admittedAt >= since && offset >= from)
+          .map((entry) => day.summary(entry))
+          .filter((summary) => summary !== undefined);
+      };
+      const { size } = day;
+      if (size !== from) yield { day: name, size, read };
     }
   }
 

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { duplicate, type Redis } from '../store/connection.ts';
 import { keys } from '../store/keys.ts';
 import { Obstacle } from '../system/errors.ts';
-import type { Archive, Selection } from './archive.ts';
+import { type Archive, dayOf, type Selection } from './archive.ts';
 import type { JournalEvent } from './events.ts';
 import { fold } from './fold.ts';
 import { type Run, toRun } from './run.ts';
@@ -11,6 +11,9 @@ import { awaitEvents, readJournal, readWholeJournal } from './stream.ts';
 import { type Summary, summaryOf } from './summary.ts';
 
 const FOLLOW_WAIT_MS = 1000;
+
+/** By day of the archive, each with the size that its day had. */
+export type Digests<Digest> = Map<string, { size: number; value: Digest }>;
 
 /**
  * Every run, whether Redis or the archive holds it. A journal is in the archive before it leaves Redis, so each
@@ -75,18 +78,31 @@ export class History {
 
   /** The figures of ended runs, researchers' too, a batch at a time. Other work gets its turn between batches. */
   async *summaries(selection: Selection): AsyncGenerator<Summary[]> {
-    const { agent, since = 0 } = selection;
-    const lists = [this.#redis.zrange(keys.lingering, 0, '-1'), this.#redis.lrange(keys.ended, 0, -1)];
-    const held = new Map<string, Summary>();
-    for (const runId of (await Promise.all(lists)).flat()) {
-      const journal = await readJournal(this.#redis, runId);
-      const summary = journal.length > 0 ? summaryOf(fold(runId, journal)) : undefined;
-      if (summary && summary.admittedAt >= since && (agent ?? summary.agent) === summary.agent)
-        held.set(runId, summary);
-    }
+    const held = await this.#heldSummaries(selection);
     yield [...held.values()];
-    for (const batch of this.#archive.summaries(selection)) {
-      yield held.size > 0 ? batch.filter(({ runId }) => !held.has(runId)) : batch;
+    for (const { read } of this.#archive.selectedDays(selection)) {
+      yield read().filter(({ runId }) => !held.has(runId));
+      await setImmediate();
+    }
+  }
+
+  /** What `digest` makes of each such batch. A day that is past, wholly selected and wholly archived is read once, until it grows. */
+  async *digests<Digest>(
+    selection: Omit<Selection, 'bookmarks'> & { now: number },
+    digest: (runs: Summary[]) => Digest,
+    kept: Digests<Digest>,
+  ): AsyncGenerator<Digest> {
+    const held = await this.#heldSummaries(selection);
+    yield digest([...held.values()]);
+    const heldDays = new Set([...held.values()].map(({ admittedAt }) => dayOf(admittedAt)));
+    const [first, today] = [dayOf(selection.since ?? 0), dayOf(selection.now)];
+    for (const { day, size, read } of this.#archive.selectedDays(selection)) {
+      const isSettled = day > first && day < today && !heldDays.has(day);
+      const known = isSettled ? kept.get(day) : undefined;
+      const value =
+        known?.size === size ? known.value : digest(read().filter(({ runId }) => !held.has(runId)));
+      if (isSettled) kept.set(day, { size, value });
+      yield value;
       await setImmediate();
     }
   }
@@ -133,6 +149,18 @@ export class History {
   /** The events whose place in the list is their number in the stream. */
   async #numbered(runId: string): Promise<JournalEvent[]> {
     return (await this.journal(runId)).filter(({ type }) => type !== 'late_result');
+  }
+
+  async #heldSummaries({ agent, since = 0 }: Selection): Promise<Map<string, Summary>> {
+    const lists = [this.#redis.zrange(keys.lingering, 0, '-1'), this.#redis.lrange(keys.ended, 0, -1)];
+    const held = new Map<string, Summary>();
+    for (const runId of (await Promise.all(lists)).flat()) {
+      const journal = await readJournal(this.#redis, runId);
+      const summary = journal.length > 0 ? summaryOf(fold(runId, journal)) : undefined;
+      if (summary && summary.admittedAt >= since && (agent ?? summary.agent) === summary.agent)
+        held.set(runId, summary);
+    }
+    return held;
   }
 
   #heldNewestFirst(): Promise<string[]> {

@@ -1,9 +1,10 @@
 /** The figures of an ended run. The archive's index holds them, so that charts and comparisons read no journal. */
 import { OUTCOMES, type Outcome } from '../config/words.ts';
 import { sum } from '../system/numbers.ts';
-import type { Fault, Version } from './events.ts';
+import type { Fault } from './events.ts';
 import { allCalls, type RunState } from './fold.ts';
 import { roundUsd, workedMs } from './run.ts';
+import { Words } from './words.ts';
 
 export interface ToolFigures {
   tool: string;
@@ -19,7 +20,8 @@ export interface Summary {
   endedAt: number;
   /** Its cost is also in its parent's. */
   isResearcher: boolean;
-  version?: Version;
+  /** The id of its agent's version, and then the digest of each part, with dots between them. */
+  version?: string;
   outcome: Outcome;
   steps: number;
   costUsd: number;
@@ -50,13 +52,14 @@ export function summaryOf(run: RunState): Summary | undefined {
   if (!ended) return undefined;
   const modelCalls = [...steps.flatMap((step) => [...step.failures, step.reply]), ...failures, ...consulted];
   const usages = [...modelCalls, ...(summary ? [summary] : [])].map(({ usage }) => usage);
+  const version = run.prepared?.version;
   return {
     runId,
     agent: admitted.agent,
     admittedAt: admitted.at,
     endedAt: ended.at,
     isResearcher: admitted.parent !== undefined,
-    version: run.prepared?.version,
+    version: version && [version.id, ...version.parts].join('.'),
     outcome: ended.outcome,
     steps: steps.length,
     costUsd: roundUsd(run.costUsd),
@@ -87,40 +90,41 @@ export function summaryText(summary: Summary): string {
   const figures = [endedAt - admittedAt, steps, costUsd, workedMs, tokensIn, tokensOut];
   return [
     outcome,
-    isResearcher ? 'researcher' : version ? [version.id, ...version.parts].join('.') : '-',
+    isResearcher ? 'researcher' : (version ?? '-'),
     ...figures,
     ...tools.map(({ tool, errors, latenciesMs }) => [tool, errors, ...latenciesMs].join(',')),
   ].join(' ');
 }
 
 export function readSummary(text: string, { runId, agent, admittedAt }: Heading): Summary | undefined {
-  const words = text.split(' ');
-  const outcome = OUTCOMES.find((one) => one === words[0]);
+  const words = new Words(text);
+  const first = words.upTo(' ');
+  const outcome = OUTCOMES.find((one) => one === first);
   if (!outcome) return undefined;
-  const version = words[1] ?? '';
+  const version = words.upTo(' ');
   return {
     runId,
     agent,
     admittedAt,
-    endedAt: admittedAt + Number(words[2]),
+    endedAt: admittedAt + words.number(),
     isResearcher: version === 'researcher',
-    version: readVersion(version),
+    version: version.includes('.') ? version : undefined,
     outcome,
-    steps: Number(words[3]),
-    costUsd: Number(words[4]),
-    workedMs: Number(words[5]),
-    tokensIn: Number(words[6]),
-    tokensOut: Number(words[7]),
-    tools: words.slice(8).map(readToolFigures),
+    steps: words.number(),
+    costUsd: words.number(),
+    workedMs: words.number(),
+    tokensIn: words.number(),
+    tokensOut: words.number(),
+    tools: readTools(words),
   };
 }
 
-function readVersion(text: string): Version | undefined {
-  const [id = '', ...parts] = text.split('.');
-  return parts.length > 0 ? { id, parts } : undefined;
-}
-
-function readToolFigures(text: string): ToolFigures {
-  const [tool = '', errors, ...latencies] = text.split(',');
-  return { tool, errors: Number(errors), latenciesMs: latencies.map(Number) };
+function readTools(words: Words): ToolFigures[] {
+  const tools: ToolFigures[] = [];
+  while (!words.isAtEnd) {
+    const figures = { tool: words.upTo(','), errors: words.number(), latenciesMs: [words.number()] };
+    while (words.isAfterComma) figures.latenciesMs.push(words.number());
+    tools.push(figures);
+  }
+  return tools;
 }

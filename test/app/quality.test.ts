@@ -204,6 +204,36 @@ test("charts follow the fleet's own days, and are the same from Redis, the index
   ]);
 });
 
+test('a chart that keeps past days equals one that does not, whatever was charted before and whatever ends late', async () => {
+  const clock = settableClock('2027-03-01T02:00:00');
+  const home = makeHome({ ...TOOLS, 'agents/a.md': agentFile('tools: ["*"]'), 'agents/b.md': agentFile() });
+  const fleet = await startFleet(home, { script: calling, clock });
+  for (const at of ['01T02', '02T02', '02T12', '03T02', '03T12']) {
+    clock.set(`2027-03-${at}:00:00`);
+    await fleet.run('a', 'look');
+  }
+  await allFiled(fleet);
+  const kept = new Map();
+  const runsIn = async (days, more) => {
+    const wanted = { days, now: Date.parse('2027-03-04T12:00Z'), timezone: 'America/Santiago', ...more };
+    const chart = await charts(fleet.history, wanted, kept);
+    expect(chart).toEqual(await charts(fleet.history, wanted));
+    return chart.periods.map(({ runs }) => runs).join('');
+  };
+
+  expect(await runsIn(3, { now: Date.parse('2027-03-02T12:00Z') })).toBe('113');
+  expect([await runsIn(3), await runsIn(5), await runsIn(3)]).toEqual(['210', '11210', '210']);
+  expect(await runsIn(5, { agent: 'b' })).toBe('00000');
+  expect([...kept.keys()].toSorted()).toEqual(['2027-03-01', '2027-03-02', '2027-03-03']);
+
+  await fleet.run('a', 'look');
+  expect(await runsIn(5)).toBe('11220');
+  await allFiled(fleet);
+  expect(await runsIn(5)).toBe('11220');
+  await runsIn(3, { now: Date.parse('2027-05-01T12:00Z') });
+  expect(kept.size).toBe(0);
+});
+
 test('metrics count each run once, however often they are scraped on its way to the archive', async () => {
   const home = makeHome({ ...TOOLS, 'tools/flaky.mjs': FLAKY, 'agents/año.md': agentFile('tools: ["*"]') });
   const fleet = await startFleet(home, { script: calling });

@@ -169,6 +169,8 @@ describe.skipIf(whyNoChromium())("the dashboard's page, in Chromium", () => {
     await button('Pausar').click();
     await see('en pausa');
     await button('Ejecutar').click();
+    await see('Dumped.');
+    await go(`runs/${await fleet.enqueue('año', 'Later.')}`);
     await see('Espera, porque su agente está en pausa.');
     await go('agents/año');
     await button('Reanudar').click();

@@ -93,8 +93,8 @@ const Standing = ({ timeline: { run, steps } }: Of) => (
 /** Why a run that has not ended stands still, where that is the owner's doing. */
 function Hold({ timeline: { run, events } }: Of) {
   const status = useContext(LiveStatus).value;
-  const isPaused =
-    run.route !== 'interactive' && status?.agents.some(({ name, paused }) => name === run.agent && paused);
+  const isUnattended = run.route === 'queued' || run.dueAt !== null;
+  const isPaused = isUnattended && status?.agents.some(({ name, paused }) => name === run.agent && paused);
   const isAsking = run.state === 'waiting' && events.at(-1)?.type === 'asked';
   const held = run.state === 'queued' && (status?.halted ? say.heldByHalt : isPaused && say.heldByPause);
   if (!isAsking && !held) return null;
