@@ -67,7 +67,7 @@ export function demoTools(workspace: string): ToolDeclaration[] {
       name: 'printer_status',
       description: "Read the printer's status. The demo has no printer, so this fails.",
       risk: 'green',
-      run: () => readFile(join(workspace, 'printer'), 'utf8'),
+      run: () => Promise.reject(new Error('no printer is connected')),
     }),
     defineTool({
       ...quick,

@@ -66,10 +66,10 @@ describe.skipIf(whyNoChromium())("the dashboard's page, in Chromium", () => {
     // The first click gives the reason, and the second the call that failed.
     await group('Degraded').getByRole('link', { name: 'printer-watch' }).click();
     await see('Why it is degraded');
-    await see(/^printer_status failed: .*ENOENT/, page.locator('.callout'));
+    await see(/^printer_status failed: .*no printer is connected/, page.locator('.callout'));
     await link('See that run').click();
     await see("I need the printer's status.");
-    await see('ENOENT', page.locator('.call .code'));
+    await see('no printer is connected', page.locator('.call .code'));
 
     await link('Approvals').click();
     const card = page.getByRole('article', { name: 'assistant post_publish' });
