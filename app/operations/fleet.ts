@@ -1,4 +1,5 @@
 /** What the operations act on. `app/runtime/` builds it. */
+
 import type { Admissions } from '../../queues/admissions.ts';
 import type { RunQueue } from '../../queues/run-queue.ts';
 import type { RunWorker } from '../../queues/worker.ts';
@@ -16,7 +17,7 @@ import type { Model } from '../../src/models/model.ts';
 import type { Redact } from '../../src/security/redact.ts';
 import type { Redis } from '../../src/store/connection.ts';
 import type { Clock } from '../../src/system/clock.ts';
-import type { Service } from '../../src/system/service.ts';
+import type { Branch, Service } from '../../src/system/service.ts';
 import type { Logger } from '../../src/telemetry/log.ts';
 import type { Registry } from '../../src/tools/tool.ts';
 
@@ -60,19 +61,6 @@ export interface Fleet extends Service {
   claimer: Claimer;
   /** Makes this process a worker. */
   work(): Promise<RunWorker>;
-}
-
-/** A supervisor or one of its children, as it stands now. */
-export interface Branch {
-  name: string;
-  /** `down` means that it has crashed, and waits for its restart. */
-  state: 'up' | 'down';
-  /** Of a supervisor. */
-  strategy?: string;
-  restarts: number;
-  /** Its last crash. */
-  detail?: string;
-  children: Branch[];
 }
 
 /** What a running hub shows over HTTP. */

@@ -1,5 +1,6 @@
 import { keys } from '../../src/store/keys.ts';
-import type { Branch, HubView } from './fleet.ts';
+import type { Branch } from '../../src/system/service.ts';
+import type { HubView } from './fleet.ts';
 
 /** Of the runs that wait for one agent's approvals, so many are named. */
 const MOST_ASKING = 20;

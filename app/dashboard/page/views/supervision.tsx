@@ -1,7 +1,7 @@
 /** The supervision tree as it stands, the breakers, and the rest of the hub's machinery. */
 import { useContext } from 'preact/hooks';
+import type { Branch } from '../../../../src/system/service.ts';
 import { shortId } from '../../../../src/system/text.ts';
-import type { Branch } from '../../../operations/fleet.ts';
 import type { Status } from '../../../operations/status.ts';
 import type { Supervision } from '../../../operations/supervision.ts';
 import { to } from '../address.ts';
