@@ -1,4 +1,4 @@
-/** A model call that the harness makes for itself. It is tried once, since the run can go on without it. */
+/** A model call that the harness makes for itself. It is tried once. */
 import { type Health, modelBreaker } from '../src/executor/guard.ts';
 import type { EventOf } from '../src/journal/events.ts';
 import { quote } from '../src/models/quote.ts';
@@ -31,7 +31,9 @@ export async function consult(
 
   const leftUsd = (lease.run.prepared?.limits.usd ?? 0) - lease.run.costUsd;
   const { usd } = quote(request, { name, model, run: lease.run, dailyUsd: Number.POSITIVE_INFINITY });
-  if (usd > Math.max(0, leftUsd / 2)) return fail('it could cost over half of what the run has left');
+  // A run can do without a router or a summary, so those must not starve it. It cannot do without its judge.
+  if (purpose !== 'judging' && usd > Math.max(0, leftUsd / 2))
+    return fail('it could cost over half of what the run has left');
 
   const pass = await guard({ name: modelBreaker(name), run: lease.run, timeoutMs: model.timeoutMs });
   if ('waitMs' in pass) return fail(`its breaker is open: ${pass.detail}`);

@@ -1,11 +1,20 @@
 /** What the owner gets from a run: whatever there is, then what is missing and why. */
 import type { Ending, Verdict } from '../src/journal/events.ts';
-import { allCalls, answerOf, isWriteMade, type RunState, succeeded } from '../src/journal/fold.ts';
+import {
+  allCalls,
+  answerOf,
+  awaitsVerifying,
+  isWriteMade,
+  type RunState,
+  succeeded,
+} from '../src/journal/fold.ts';
 import { count, oneLine, parseJson, tally } from '../src/system/text.ts';
 import { resultKey } from '../src/validators/fingerprint.ts';
 import { gapsOf, lesserFailuresOf } from './gaps.ts';
 
 const SUMMARISED_RESULTS = 10;
+
+const UNCHECKED = 'what it said was not checked by `verify`';
 
 export function endingOf(run: RunState, verdict: Verdict): Ending {
   const answer = answerOf(run)?.text.trim();
@@ -19,14 +28,18 @@ export function endingOf(run: RunState, verdict: Verdict): Ending {
     return { ...verdict, detail: note ? `${verdict.detail}. ${note}` : verdict.detail, output };
   }
 
-  const detail = [...new Set([verdict.detail, ...gapsOf(run).map((gap) => gap.detail)])].join('; ');
+  const said = answer ?? (run.summary?.text.trim() || undefined);
+  const isUnchecked =
+    said !== undefined && run.prepared?.verifies && (answer === undefined || awaitsVerifying(run));
+  const gaps = [...gapsOf(run).map((gap) => gap.detail), ...(isUnchecked ? [UNCHECKED] : [])];
+  const detail = [...new Set([verdict.detail, ...gaps])].join('; ');
   const writes = answer === undefined ? allCalls(run).filter(isWriteMade) : [];
   const made = writes.length > 0 ? `. Writes made: ${tally(writes.map(({ tool }) => tool))}.` : '';
   const outcome = `[arnes] This run's outcome is ${verdict.outcome}: ${detail}${made}`;
   return {
     ...verdict,
     detail,
-    output: paragraphs(answer ?? (run.summary?.text.trim() || summaryOf(run)), footnote, outcome),
+    output: paragraphs(said ?? summaryOf(run), footnote, outcome),
   };
 }
 

@@ -79,6 +79,12 @@ export const withWords = (span: Span, { admitted, ended }: RunState): Span =>
     ],
   }));
 
+/** A judge scores a run after its end, when its root has been sent. */
+export const scoringSpan = (tracing: Tracing, run: RunState): Span =>
+  rootOf(tracing, { ...run, epoch: 0 }).child(`score ${run.admitted.agent}`, () => ({}), {
+    handsDown: identityOf(run),
+  });
+
 /** If the process that admitted the run did not trace, its first worker sends the root. Each worker samples it alike. */
 function rootOf(tracing: Tracing, { runId, admitted, epoch }: RunState): Span {
   const { traceparent, at } = admitted;

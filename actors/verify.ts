@@ -21,7 +21,13 @@ export async function verify(scope: RunScope): Promise<void> {
   if (signal.aborted) return;
   const { isUnchecked, ...finding } = found ?? {};
   const mends = found && isFirst && !isUnchecked && !stepLimitVerdict(run);
-  await lease.append({ type: 'verified', step: run.steps.length, ...finding, mends: mends || undefined });
+  await lease.append({
+    type: 'verified',
+    step: run.steps.length,
+    ...finding,
+    exempt: isExempt || undefined,
+    mends: mends || undefined,
+  });
 }
 
 async function firstFinding(scope: RunScope, answer: string): Promise<Finding | undefined> {
@@ -46,8 +52,13 @@ const byRule: Way = async (answer, check, { toolbox }) => {
   return flaw ? { flaw: toolbox.redact(flaw), said: said && toolbox.redact(said) } : undefined;
 };
 
-const byCommand: Way = async (answer, { command, timeout }, scope) =>
-  command && checkByCommand(answer, { command, timeout }, scope);
+const byCommand: Way = async (answer, { command, timeout }, scope) => {
+  if (!command) return undefined;
+  const span = scope.span.child('verify command', () => ({}));
+  const finding = await checkByCommand(answer, { command, timeout }, scope);
+  span.end(finding && (finding.isUnchecked ? 'unchecked' : 'rejected'));
+  return finding;
+};
 
 /** Each of its models is given a second try, since one hiccup would otherwise make a good run partial. */
 const byJudge: Way = async (answer, { judge, model: names = [] }, scope) => {

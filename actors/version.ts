@@ -24,13 +24,17 @@ export function versionOf(
   { tools, shelf }: Pick<Toolbox, 'tools' | 'shelf'>,
   models: ReadonlyMap<string, Model>,
 ): Version {
-  const idOf = (name: string): string | undefined => models.get(name)?.id;
+  const makeOf = (name: string): unknown[] => {
+    const { id, maxOutput, window, extraBody } = models.get(name) ?? {};
+    return [id, maxOutput, window?.tokens, extraBody];
+  };
+  const { dailyUsd: _, ...limits } = agent.limits;
   const makeup: Record<(typeof VERSION_PARTS)[number], unknown> = {
     instructions: [agent.instructions, agent.task],
-    models: [agent.models.map(idOf), agent.router && idOf(agent.router)],
+    models: [agent.models.map(makeOf), agent.router && makeOf(agent.router)],
     tools: agent.tools.flatMap((name) => tools.get(name) ?? []).map(digestOfTool),
     skills: shelf.matching(agent.skills).map(({ name, description, body }) => [name, description, body]),
-    settings: [agent.limits, agent.context, agent.memory, agent.verify],
+    settings: [limits, agent.context, agent.memory, agent.verify],
   };
   const parts = VERSION_PARTS.map((part) => digest(makeup[part]));
   return { id: digest(parts, 8), parts };

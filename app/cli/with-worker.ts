@@ -1,5 +1,6 @@
 /** For the commands that start runs and wait for them. With no hub or worker about, now or later, they do the work. */
 import { SECOND } from '../../src/config/duration.ts';
+import { refuseOlderHub } from '../../src/store/ownership.ts';
 import { members } from '../../src/store/presence.ts';
 import { repeat, Services } from '../../src/system/service.ts';
 import { logFailure } from '../../src/telemetry/log.ts';
@@ -32,6 +33,7 @@ export async function withWorker(
   try {
     services.add(await startTracing(setup));
     const { fleet } = services.add(await joinFleet(setup, { archives: true }));
+    await refuseOlderHub(fleet.redis);
     if (setup.settings.redis !== undefined) services.add(reportOutages(fleet.redis, place.log));
     if (mustWork && (await members(fleet.redis)).length === 0) requireSecrets(setup);
     const { stop, hurry } = stopSignals();

@@ -22,7 +22,7 @@ export interface VersionFigures {
   firstAt: string;
   lastAt: string;
   /** What differs from the version before. */
-  changed: (typeof VERSION_PARTS)[number][];
+  changed: ((typeof VERSION_PARTS)[number] | 'judge')[];
   runs: number;
   outcomes: Partial<Record<Outcome, number>>;
   doneShare: number;
@@ -46,6 +46,8 @@ interface Sample {
   /** The version's id, and then its parts. Empty if it was not recorded. */
   digests: string[];
   runs: Summary[];
+  /** Of its latest score by a judge. Only the scores under it count. */
+  rubric?: string;
   values: Record<Measure, number[]>;
 }
 
@@ -73,37 +75,43 @@ const isTelling = ({ isResearcher, outcome, version, steps }: Summary): boolean 
 
 function sampleOf(runs: Summary[], scores: Score[]): Sample {
   const ids = new Set(runs.map(({ runId }) => runId));
-  const givenBy = (whom: Score['by']): number[] =>
-    scores.filter(({ by, runId }) => by === whom && ids.has(runId)).map(({ score }) => score);
+  const givenBy = (whom: Score['by']): Score[] =>
+    scores.filter(({ by, runId }) => by === whom && ids.has(runId));
+  const judged = givenBy('judge').toSorted((a, b) => a.at - b.at);
+  const rubric = judged.at(-1)?.rubric;
   // A run that no model answered is cheap and quick, which is nothing to its credit.
   const worked = runs.filter(({ steps }) => steps > 0);
   const values = {
     outcome: runs.map(({ outcome }) => Number(outcome === 'done')),
-    score: givenBy('judge'),
-    rating: givenBy('owner'),
+    score: judged.filter((one) => one.rubric === rubric).map(({ score }) => score),
+    rating: givenBy('owner').map(({ score }) => score),
     steps: worked.map(({ steps }) => steps),
     cost: worked.map(({ costUsd }) => costUsd),
     latency: worked.map(({ workedMs }) => workedMs),
   };
-  return { digests: runs[0]?.version?.split('.') ?? [], runs, values };
+  return { digests: runs[0]?.version?.split('.') ?? [], runs, rubric, values };
 }
 
-function figuresOf({ digests, runs, values }: Sample, before: Sample | undefined): VersionFigures {
+function figuresOf({ digests, runs, rubric, values }: Sample, before: Sample | undefined): VersionFigures {
   const outcomes: VersionFigures['outcomes'] = {};
   for (const { outcome } of runs) outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
+  const hasOtherJudge = Boolean(rubric && before?.rubric && rubric !== before.rubric);
+  const changed = VERSION_PARTS.filter((_, place) => {
+    const [was, is] = [before?.digests[place + 1], digests[place + 1]];
+    return was && is && was !== is;
+  });
   const moved = (way: number): Measure[] =>
     (Object.keys(MEASURES) as Measure[]).filter(
       (measure) =>
-        before && shiftOf(measure, before.values[measure], values[measure]) === way * MEASURES[measure],
+        before &&
+        !(measure === 'score' && hasOtherJudge) &&
+        shiftOf(measure, before.values[measure], values[measure]) === way * MEASURES[measure],
     );
   return {
     version: digests[0] ?? null,
     firstAt: iso(runs[0]?.admittedAt ?? 0),
     lastAt: iso(runs.at(-1)?.admittedAt ?? 0),
-    changed: VERSION_PARTS.filter((_, place) => {
-      const [was, is] = [before?.digests[place + 1], digests[place + 1]];
-      return was && is && was !== is;
-    }),
+    changed: hasOtherJudge ? [...changed, 'judge'] : changed,
     runs: runs.length,
     outcomes,
     doneShare: mean(values.outcome) ?? 0,

@@ -181,7 +181,11 @@ function checksOf(
   defaults: AgentFields,
   models: string[],
 ): Pick<Agent, 'verify' | 'judge'> {
-  const { model = models, share = JUDGED_SHARE, criteria } = { ...defaults.judge, ...own.judge };
+  const { model = models, criteria } = { ...defaults.judge, ...own.judge };
+  // An agent that asks for a judge gets one, also where `defaults` has none.
+  const share = own.judge
+    ? (own.judge.share ?? (defaults.judge?.share || JUDGED_SHARE))
+    : (defaults.judge?.share ?? JUDGED_SHARE);
   const isJudged = (own.judge ?? defaults.judge) !== undefined && share > 0;
   return {
     verify: (own.verify ?? defaults.verify ?? []).map((check) =>

@@ -30,6 +30,10 @@ export const checkFields = {
     .string()
     .min(1, 'must not be empty')
     .max(2000)
+    .refine(
+      (pattern) => !/^\/\^|[^\\]\$\/[a-z]*$/.test(pattern),
+      'write it without slashes, and with any flags first, as in (?i)^total',
+    )
     .superRefine((pattern, context) => {
       try {
         compilePattern(pattern);
@@ -60,7 +64,9 @@ const check = fields({
   model: models.optional(),
   /** The command's. */
   timeout: timeout.optional(),
-  routes: oneOrMany(z.enum(ROUTES)).optional(),
+  routes: oneOrMany(z.enum(ROUTES))
+    .refine((routes) => routes.length > 0, 'name at least one route')
+    .optional(),
 }).superRefine((given, context) => {
   const refuse = (message: string, ...path: string[]): void =>
     context.addIssue({ code: 'custom', message, path });
@@ -80,7 +86,7 @@ export const verifyField = z.preprocess(
 );
 
 export const judgeField = z.preprocess(
-  (value) => (typeof value === 'boolean' ? { share: value ? undefined : 0 } : value),
+  (value) => (typeof value === 'boolean' ? (value ? {} : { share: 0 }) : value),
   fields({
     model: models.optional(),
     share: numeric(z.number().min(0).max(1, 'must be from 0 to 1, such as 0.1 for a tenth')).optional(),

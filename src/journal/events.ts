@@ -334,6 +334,8 @@ const journalEvent = z.discriminatedUnion('type', [
     /** In the words of the judge or of the command; and the labels that those bring to the run. */
     said: z.string().optional(),
     labels,
+    /** It is a scheduled run's silence, which needs no check. */
+    exempt: z.boolean().optional(),
     /** The model is given its one chance to mend the answer. */
     mends: z.boolean().optional(),
   }),

@@ -24,6 +24,8 @@ const scoreSchema = z.object({
   /** Of a judge. */
   model: z.string().optional(),
   costUsd: z.number().optional(),
+  /** A digest of the judge's criteria and models. Scores under different ones cannot be compared. */
+  rubric: z.string().optional(),
 });
 
 export type Score = z.infer<typeof scoreSchema>;

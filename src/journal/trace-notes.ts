@@ -63,7 +63,10 @@ export function note(
     }
     case 'verified':
       return event.flaw === undefined
-        ? { type: event.type, detail: 'the answer has passed its checks' }
+        ? {
+            type: event.type,
+            detail: event.exempt ? 'silence needs no check' : 'the answer has passed its checks',
+          }
         : { type: 'rejected', detail: flawText(event) + (event.mends ? '; the model may mend it' : '') };
     case 'suspended':
       return {

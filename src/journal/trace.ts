@@ -66,7 +66,7 @@ export interface Trace {
   cacheShare: number;
   steps: TracedStep[];
   events: TracedEvent[];
-  scores: { by: Score['by']; score: number; why: string; at: string }[];
+  scores: { by: Score['by']; score: number; why: string; at: string; model?: string; costUsd?: number }[];
 }
 
 export function toTrace(runId: string, journal: readonly JournalEvent[], scores: Score[] = []): Trace {
@@ -98,7 +98,14 @@ export function toTrace(runId: string, journal: readonly JournalEvent[], scores:
     cacheShare: cacheShareOf(run.steps.map(({ reply }) => reply)),
     steps: run.steps.map(traceStep),
     events,
-    scores: scores.map(({ by, score, why, at }) => ({ by, score, why, at: iso(at) })),
+    scores: scores.map(({ by, score, why, at, model, costUsd }) => ({
+      by,
+      score,
+      why,
+      at: iso(at),
+      model,
+      costUsd,
+    })),
   };
 }
 

@@ -93,6 +93,8 @@ export interface Model {
   readonly window?: { tokens: number; assumed: boolean };
   /** What its settings reserve for thinking. A reply must be given more room than this. */
   readonly thinkingTokens?: number;
+  /** What its settings add to each request, such as a temperature. */
+  readonly extraBody?: Record<string, unknown>;
   /** How long one attempt may stay silent. */
   readonly timeoutMs: number;
   /** One attempt. A failure is a value; it rejects only when the signal aborts. `onText` hears the words as they come. */

@@ -25,6 +25,7 @@ export function remoteModel(profile: Profile, clock: Clock): Model {
     maxOutput: profile.maxOutput,
     window: profile.window,
     thinkingTokens: Number(propertyOf(profile.extraBody.thinking, 'budget_tokens')) || 0,
+    extraBody: profile.extraBody,
     timeoutMs: profile.timeoutMs,
     async complete(request, signal, onText) {
       connected ??= APIS[profile.api]().then(({ connect }) => connect(profile));

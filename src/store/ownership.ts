@@ -3,6 +3,7 @@ import { Obstacle } from '../system/errors.ts';
 import { type Redis, withoutPassword } from './connection.ts';
 import { FORMAT, refuseNewer } from './format.ts';
 import { keys } from './keys.ts';
+import { nameOf, runningHub } from './presence.ts';
 
 /** Refuses a server that could lose or misread the fleet's data. Returns a warning if it keeps nothing on disk. */
 export async function inspectServer(redis: Redis, address: string): Promise<string | undefined> {
@@ -24,6 +25,13 @@ export async function inspectServer(redis: Redis, address: string): Promise<stri
 /** Older records are read as they are. The mark keeps an older Arnés away from those that this one will write. */
 export async function markFormat(redis: Redis): Promise<void> {
   if (Number(await redis.hget(keys.meta, 'v')) < FORMAT) await redis.hset(keys.meta, 'v', FORMAT);
+}
+
+/** An older hub could read nothing of a run that this program admits or works. */
+export async function refuseOlderHub(redis: Redis): Promise<void> {
+  const hub = Number(await redis.hget(keys.meta, 'v')) < FORMAT && (await runningHub(redis));
+  if (hub)
+    throw new Obstacle(`The hub (${nameOf(hub)}) is an older version of Arnés. Restart it, and try again.`);
 }
 
 /** Marks an outside Redis as this home's, unless it is another's. */

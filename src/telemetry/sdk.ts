@@ -14,12 +14,17 @@ import {
   TraceIdRatioBasedSampler,
 } from '@opentelemetry/sdk-trace-base';
 import type { Service } from '../system/service.ts';
+import { rewriteTexts } from '../system/text.ts';
 import type { Logger } from './log.ts';
 import { OtlpProcessor } from './otlp.ts';
 import type { Ids, Tracer } from './spans.ts';
 import type { Export } from './trace-settings.ts';
 
-export async function startSdk(settings: Export, log: Logger): Promise<Service & { tracer: Tracer }> {
+export async function startSdk(
+  settings: Export,
+  redact: (text: string) => string,
+  log: Logger,
+): Promise<Service & { tracer: Tracer }> {
   const { otlp, batches } = settings;
   const { version } = JSON.parse(readFileSync(new URL('../../../package.json', import.meta.url), 'utf8')) as {
     version: string;
@@ -33,7 +38,7 @@ export async function startSdk(settings: Export, log: Logger): Promise<Service &
         'service.version': version,
         'host.name': hostname(),
         'process.pid': process.pid,
-        ...settings.resource,
+        ...rewriteTexts(settings.resource, redact),
       }),
     ),
     sampler: samplerOf(settings.sampler),

@@ -6,6 +6,7 @@ import {
   type Span as ApiSpan,
   type Attributes,
   type Context,
+  INVALID_SPAN_CONTEXT,
   isSpanContextValid,
   ROOT_CONTEXT,
   type SpanContext,
@@ -87,6 +88,11 @@ export class Span {
       {},
       false,
     );
+  }
+
+  /** For work that belongs to no trace. */
+  static none(tracing: Tracing): Span {
+    return new Span(tracing, trace.wrapSpanContext(INVALID_SPAN_CONTEXT), {});
   }
 
   get isRecording(): boolean {

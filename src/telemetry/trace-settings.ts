@@ -14,6 +14,7 @@ const MOST = { ms: 3_600_000, spans: 1_000_000 };
 
 /** Headers that say where spans belong. Their values are everyday words, which must not vanish from every text. */
 const NAMES_A_PLACE = /(dataset|orgid|tenant|project|stream-name)$/i;
+const NAMES_A_KEY = /auth|key|token|secret|password|team/i;
 
 export type Export = ReturnType<typeof exportOf>;
 export type Otlp = ReturnType<typeof otlpOf>;
@@ -66,10 +67,11 @@ const headersOf = (read: Read): Variable[] => [
 function credentialsOf(read: Read): string[] {
   const url = URL.parse(ofOtlp(read, 'ENDPOINT').text ?? '');
   const pairs = [...headersOf(read).flatMap((headers) => headers.pairs()), ...(url?.searchParams ?? [])];
+  // Where there is no receiver, the headers are meant for some other program.
+  const isSecret = (name: string): boolean =>
+    url || read('TRACES_EXPORTER').text ? !NAMES_A_PLACE.test(name) : NAMES_A_KEY.test(name);
   // Of `Bearer TOKEN`, the token.
-  const values = pairs.flatMap(([name, value]) =>
-    NAMES_A_PLACE.test(name) ? [] : value.replace(/^\w+ +/, ''),
-  );
+  const values = pairs.flatMap(([name, value]) => (isSecret(name) ? value.replace(/^\w+ +/, '') : []));
   return [...values, percentDecode(url?.password ?? '')].filter(Boolean);
 }
 

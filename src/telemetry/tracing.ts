@@ -36,7 +36,9 @@ export async function startTracing({ home, secrets, redact, log }: Traced): Prom
   if (!settings.ok) log.error(`No traces are exported. ${settings.problems.map(describeProblem).join(' ')}`);
   const { withContent = false, export: wanted } = settings.ok ? settings.value : {};
   const sdk =
-    wanted && !programHasProvider() ? await (await import('./sdk.ts')).startSdk(wanted, log) : undefined;
+    wanted && !programHasProvider()
+      ? await (await import('./sdk.ts')).startSdk(wanted, redact, log)
+      : undefined;
   started.set(home, { tracer: sdk?.tracer ?? PROGRAMS_OWN, redact, withContent });
   return { stop: async () => sdk?.stop() };
 }

@@ -21,7 +21,7 @@ export function flawIn(
   let flaw: string | undefined;
   const look = (): void => {
     if (pattern !== undefined && !compilePattern(pattern).test(answer))
-      flaw = `it does not match the pattern /${pattern}/`;
+      flaw = `it does not match the pattern \`${pattern}\``;
     else if (schema) flaw = flawAsJson(answer, schema);
   };
   try {

@@ -3,10 +3,12 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { cancelRun } from '../../app/operations/brakes.ts';
+import { addFact } from '../../app/operations/memory.ts';
+import { loadSetup } from '../../app/runtime/setup.ts';
 import { judgementIn } from '../../src/context/judge.ts';
 import { flawIn } from '../../src/validators/checks.ts';
 import { calls, faults, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
-import { agentFile, makeHome } from '../support/home.ts';
+import { agentFile, makeHome, placeOf } from '../support/home.ts';
 import { startProvider } from '../support/provider/server.ts';
 import { startWebhook } from '../support/webhook.ts';
 
@@ -57,8 +59,11 @@ test('an answer gets one chance to be mended, and then the run is partial', asyn
   expect([mended.run.output, afterLooking.run.output]).toEqual(['Total: 3', 'Total: 4']);
   expect(bad.run).toMatchObject({
     outcome: 'partial',
-    output: expect.stringMatching(/^Four\.\n\n.*partial.*does not match the pattern \/\^Total/),
+    output: expect.stringMatching(/^Four\.\n\n.*partial.*does not match the pattern `\^Total/),
   });
+  expect((await run('brief', [calls(['look']), 'No total.'])).run.output).toMatch(
+    /^No total\..*no answer after 1 step.*not checked by `verify`/s,
+  );
   expect((await run('queued', ['Three.'])).run.outcome).toBe('done');
   expect((await run('queued', ['Three.', 'Four.'], { route: 'queued' })).run.outcome).toBe('partial');
 });
@@ -154,6 +159,46 @@ test('a judge is asked last, is paid for by the run, and passes nothing that it 
   });
 });
 
+test("a dear judge may take most of a run's budget, and sees the memory and the thread that the answer drew on", async () => {
+  const provider = await startProvider(({ system }) =>
+    system.startsWith('You judge') ? '{"score": 5}' : 'Zed.',
+  );
+  const verify = { judge: 'It is right.' };
+  const fleet = await startFleet(
+    makeHome({
+      'arnes.yaml': stringify({
+        models: { m: provider.model({ maxOutput: 4096, price: { input: 15, output: 75 } }) },
+      }),
+      ...agents({ a: { verify, memory: true } }),
+    }),
+  );
+  await addFact({ redis: fleet.redis, clock: Date.now }, { text: 'I live in Talca' }, String);
+
+  await fleet.run('a', 'My zebra is Zed.', { thread: 't' });
+  expect((await fleet.run('a', 'What is its name?', { thread: 't' })).run.outcome).toBe('done');
+  expect(provider.requests.at(-1).task).toMatch(/I live in Talca.*Owner: My zebra is Zed.*What is its name/s);
+});
+
+test.each([
+  [undefined, undefined, undefined],
+  [undefined, true, 0.1],
+  [false, { criteria: 'It is short.' }, 0.1],
+  [false, undefined, undefined],
+  [{ share: 0.5 }, true, 0.5],
+  [{ share: 0.5 }, false, undefined],
+  [true, undefined, 0.1],
+])(
+  'with judge %j in the defaults and %j in its file, the share of an agent is %s',
+  async (given, judge, share) => {
+    const home = makeHome({
+      'arnes.yaml': stringify({ models: { m: { provider: 'deepseek' } }, defaults: { judge: given } }),
+      ...agents({ a: { judge, task: 'Go.' } }),
+    });
+    const { name, judge: found } = (await loadSetup(placeOf(home))).roster.find('a');
+    expect([name, found?.share]).toEqual(['a', share]);
+  },
+);
+
 test('an audience gets no report that has not passed; silence needs no check, but mends nothing', async () => {
   const audience = await startWebhook();
   let replies;
@@ -164,11 +209,12 @@ test('an audience gets no report that has not passed; silence needs no check, bu
     }),
     { script: ({ step }) => replies[step] },
   );
-  const outcomes = [];
+  const traces = [];
   for (replies of [['[SILENT]'], ['Three.', '[SILENT]'], ['Three.', 'Four.'], ['Three.', 'Total: 3']])
-    outcomes.push((await fleet.traceWhenEnded(await fleet.trigger('a'))).run.outcome);
+    traces.push(await fleet.traceWhenEnded(await fleet.trigger('a')));
 
-  expect(outcomes).toEqual(['done', 'partial', 'partial', 'done']);
+  expect(traces.map(({ run }) => run.outcome)).toEqual(['done', 'partial', 'partial', 'done']);
+  expect(traces[0].events.find(({ type }) => type === 'verified').detail).toBe('silence needs no check');
   await expect.poll(() => audience.received.map(({ text }) => text)).toEqual(['Total: 3']);
   expect(fleet.told('warning')).toEqual(Array(2).fill(expect.stringContaining('has not passed `verify`')));
 });
@@ -181,11 +227,13 @@ test('a mistake in a check is named, with its line', async () => {
     'verify: { command: ./check.sh }': /as a list/,
     'verify: { judge: Good., model: scriptd }': /did you mean "scripted"/,
     'verify: { pattern: a, model: scripted }': /is for a `judge`/,
+    'verify: { pattern: /^Total/i }': /without slashes/,
+    'verify: { pattern: a, routes: [] }': /at least one route/,
     'verify: {}': /expected one of: pattern/,
     'verify: yes please': /expected a check such as/,
     'judge: { share: 10 }': /such as 0.1/,
   };
-  const files = Object.keys(mistakes).map((line, n) => [`agents/a${n}.md`, agentFile(line)]);
+  const files = Object.keys(mistakes).map((line, n) => [`agents/a${10 + n}.md`, agentFile(line)]);
   const fleet = await startFleet(makeHome(Object.fromEntries(files)), { script: [] });
   expect((await fleet.status()).agents.map(({ detail }) => detail)).toEqual(
     Object.values(mistakes).map((pattern) => expect.stringMatching(pattern)),

@@ -2,19 +2,21 @@ import { appendFileSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { versionOf } from '../../actors/version.ts';
 import { metered } from '../../app/evals/metered.ts';
 import { charts } from '../../app/operations/charts.ts';
 import { compare } from '../../app/operations/compare.ts';
 import { metricsOf } from '../../app/operations/metrics.ts';
 import { rateRun } from '../../app/operations/rate.ts';
 import { traceRun } from '../../app/operations/trace.ts';
+import { loadSetup } from '../../app/runtime/setup.ts';
 import { setHalt } from '../../src/governance/brakes.ts';
 import { keys } from '../../src/store/keys.ts';
 import { rankShift } from '../../src/system/numbers.ts';
 import { cliOf } from '../support/cli.ts';
 import { settableClock } from '../support/clock.ts';
 import { calls, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
-import { agentFile, makeHome } from '../support/home.ts';
+import { agentFile, makeHome, placeOf } from '../support/home.ts';
 import { NEVER, startProvider } from '../support/provider/server.ts';
 
 const allFiled = ({ redis }) => expect.poll(() => redis.exists(keys.held, keys.judging, keys.scores)).toBe(0);
@@ -75,7 +77,9 @@ test('a version changes with what shapes an answer, and comes back when the chan
   };
   const first = await versionWith('tools: [look, wipe]');
   expect(
-    await versionWith('tools: [wipe, look]\nschedule: every 9d\njudge: false', { route: 'queued' }),
+    await versionWith('tools: [wipe, look]\nschedule: every 9d\njudge: false\nlimits: { dailyUsd: 3 }', {
+      route: 'queued',
+    }),
   ).toBe(first);
   await versionWith('tools: [look, wipe, send]');
   await versionWith('tools: [look, wipe, send]\nlimits: { steps: 9 }');
@@ -88,6 +92,58 @@ test('a version changes with what shapes an answer, and comes back when the chan
   ]);
 });
 
+test("a model's settings are part of a version", async () => {
+  const versionWith = async (more) => {
+    const home = makeHome({
+      'arnes.yaml': stringify({ models: { m: { provider: 'deepseek', ...more } } }),
+      'agents/a.md': agentFile(),
+    });
+    const { roster, models } = await loadSetup(placeOf(home));
+    return versionOf(roster.find('a'), { tools: new Map(), shelf: { matching: () => [] } }, models).id;
+  };
+  const edits = [
+    {},
+    { timeout: '9m' },
+    { extraBody: { temperature: 2 } },
+    { maxOutput: 64 },
+    { window: 20_000 },
+  ];
+  const ids = await Promise.all(edits.map(versionWith));
+  expect(ids.map((id) => ids.indexOf(id))).toEqual([0, 0, 2, 3, 4]);
+});
+
+test("a halt or a stop only puts a run's scoring off, and scores under another judge are not compared", async () => {
+  let isSlow = true;
+  const judge = await startProvider(({ system }) =>
+    isSlow ? NEVER : `{"score": ${system.includes('Harsh') ? 1 : 5}}`,
+  );
+  const worker = await startProvider(() => 'Hi.');
+  const home = makeHome({ 'arnes.yaml': stringify({ models: { m: worker.model(), big: judge.model() } }) });
+  const runWith = async (criteria, times) => {
+    home.write('agents/a.md', agentFile(`judge: { share: 1, model: big, criteria: ${criteria} }`, criteria));
+    for (let n = 0; n < times; n++) await fleet.run('a');
+  };
+  let fleet = await startFleet(home);
+
+  await runWith('Kind', 1);
+  await expect.poll(() => judge.requests).toHaveLength(1);
+  await setHalt(fleet.redis, 'command', true, 0);
+  await expect.poll(() => fleet.redis.llen(keys.judging)).toBe(1);
+  await setHalt(fleet.redis, 'command', false, 0);
+  await expect.poll(() => judge.requests).toHaveLength(2);
+  await fleet.stop();
+  isSlow = false;
+  fleet = await startFleet(home);
+
+  const scored = async () => (await compare(fleet.history, 'a')).versions.map(({ judged }) => judged.n);
+  await runWith('Kind', 4);
+  await expect.poll(scored).toEqual([5]);
+  await runWith('Harsh', 5);
+  await expect.poll(scored).toEqual([5, 5]);
+  const { changed, judged, worse } = (await compare(fleet.history, 'a')).versions[1];
+  expect([changed, judged.mean, worse.includes('score')]).toEqual([['instructions', 'judge'], 1, false]);
+});
+
 test('the rank test agrees with the textbook, ties included', () => {
   // U is 25 of 25, with a mean of 12.5 and a variance of 25 × 11 / 12.
   expect(rankShift([1, 2, 3, 4, 5], [6, 7, 8, 9, 10])).toBeCloseTo(2.6112, 4);
@@ -96,14 +152,14 @@ test('the rank test agrees with the textbook, ties included', () => {
 });
 
 test('a rating replaces the one before, outlasts Redis and a torn write, and is refused with a reason', async () => {
-  const home = makeHome({ 'agents/a.md': agentFile() });
+  const home = makeHome({ '.env': 'KEY=hunter2-hunter2', 'agents/a.md': agentFile() });
   const fleet = await startFleet(home, { script: ({ task }) => (task.startsWith('Wait') ? NEVER : 'Hi.') });
   const { runId } = (await fleet.run('a')).run;
-  const rate = (score, why, id = runId) => rateRun(fleet, id, { score, why }, Date.now());
+  const rate = (score, why, id = runId) => rateRun(fleet, id, { score, why });
   const scores = async () => (await traceRun(fleet.history, runId)).scores;
 
-  await rate(2, 'Curt.');
-  expect(await scores()).toMatchObject([{ by: 'owner', score: 2, why: 'Curt.' }]);
+  await rate(2, 'Not hunter2-hunter2.');
+  expect(await scores()).toMatchObject([{ by: 'owner', score: 2, why: 'Not [secret].' }]);
   await allFiled(fleet);
   const file = readdirSync(home.runs).find((name) => name.endsWith('.scores'));
   appendFileSync(join(home.runs, file), `\n{"v":6,"runId":"${runId}","sco`);

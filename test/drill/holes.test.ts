@@ -126,7 +126,7 @@ test('real history raises observability, and a real audit log that was changed l
     for (let runs = 0; runs < 5; runs++) await fleet.run('a');
   }
   const [{ runId }] = await fleet.history.newest(1);
-  await rateRun(fleet, runId, { score: 4, why: '' }, Date.now());
+  await rateRun(fleet, runId, { score: 4, why: '' });
   await fleet.stop();
 
   home.write('agents/a.md', agentFile());

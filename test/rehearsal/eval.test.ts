@@ -157,7 +157,7 @@ test('each kind of expectation can fail, and says how', async () => {
         'it called what is forbidden: wipe',
         'it took 2 steps, and may take 1',
         expect.stringMatching(/^it ended partial, not done: .*never runs on a schedule/),
-        'the answer fails: it does not match the pattern /^Yes/',
+        'the answer fails: it does not match the pattern `^Yes`',
         expect.stringMatching(/^the answer fails: it does not fit its schema/),
       ],
     },

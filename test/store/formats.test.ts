@@ -4,6 +4,8 @@ import { stringify } from 'yaml';
 import { listAudit, verifyAudit } from '../../app/operations/audit.ts';
 import { compare } from '../../app/operations/compare.ts';
 import { Archive } from '../../src/journal/archive.ts';
+import { keys } from '../../src/store/keys.ts';
+import { cliOf } from '../support/cli.ts';
 import { settableClock } from '../support/clock.ts';
 import { calls, faults, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome } from '../support/home.ts';
@@ -157,4 +159,22 @@ test('a home in format 5 opens whole, and its runs are compared as of no known v
     expect.stringMatching(/\tdone - .* look,0,\d+$/),
     expect.stringMatching(/\tdone - .* look,0,\d+$/),
   ]);
+});
+
+test('while an older hub runs, a command admits no run that it could not read, and the kill switch works', async () => {
+  const home = makeHome({
+    'arnes.yaml': 'models: { m: { provider: ollama, model: m } }',
+    'agents/a.md': agentFile(),
+  });
+  const fleet = await startFleet(home, { script: ['Hi.'] });
+  await fleet.redis.hset(keys.meta, 'v', 5);
+  const cli = cliOf(home);
+
+  for (const command of [['enqueue', 'a', 'Go.'], ['run', 'a', 'Go.'], ['worker']])
+    expect(await cli.arnes(...command)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('Restart it'),
+    });
+  expect(await cli.json('halt')).toEqual({ halted: true });
+  expect(await fleet.history.newest(1)).toEqual([]);
 });

@@ -226,3 +226,12 @@ test('content is cut only after its secrets are hidden, and a long list keeps it
   expect(text.length).toBeLessThanOrEqual(MAX_CONTENT_CHARS);
   expect(JSON.parse(text).at(-1)).toEqual({ turn: 499, text: `${'y'.repeat(255)}…` });
 });
+
+test("with no receiver, another program's headers hide no everyday word", () => {
+  const home = makeHome();
+  const secrets = readSecrets(home, {
+    OTEL_EXPORTER_OTLP_HEADERS: 'X-Env=production,api-key=the-real-key',
+  }).value;
+  readTraceSettings(secrets, home);
+  expect(redactor(secrets.values)('production the-real-key')).toBe('production [secret]');
+});

@@ -213,3 +213,25 @@ test("a runtime in the owner's own program exports its runs, and sends the last 
 
   expect(treeOf(receiver.of(runId))).toEqual(ANSWERED);
 });
+
+test("a run's checks and its score are in its trace, and a secret is in no resource", async () => {
+  const receiver = await startReceiver();
+  const home = homeOf({
+    '.env': 'KEY=hunter2-hunter2',
+    'agents/a.md': agentFile('verify: { command: ["true"] }\njudge: { share: 1 }'),
+  });
+  const env = { ...receiver.env, OTEL_RESOURCE_ATTRIBUTES: 'note=hunter2-hunter2' };
+  const fleet = await tracedFleet(home, env, { script: () => '{"score": 4}' });
+  const { runId, admittedAt } = (await fleet.run('a')).run;
+  await expect
+    .poll(() => fleet.history.scoresOf([{ runId, admittedAt: Date.parse(admittedAt) }]))
+    .toHaveLength(1);
+  await fleet.finish();
+
+  const spans = receiver.of(runId);
+  expect(treeOf(spans)).toEqual([...ANSWERED, '      verify command', '  score a', '    chat scripted']);
+  expect(spans.find(({ name }) => name === 'score a')).toMatchObject({
+    attributes: { 'arnes.score': 4, 'arnes.run.id': runId },
+    resource: { note: '[secret]' },
+  });
+});

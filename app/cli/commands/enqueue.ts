@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { refuseOlderHub } from '../../../src/store/ownership.ts';
 import { members } from '../../../src/store/presence.ts';
 import { UsageError } from '../../../src/system/errors.ts';
 import { whyHeld } from '../../../supervisors/holds.ts';
@@ -25,6 +26,7 @@ export function define(command: Command): void {
         id: options.id,
       };
       await withFleet(place, async ({ admissions, redis }) => {
+        await refuseOlderHub(redis);
         const runId = await submit(admissions, task, 'queued');
         print({ runId }, () => runId);
         if (json) return;

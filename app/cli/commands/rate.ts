@@ -3,7 +3,7 @@ import { SCALE } from '../../../src/journal/scores.ts';
 import { shortId } from '../../../src/system/text.ts';
 import { rateRun } from '../../operations/rate.ts';
 import { invocation, wholeNumber } from '../invocation.ts';
-import { withStore } from '../with-store.ts';
+import { withFleet } from '../with-fleet.ts';
 
 export function define(command: Command): void {
   command
@@ -13,8 +13,8 @@ export function define(command: Command): void {
     .argument('[why]', 'a note, which `trace` shows')
     .action((prefix: string, score: number, why?: string) => {
       const { place, print } = invocation(command);
-      return withStore(place, async (store) => {
-        const rated = await rateRun(store, prefix, { score, why }, place.clock());
+      return withFleet(place, async (fleet) => {
+        const rated = await rateRun(fleet, prefix, { score, why });
         print(rated, () => `Run ${shortId(rated.runId)} is rated ${score} of ${SCALE.best}.`);
       });
     });

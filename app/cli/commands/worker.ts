@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { withoutPassword } from '../../../src/store/connection.ts';
+import { refuseOlderHub } from '../../../src/store/ownership.ts';
 import { Services } from '../../../src/system/service.ts';
 import { Supervisor } from '../../../supervisors/supervisor.ts';
 import { joinFleet } from '../../runtime/join.ts';
@@ -16,6 +17,7 @@ export function define(command: Command): void {
       requireSecrets(setup);
       const service = await Services.start(async (services) => {
         const { fleet, address } = services.add(await joinFleet(setup));
+        await refuseOlderHub(fleet.redis);
         services.add(reportOutages(fleet.redis, place.log));
         const start = async () => stopWithin(await fleet.work(), hurry);
         services.add(

@@ -59,5 +59,17 @@ function verdictLines(latest: VersionFigures, before: VersionFigures, c: Colours
       ? [`${now} is ${c.green('better')} than ${then}: ${moves(latest.better)}.`]
       : []),
   ];
-  return lines.length > 0 ? lines : [`${now} differs from ${then} by no more than chance would explain.`];
+  const same = `${now} differs from ${then} by no more than chance would explain.`;
+  return [...(lines.length > 0 ? lines : [same]), ...whyScoresUntested(latest, before)];
+}
+
+function whyScoresUntested(latest: VersionFigures, before: VersionFigures): string[] {
+  if (latest.changed.includes('judge'))
+    return ['Their scores are not compared, since the judge has changed too.'];
+  const [fewer, more] = [latest.judged.n, before.judged.n].toSorted((a, b) => a - b) as [number, number];
+  return more > 0 && fewer < EVIDENCE.runs
+    ? [
+        `Their scores are not compared: it takes ${EVIDENCE.runs} of each. Raise \`judge.share\` to get them sooner.`,
+      ]
+    : [];
 }

@@ -11,7 +11,7 @@ const listing = z.strictObject({ agent: agentName.optional(), limit: wholeNumber
 const rating = z.strictObject({ score: z.number(), why: z.string().optional() });
 
 export function runRoutes({ fleet }: HubView): Hono {
-  const { history, setup } = fleet;
+  const { history } = fleet;
   const known = (prefix: string): Promise<string> => found(() => findRun(history, prefix));
   return new Hono()
     .get('/', async (c) => {
@@ -27,6 +27,6 @@ export function runRoutes({ fleet }: HubView): Hono {
     .post('/:run/cancel', async (c) => c.json(await cancelRun(fleet, await known(c.req.param('run')))))
     .post('/:run/rate', async (c) => {
       const given = await bodyOf(c, rating);
-      return c.json(await rateRun(fleet, await known(c.req.param('run')), given, setup.clock()));
+      return c.json(await rateRun(fleet, await known(c.req.param('run')), given));
     });
 }
