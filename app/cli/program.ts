@@ -22,6 +22,7 @@ const COMMANDS: Record<string, () => Promise<{ define(command: Command): void }>
   runs: () => import('./commands/runs.ts'),
   trace: () => import('./commands/trace.ts'),
   rate: () => import('./commands/rate.ts'),
+  dashboard: () => import('./commands/dashboard.ts'),
   compare: () => import('./commands/compare.ts'),
   replay: () => import('./commands/replay.ts'),
   eval: () => import('./commands/eval.ts'),

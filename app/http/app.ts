@@ -8,6 +8,7 @@ import { SECOND } from '../../src/config/duration.ts';
 import { answers } from '../../src/store/connection.ts';
 import type { Services } from '../../src/system/service.ts';
 import type { Logger } from '../../src/telemetry/log.ts';
+import { languageOf } from '../../supervisors/alerts/phrases.ts';
 import type { HubView } from '../operations/fleet.ts';
 import { hookRoutes } from './hooks.ts';
 import { onFirstUse } from './lazy.ts';
@@ -21,26 +22,34 @@ import { bodyUpTo } from './size.ts';
 /** While Redis is away, whatever asks it waits. */
 const PATIENCE_MS = 30 * SECOND;
 
+const NEEDS_REDIS = /^\/(metrics|queues\/api\/|api\/(?!halt$))/;
+
 /** What a part opens is added to `services`. */
 export function createApp(view: HubView, passes: Passes, services: Services): Hono {
   const { redis, setup } = view.fleet;
-  const { settings, log } = setup;
+  const { settings, env, log } = setup;
+  const language = languageOf(settings.language, env);
   const app = emptyApp(log);
 
   app.use(timeout(PATIENCE_MS, () => new HTTPException(503, { message: 'The hub did not answer in time.' })));
   // A webhook has a secret of its own, and may come through a tunnel under any name.
   app.route('/', hookRoutes(view.fleet));
 
-  app.use(knownHostsOnly(settings.http));
   app.on('GET', ['/health', '/healthz'], async (c) => {
     const ok = await answers(redis);
     return c.json({ ok }, ok ? 200 : 503);
   });
 
-  app.use(ownPagesOnly);
-  app.route('/', loginRoutes(passes));
+  app.use(knownHostsOnly(settings.http), ownPagesOnly);
+  app.route('/', loginRoutes(passes, language));
 
-  app.use(ownerOnly(passes), bodyUpTo(MAX_DATA_BYTES));
+  app.use(ownerOnly(passes, language), bodyUpTo(MAX_DATA_BYTES));
+  // What is sent to a Redis that is away would be done whenever it came back. A halt has the STOP file to fall back on.
+  app.use(async (c, next) =>
+    NEEDS_REDIS.test(c.req.path) && !(await answers(redis))
+      ? refuse(c, 503, "The hub's Redis does not answer, so nothing was done.", { 'Retry-After': '5' })
+      : next(),
+  );
   for (const part of PARTS) {
     const loaded = onFirstUse(async () => emptyApp(log).route('/', await part.load(view, services)));
     app.all(part.path, async (c) => (await loaded()).fetch(c.req.raw, c.env));

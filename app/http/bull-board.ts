@@ -4,8 +4,8 @@ import { HonoAdapter } from '@bull-board/hono';
 import { serveStatic } from '@hono/node-server/serve-static';
 import { Hono, type MiddlewareHandler } from 'hono';
 import { viewQueues } from '../../queues/board.ts';
+import type { Redact } from '../../src/security/redact.ts';
 import type { Services } from '../../src/system/service.ts';
-import { rewriteTexts } from '../../src/system/text.ts';
 import type { Fleet } from '../operations/fleet.ts';
 import { contentPolicy } from './headers.ts';
 import { changesSomething } from './other-sites.ts';
@@ -32,17 +32,24 @@ const withoutWebFonts: MiddlewareHandler = async (c, next) => {
   c.header('Content-Security-Policy', POLICY);
 };
 
+/** Another program's job is kept as it was sent, and its refusal may quote it. */
+const withoutSecrets =
+  (redact: Redact): MiddlewareHandler =>
+  async (c, next) => {
+    await next();
+    if (!c.res.headers.get('Content-Type')?.startsWith('application/json') || !c.req.path.includes('/api/'))
+      return;
+    c.res = new Response(redact(await c.res.text()), c.res);
+  };
+
 export function bullBoardRoutes({ redis, setup }: Fleet, services: Services): Hono {
   const { adapters } = services.add(viewQueues(redis, setup.log));
-  // Another program's job holds its task as it was sent.
-  for (const adapter of adapters)
-    adapter.setFormatter('data', (data: unknown) => rewriteTexts({ data }, setup.redact).data);
   const serverAdapter = new HonoAdapter(serveStatic).setBasePath(BASE);
   const uiConfig = { boardTitle: 'Arnés', hideDocsLink: true, miscLinks: [{ text: 'Dashboard', url: '/' }] };
   createBullBoard({ queues: adapters, serverAdapter, options: { uiConfig } });
   const board = serverAdapter.registerPlugin();
   return new Hono()
-    .use(`${BASE}/*`, readOnly, withoutWebFonts)
+    .use(`${BASE}/*`, readOnly, withoutWebFonts, withoutSecrets(setup.redact))
     .route(BASE, board)
     .get(`${BASE}/`, () => board.request('/'));
 }

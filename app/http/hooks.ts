@@ -2,6 +2,7 @@
 import { createHmac, randomUUID } from 'node:crypto';
 import { type Context, Hono } from 'hono';
 import { lineIsFull, MAX_DATA_BYTES } from '../../queues/admissions.ts';
+import { DEFAULT_TASK, WEBHOOK_TASK } from '../../src/config/agent.ts';
 import { isHalted } from '../../src/governance/brakes.ts';
 import { answers } from '../../src/store/connection.ts';
 import { sha256 } from '../../src/system/digest.ts';
@@ -15,6 +16,7 @@ import { bodyUpTo, tooLarge } from './size.ts';
 const WRONG_SECRET =
   'Send this webhook\'s secret as "Authorization: Bearer SECRET", or sign the body with it in X-Hub-Signature-256.';
 
+const CHALLENGE = { 'WWW-Authenticate': 'Bearer' };
 const LATER = { 'Retry-After': '60' };
 
 export function hookRoutes(fleet: Fleet): Hono {
@@ -28,11 +30,10 @@ export function hookRoutes(fleet: Fleet): Hono {
   // An agent without a webhook is checked against this, so that its refusal takes the same course.
   const decoy = randomUUID();
 
-  return new Hono().post('/hooks/:agent', bodyUpTo(MAX_DATA_BYTES), async (c) => {
+  const app = new Hono().post('/hooks/:agent', bodyUpTo(MAX_DATA_BYTES), async (c) => {
     const agent = c.req.param('agent').normalize();
     const hook = hooks.get(agent);
-    if (!(await knows(c, hook?.secret ?? decoy)) || !hook)
-      return refuse(c, 401, WRONG_SECRET, { 'WWW-Authenticate': 'Bearer' });
+    if (!(await knows(c, hook?.secret ?? decoy)) || !hook) return refuse(c, 401, WRONG_SECRET, CHALLENGE);
     if (c.req.header('X-GitHub-Event') === 'ping') return c.json({ ok: true });
 
     const seconds = hook.wait();
@@ -40,7 +41,7 @@ export function hookRoutes(fleet: Fleet): Hono {
       const why = `Too many requests: the limit is ${hook.perMinute} a minute.`;
       return refuse(c, 429, why, { 'Retry-After': String(seconds) });
     }
-    if ((c.req.header('Content-Encoding') ?? 'identity') !== 'identity')
+    if ((c.req.header('Content-Encoding')?.toLowerCase() ?? 'identity') !== 'identity')
       return refuse(c, 415, 'The body must not be compressed.');
     const data = await textOf(Buffer.from(await c.req.arrayBuffer()), c.req.header('Content-Type'));
     if (data === undefined) return refuse(c, 415, 'The body must be text.');
@@ -48,10 +49,16 @@ export function hookRoutes(fleet: Fleet): Hono {
       ? tooLarge(c, MAX_DATA_BYTES)
       : admit(c, fleet, agent, data);
   });
+  // Past here a sender would be told to send the owner's token.
+  return app.all('/hooks/*', (c) =>
+    refuse(c, 401, `A webhook is POST /hooks/AGENT, with no slash at its end. ${WRONG_SECRET}`, CHALLENGE),
+  );
 }
 
 async function knows({ req }: Context, secret: string): Promise<boolean> {
-  if (isSame(bearerOf(req.header('Authorization')), secret)) return true;
+  // A header is read as Latin-1, and curl sends UTF-8.
+  const bearer = bearerOf(req.header('Authorization'));
+  if (isSame(bearer, secret) || isSame(Buffer.from(bearer, 'latin1').toString(), secret)) return true;
   const signature = req.header('X-Hub-Signature-256');
   if (signature === undefined) return false;
   const digest = createHmac('sha256', secret).update(Buffer.from(await req.arrayBuffer()));
@@ -71,7 +78,12 @@ async function admit(c: Context, { redis, admissions, setup }: Fleet, name: stri
   const key = c.req.header('Idempotency-Key') || c.req.header('X-GitHub-Delivery');
   const id = key ? `hook:${sha256(key).slice(0, 32)}` : undefined;
   const result = await admissions.submit(
-    { agent: name, task: agent.task, data: data || undefined, id },
+    {
+      agent: name,
+      task: agent.task === DEFAULT_TASK ? WEBHOOK_TASK : agent.task,
+      data: data || undefined,
+      id,
+    },
     'queued',
   );
   if (result.status === 'refused')

@@ -4,8 +4,9 @@
  */
 import { type Context, Hono, type MiddlewareHandler } from 'hono';
 import { getCookie, setCookie } from 'hono/cookie';
-import { formatDuration, SECOND } from '../../src/config/duration.ts';
-import { askToLogIn, welcome } from './login-pages.ts';
+import { SECOND } from '../../src/config/duration.ts';
+import type { Language } from '../../src/config/words.ts';
+import { askToLogIn, type Problem, WORDS, welcome } from './login-pages.ts';
 import { changesSomething } from './other-sites.ts';
 import { bearerOf, isSame, LIFE_MS, type Passes } from './passes.ts';
 import { refuse } from './refusal.ts';
@@ -14,7 +15,7 @@ import { bodyUpTo } from './size.ts';
 const MAX_FORM_BYTES = 4096;
 
 const HOW =
-  'Log in first: open the link that `arnes start` printed, or send the contents of data/token as "Authorization: Bearer TOKEN".';
+  'Log in first: open the link that `arnes dashboard` prints, or send the contents of data/token as "Authorization: Bearer TOKEN".';
 const NO_KEY =
   'This browser may look but not change anything: the request lacks its X-Arnes-Key. Log in again at /login.';
 
@@ -23,12 +24,12 @@ function sessionOf(c: Context, passes: Passes): string | undefined {
   return passes.accepts('session', session) ? session : undefined;
 }
 
-const turnAway = (c: Context, problem?: string) =>
+const turnAway = (c: Context, language: Language, problem?: Problem) =>
   c.req.header('Accept')?.includes('text/html')
-    ? askToLogIn(c, problem)
-    : refuse(c, 401, problem ? `${problem} ${HOW}` : HOW, { 'WWW-Authenticate': 'Bearer' });
+    ? askToLogIn(c, language, problem)
+    : refuse(c, 401, problem ? `${WORDS.en[problem]} ${HOW}` : HOW, { 'WWW-Authenticate': 'Bearer' });
 
-export function loginRoutes(passes: Passes): Hono {
+export function loginRoutes(passes: Passes, language: Language): Hono {
   const letIn = (c: Context) => {
     const session = passes.issue('session');
     setCookie(c, passes.cookieName, session, {
@@ -37,28 +38,28 @@ export function loginRoutes(passes: Passes): Hono {
       secure: c.req.header('X-Forwarded-Proto') === 'https',
       maxAge: LIFE_MS.session / SECOND,
     });
-    return welcome(c, passes.keyOf(session));
+    return welcome(c, language, passes.keyOf(session));
   };
   return new Hono()
     .get('/login', (c) => {
       const code = c.req.query('code');
-      if (code === undefined) return turnAway(c);
+      if (code === undefined) return turnAway(c, language);
       if (passes.accepts('code', code)) return letIn(c);
       if (sessionOf(c, passes)) return c.redirect('/');
-      return turnAway(c, `That link is not valid. A link lasts ${formatDuration(LIFE_MS.code)}.`);
+      return turnAway(c, language, 'badLink');
     })
     .post('/login', bodyUpTo(MAX_FORM_BYTES), async (c) => {
       const token = new URLSearchParams(await c.req.text()).get('token') ?? '';
-      return passes.isToken(token.trim()) ? letIn(c) : turnAway(c, 'That is not the token.');
+      return passes.isToken(token.trim()) ? letIn(c) : turnAway(c, language, 'badToken');
     });
 }
 
 export const ownerOnly =
-  (passes: Passes): MiddlewareHandler =>
+  (passes: Passes, language: Language): MiddlewareHandler =>
   async (c, next) => {
     if (passes.isToken(bearerOf(c.req.header('Authorization')))) return next();
     const session = sessionOf(c, passes);
-    if (session === undefined) return turnAway(c);
+    if (session === undefined) return turnAway(c, language);
     if (!changesSomething(c)) return next();
     const [keys, own] = [c.req.header('X-Arnes-Key')?.split(' ', 8) ?? [], passes.keyOf(session)];
     return keys.some((key) => isSame(key, own)) ? next() : refuse(c, 403, NO_KEY);

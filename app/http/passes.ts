@@ -40,6 +40,10 @@ export class Passes {
     return this.#passUntil(kind, Math.floor(this.#clock() + LIFE_MS[kind]).toString(36));
   }
 
+  linkTo(url: string): string {
+    return `${url}/login?code=${this.issue('code')}`;
+  }
+
   accepts(kind: Kind, given: string): boolean {
     const [until = ''] = given.split('.');
     return isSame(given, this.#passUntil(kind, until)) && this.#clock() < Number.parseInt(until, 36);

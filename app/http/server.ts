@@ -30,8 +30,8 @@ const GRACE_MS = 500;
 const OBSTACLES: Record<string, string> = {
   EADDRINUSE: 'the port is taken. Stop what holds it, or change http.port in arnes.yaml; 0 takes a free one',
   EACCES: 'this user may not take that port. Set http.port in arnes.yaml to one above 1023',
-  EADDRNOTAVAIL: 'this machine has no such address. Change http.host in arnes.yaml',
-  ENOTFOUND: 'no address has that name. Change http.host in arnes.yaml',
+  EADDRNOTAVAIL: 'this machine has no such address. Change http.host in arnes.yaml, or ARNES_HTTP_HOST',
+  ENOTFOUND: 'no address has that name. Change http.host in arnes.yaml, or ARNES_HTTP_HOST',
 };
 
 export interface HttpServer extends Service {
@@ -63,9 +63,10 @@ export const startHttp = (view: HubView, passes: Passes, formerPort?: number): P
     const { address, port } = await listen(server, setup, formerPort);
     const crashed = once(server, 'error').then(([error]) => Promise.reject(error));
     services.add({ ended: crashed, stop: () => close(server) });
-    await publishEndpoint(redis, port);
     const reachable = address === '0.0.0.0' || address === '::' ? LOOPBACK : address;
-    return { port, url: `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${port}` };
+    const url = `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${port}`;
+    await publishEndpoint(redis, { port, url });
+    return { port, url };
   });
 
 async function listen(server: Server, { settings, env, log }: Setup, formerPort?: number) {

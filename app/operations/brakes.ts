@@ -20,19 +20,23 @@ import { findRun } from './trace.ts';
 const WORKER_PATIENCE_MS = 5 * SECOND;
 
 /** The agent's runs under way are not stopped. An agent whose file is broken can be paused too. */
-export async function pauseAgent({ redis, setup }: Fleet, typed: string): Promise<string> {
+export async function pauseAgent({ redis, setup }: Fleet, typed: string, by?: string): Promise<string> {
   const agent = knownAgent(setup.roster, typed);
-  await setPaused(redis, agent, true, setup.clock());
+  await setPaused(redis, agent, true, setup.clock(), by);
   return agent;
 }
 
 /** This also closes the agent's breaker, and has its parked runs try again. */
-export async function resumeAgent({ redis, setup, queue }: Fleet, typed: string): Promise<string> {
+export async function resumeAgent(
+  { redis, setup, queue }: Fleet,
+  typed: string,
+  by?: string,
+): Promise<string> {
   const agent = knownAgent(setup.roster, typed, await pausedAgents(redis));
   // While it is still paused, a look at its line marks the scheduled runs that have become too late.
   await queue.wakeNext(agent);
   await Promise.all([
-    setPaused(redis, agent, false, setup.clock()),
+    setPaused(redis, agent, false, setup.clock(), by),
     resetBreaker(redis, agentBreaker(agent)),
   ]);
   await queue.unpark(agent);
@@ -40,7 +44,7 @@ export async function resumeAgent({ redis, setup, queue }: Fleet, typed: string)
 }
 
 /** Gives the run once it has ended. It may have ended in another way just before the cancellation reached it. */
-export async function cancelRun(fleet: Fleet, prefix: string): Promise<Run> {
+export async function cancelRun(fleet: Fleet, prefix: string, by?: string): Promise<Run> {
   const { redis, history, queue } = fleet;
   const runId = await findRun(history, prefix);
   const [admitted] = await history.journal(runId);
@@ -48,7 +52,7 @@ export async function cancelRun(fleet: Fleet, prefix: string): Promise<Run> {
     throw new UsageError(
       `${runId} is a researcher. Cancel the run that it works for, ${admitted.parent.runId}.`,
     );
-  const marked = await markCancelled(redis, runId, fleet.setup.clock());
+  const marked = await markCancelled(redis, runId, fleet.setup.clock(), by);
   let run = await history.follow(runId, AbortSignal.abort());
   if (!marked) throw new Obstacle(`Run ${runId} has already ended, as ${run.outcome}.`);
 

@@ -87,7 +87,7 @@ export async function startHub(setup: Setup, hurry?: AbortSignal): Promise<Hub> 
       return server.url;
     },
     get loginUrl() {
-      return `${server.url}/login?code=${passes.issue('code')}`;
+      return passes.linkTo(server.url);
     },
     tree,
     ended: root.ended,

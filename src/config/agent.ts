@@ -61,6 +61,8 @@ export interface Agent {
 }
 
 export const DEFAULT_TASK = 'Do your scheduled work, as your instructions describe it.';
+export const WEBHOOK_TASK =
+  'A webhook has sent the data that follows. Deal with it as your instructions describe.';
 
 const JUDGED_SHARE = 0.1;
 

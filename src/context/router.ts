@@ -1,5 +1,5 @@
 /** Which of many tools a run is shown. This saves tokens and is no permission: a tool that is not shown can still be called. */
-import { DEFAULT_TASK } from '../config/agent.ts';
+import { DEFAULT_TASK, WEBHOOK_TASK } from '../config/agent.ts';
 import type { Route } from '../config/words.ts';
 import type { Thread } from '../journal/events.ts';
 import { sentencesOf } from '../memory/sentences.ts';
@@ -40,7 +40,9 @@ export function chooseTools(
   // "Yes, do it" names nothing. What it agrees to is in the turn before.
   const forLastTurn = last ? matchTools(`${last.task}\n${last.answer}`, catalogue) : [];
   const scored = rank(task, catalogue);
-  const forTask = task === DEFAULT_TASK ? [] : scored.flatMap(({ name, isMatch }) => (isMatch ? name : []));
+  const forTask = [DEFAULT_TASK, WEBHOOK_TASK].includes(task)
+    ? []
+    : scored.flatMap(({ name, isMatch }) => (isMatch ? name : []));
   const ranking = scored.map(({ name }) => name);
   const staples = staplesOf(forTask, ranking);
   const forInstructions = matchTools(instructions, catalogue);

@@ -29,11 +29,18 @@ export async function setHalt(
 
 export const pausedAgents = (redis: Redis): Promise<string[]> => redis.smembers(keys.paused);
 
-export async function setPaused(redis: Redis, agent: string, paused: boolean, now: number): Promise<void> {
+export async function setPaused(
+  redis: Redis,
+  agent: string,
+  paused: boolean,
+  now: number,
+  by?: string,
+): Promise<void> {
   await turn(redis, [paused ? 'SADD' : 'SREM', keys.paused, agent], {
     at: now,
     type: paused ? 'pause' : 'resume',
     agent,
+    by,
   });
 }
 
@@ -53,11 +60,12 @@ export async function markCancelled(
   redis: Redis,
   runId: string,
   now: number,
+  by?: string,
 ): Promise<{ outsideJobId?: string } | undefined> {
   const job = await cancelScript(
     redis,
     { ...keys, live: keys.live(runId) },
-    { runId, entry: storedEntry({ at: now, type: 'cancel', runId }) },
+    { runId, entry: storedEntry({ at: now, type: 'cancel', runId, by }) },
   );
   return typeof job === 'string' ? { outsideJobId: job || undefined } : undefined;
 }

@@ -5,15 +5,19 @@ import { parseJson } from '../system/text.ts';
 import type { Redis } from './connection.ts';
 import { keys } from './keys.ts';
 
-const endpointSchema = z.object({ port: z.int(), addresses: z.array(z.string()) });
+const endpointSchema = z.object({
+  port: z.int(),
+  url: z.string().optional(),
+  addresses: z.array(z.string()),
+});
 
 export type Endpoint = z.infer<typeof endpointSchema>;
 
 export const interfaceAddresses = (): string[] =>
   Object.values(networkInterfaces()).flatMap((faces = []) => faces.map(({ address }) => address));
 
-export async function publishEndpoint(redis: Redis, port: number): Promise<void> {
-  await redis.hset(keys.meta, 'http', JSON.stringify({ port, addresses: interfaceAddresses() }));
+export async function publishEndpoint(redis: Redis, served: { port: number; url: string }): Promise<void> {
+  await redis.hset(keys.meta, 'http', JSON.stringify({ ...served, addresses: interfaceAddresses() }));
 }
 
 export const readEndpoint = async (redis: Redis): Promise<Endpoint | undefined> =>

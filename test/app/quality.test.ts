@@ -280,7 +280,7 @@ test('a chart that keeps past days equals one that does not, whatever was charte
   expect(await runsIn(3, { now: Date.parse('2027-03-02T12:00Z') })).toBe('113');
   expect([await runsIn(3), await runsIn(5), await runsIn(3)]).toEqual(['210', '11210', '210']);
   expect(await runsIn(5, { agent: 'b' })).toBe('00000');
-  expect([...kept.keys()].toSorted()).toEqual(['2027-03-01', '2027-03-02', '2027-03-03']);
+  expect(new Set(kept.keys())).toEqual(new Set(['2027-03-01', '2027-03-02', '2027-03-03']));
 
   await fleet.run('a', 'look');
   expect(await runsIn(5)).toBe('11220');

@@ -1,4 +1,6 @@
+import { existsSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { halt, unhalt } from '../../app/operations/halt.ts';
 import { calls, gate, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome } from '../support/home.ts';
 
@@ -124,4 +126,25 @@ test('a bad request gets a 4xx answer that names its cause, and reading writes n
       return (await changes()) - before;
     })
     .toBe(0);
+});
+
+test('while Redis is away only a halt is taken, and an unhalt that was kept waiting does not lift a later halt', async () => {
+  const { home, fleet, send } = await start();
+  const { redis } = fleet;
+  redis.disconnect();
+  for (const line of ['POST unhalt', 'POST agents/a/trigger', 'GET status'])
+    expect(await send(line)).toEqual([503, { error: expect.stringContaining('Redis does not answer') }]);
+  expect([await send('POST halt'), existsSync(home.stop)]).toEqual([[200, { halted: true }], true]);
+  await redis.connect();
+
+  const again = { 'the STOP file': () => utimesSync(home.stop, 1, 1), 'a command': () => halt(redis, 0) };
+  for (const [name, haltAgain] of Object.entries(again)) {
+    const lifting = unhalt(redis, home, 0).catch(String);
+    await haltAgain();
+    expect([await lifting, existsSync(home.stop)], name).toEqual([
+      expect.stringContaining('stays halted'),
+      true,
+    ]);
+  }
+  expect([await send('POST unhalt'), existsSync(home.stop)]).toEqual([[200, { halted: false }], false]);
 });

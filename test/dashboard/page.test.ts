@@ -211,6 +211,9 @@ describe.skipIf(whyNoChromium())("the dashboard's page, in Chromium", () => {
     await see('No hay nada en la memoria.');
     expect(faults).toEqual([]);
 
+    await page.evaluate(() => localStorage.setItem('arnes-key', "another port's"));
+    await insist('Detener');
+    await see('puede mirar pero no actuar', page.getByRole('alert'));
     await page.context().clearCookies();
     await wake();
     await see('Tu sesión ha caducado.', page.getByRole('alert'));

@@ -14,7 +14,11 @@ test('Bull Board shows the queues, links to nothing outside, and changes nothing
   });
   const runId = await begin('a');
   const approval = await askedBy(runId);
-  await hub.fleet.queue.bull.add('later', { agent: 'a', task: 'a-well-kept-secret' }, { delay: 3_600_000 });
+  await hub.fleet.queue.bull.add(
+    'later',
+    { agent: 'a', task: 'a-well-kept-secret' },
+    { jobId: 'a-well-kept-secret', delay: 3_600_000 },
+  );
 
   for (const path of ['/queues', '/queues/', '/queues/queue/runs']) {
     const response = await request(path);
@@ -41,6 +45,7 @@ test('Bull Board shows the queues, links to nothing outside, and changes nothing
   ]);
   const before = await shown();
   expect(before[0].jobs.map(({ data }) => data)).toContainEqual({ agent: 'a', task: '[secret]' });
+  expect(JSON.stringify(before)).not.toContain('well-kept');
 
   const routes = await routesOf(hub, { queueName: 'runs', jobId: `run-${runId}`, queueStatus: 'delayed' });
   const changing = routes.filter(([method, path]) => path.startsWith('/queues/api') && method !== 'GET');

@@ -14,7 +14,7 @@ import { send } from './client.ts';
 
 const SECRETS = {
   triage: 'the secret of triage',
-  señal: 'the secret of the other',
+  señal: 'la contraseña de la otra',
   gone: 'the secret of nobody',
 };
 const bearer = (secret) => ({ Authorization: `Bearer ${secret}` });
@@ -183,4 +183,33 @@ test('`check` passes the examples of the manual, and names what is wrong with ot
     expect(await problems(settings, { 'data/token': 'a-token-of-my-own\n' })).toEqual([
       expect.stringMatching(problem),
     ]);
+});
+
+test("a sender at a wrong address is not told to send the owner's token", async () => {
+  const { hub } = await hooked();
+  const headers = { Host: 'tunnel.example', ...bearer(SECRETS.triage) };
+  for (const [method, path] of [
+    ['POST', '/hooks/triage/'],
+    ['GET', '/hooks/triage'],
+    ['POST', '/hooks'],
+  ]) {
+    const { status, text } = await send(hub.url, path, { method, headers });
+    expect([status, /POST \/hooks\/AGENT/.test(text), /data\/token|names/.test(text)]).toEqual([
+      401,
+      true,
+      false,
+    ]);
+  }
+  expect((await send(hub.url, '/health', { headers })).status).toBe(200);
+});
+
+test('a secret in Spanish works as curl sends it, and an agent with no task is pointed to the data', async () => {
+  const { post, admitted } = await hooked();
+  const asSent = Buffer.from(SECRETS.señal).toString('latin1');
+  const accepted = await post(
+    Buffer.from('x'),
+    { ...bearer(asSent), 'Content-Encoding': 'Identity' },
+    'señal',
+  );
+  expect((await admitted(accepted)).task).toContain('A webhook has sent the data');
 });

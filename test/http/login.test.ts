@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { DAY, HOUR } from '../../src/config/duration.ts';
+import { cliOf } from '../support/cli.ts';
 import { startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome } from '../support/home.ts';
 import { logIn, send } from './client.ts';
@@ -86,7 +87,7 @@ test('a browser logs in by the link for an hour, or by the token, and stays in f
   const old = link.slice(hub.url.length);
   expect(await asBrowser(old)).toMatchObject({
     status: 401,
-    text: expect.stringContaining('A link lasts 1h.'),
+    text: expect.stringContaining('A link lasts an hour.'),
   });
   expect((await asBrowser(old, { Cookie })).headers).toMatchObject({ location: '/' });
   const prolonged = old.replace(/=\w+\./, '=zzzzzzzzz.');
@@ -175,4 +176,23 @@ test('the token is private, lasts, stays secret, and is replaced if its file is 
   expect((await third.request('/metrics')).status).toBe(200);
   expect(third.logged.map(({ msg }) => msg).join()).toContain('was empty or damaged');
   expect((await logIn(third.hub.loginUrl)).Cookie.split('=')[0]).not.toBe(Cookie.split('=')[0]);
+});
+
+test("`arnes dashboard` gives a fresh link while a hub runs, and the login speaks the fleet's language", async () => {
+  const home = makeHome({ 'arnes.yaml': 'language: es', 'agents/a.md': agentFile() });
+  const { hub, stop } = await startFleet(home, { script: [] });
+  const cli = cliOf(home);
+
+  const { url, loginUrl } = await cli.json('dashboard');
+  const { Cookie } = await logIn(loginUrl);
+  expect([url, (await send(url, '/api/status', { headers: { Cookie } })).status]).toEqual([hub.url, 200]);
+  expect((await send(url, '/login?code=old', { headers: { Accept: 'text/html' } })).text).toMatch(
+    /lang="es".*Ese enlace no es válido/s,
+  );
+
+  await stop();
+  expect(await cli.arnes('dashboard')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('arnes start'),
+  });
 });

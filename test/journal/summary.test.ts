@@ -30,10 +30,9 @@ test('a summary is read back as it was written, also after a clock that went bac
   });
 
   fc.assert(
-    fc.property(
-      summaries,
-      (summary) => void expect(readSummary(summaryText(summary), summary)).toEqual(summary),
-    ),
+    fc.property(summaries, (summary) => {
+      expect(readSummary(summaryText(summary), summary)).toEqual(summary);
+    }),
     { seed: 6 },
   );
 });

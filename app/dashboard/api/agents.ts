@@ -5,7 +5,7 @@ import { pauseAgent, resumeAgent } from '../../operations/brakes.ts';
 import { compare } from '../../operations/compare.ts';
 import type { HubView } from '../../operations/fleet.ts';
 import { trigger } from '../../operations/submit.ts';
-import { found } from './request.ts';
+import { BY, found } from './request.ts';
 
 export function agentRoutes({ fleet }: HubView): Hono {
   const { admissions, history, setup } = fleet;
@@ -14,10 +14,10 @@ export function agentRoutes({ fleet }: HubView): Hono {
     .get('/:agent', async (c) => c.json(agentProfile(setup.roster, await known(c.req.param('agent')))))
     .get('/:agent/versions', async (c) => c.json(await compare(history, await known(c.req.param('agent')))))
     .post('/:agent/pause', async (c) =>
-      c.json({ agent: await found(() => pauseAgent(fleet, c.req.param('agent'))), paused: true }),
+      c.json({ agent: await found(() => pauseAgent(fleet, c.req.param('agent'), BY)), paused: true }),
     )
     .post('/:agent/resume', async (c) =>
-      c.json({ agent: await found(() => resumeAgent(fleet, c.req.param('agent'))), paused: false }),
+      c.json({ agent: await found(() => resumeAgent(fleet, c.req.param('agent'), BY)), paused: false }),
     )
     .post('/:agent/trigger', async (c) => {
       const agent = await known(c.req.param('agent'));

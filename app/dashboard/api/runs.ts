@@ -5,7 +5,7 @@ import type { HubView } from '../../operations/fleet.ts';
 import { rateRun } from '../../operations/rate.ts';
 import { timelineOf, tracedCall } from '../../operations/timeline.ts';
 import { findRun, traceRun } from '../../operations/trace.ts';
-import { agentName, bodyOf, found, queryOf, wholeNumber } from './request.ts';
+import { agentName, BY, bodyOf, found, queryOf, wholeNumber } from './request.ts';
 
 const listing = z.strictObject({ agent: agentName.optional(), limit: wholeNumber(1000).default(20) });
 const rating = z.strictObject({ score: z.number(), why: z.string().optional() });
@@ -24,7 +24,7 @@ export function runRoutes({ fleet }: HubView): Hono {
       const { run, step, call } = c.req.param();
       return c.json(await found(() => tracedCall(history, run, { step: Number(step), call: Number(call) })));
     })
-    .post('/:run/cancel', async (c) => c.json(await cancelRun(fleet, await known(c.req.param('run')))))
+    .post('/:run/cancel', async (c) => c.json(await cancelRun(fleet, await known(c.req.param('run')), BY)))
     .post('/:run/rate', async (c) => {
       const given = await bodyOf(c, rating);
       return c.json(await rateRun(fleet, await known(c.req.param('run')), given));

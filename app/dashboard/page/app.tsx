@@ -9,6 +9,7 @@ import { LiveStatus, PACE, useLive } from './live.ts';
 import { Notices } from './parts/action.tsx';
 import { KillSwitch } from './parts/kill-switch.tsx';
 import { Empty } from './parts/layout.tsx';
+import { canAct } from './request.ts';
 import { AgentView } from './views/agent.tsx';
 import { ApprovalsView } from './views/approvals.tsx';
 import { ChartsView } from './views/charts.tsx';
@@ -21,7 +22,7 @@ import { say } from './words/say.ts';
 
 function viewAt([section = 'fleet', name]: string[]): VNode {
   if (section === 'fleet') return <FleetView />;
-  if (section === 'agents' && name) return <AgentView name={name} />;
+  if (section === 'agents' && name) return <AgentView name={name.normalize()} />;
   if (section === 'approvals') return <ApprovalsView />;
   if (section === 'runs') return name ? <RunView runId={name} /> : <RunsView />;
   if (section === 'charts') return <ChartsView agent={name} />;
@@ -88,12 +89,17 @@ function Navigation({ current, approvals }: { current: string; approvals: number
 
 function Connection() {
   const { failure, readAt } = useContext(LiveStatus);
-  if (!failure) return null;
+  const logIn = <a href={`/login${location.hash}`}>{say.logIn}</a>;
+  if (!failure)
+    return canAct() ? null : (
+      <p class="notice" data-tone="bad" role="alert">
+        {say.onlyLooks} {logIn}
+      </p>
+    );
   return (
     <p class="notice" data-tone="bad" role="alert">
       {failure.kind === 'unreachable' ? say.unreachable : failure.message}{' '}
-      {readAt !== undefined && say.asOf(clockTime(readAt))}{' '}
-      {failure.kind === 'lapsed' && <a href={`/login${location.hash}`}>{say.logIn}</a>}
+      {readAt !== undefined && say.asOf(clockTime(readAt))} {failure.kind === 'lapsed' && logIn}
     </p>
   );
 }

@@ -8,7 +8,7 @@ import { type Failure, now } from './request.ts';
 
 export const PACE = { quick: 2 * SECOND, easy: 5 * SECOND, calm: 15 * SECOND, slow: 60 * SECOND };
 
-/** The wait after an answer is at least so many times what the answer took, which bounds the load on a slow hub. */
+/** A wait is at least so many times the quicker of the last two answers. That spares a slow hub, and one hiccup stalls nothing. */
 const REST_RATIO = 10;
 
 export interface Live<Value> {
@@ -40,7 +40,7 @@ export function useLive<Value>(
 
   useEffect(() => {
     let timer: number | undefined;
-    let latest = 0;
+    let [latest, lastTookMs] = [0, 0];
     const drop = (): number => {
       clearTimeout(timer);
       return ++latest;
@@ -52,7 +52,9 @@ export function useLive<Value>(
       const reply = await source.read();
       if (turn !== latest) return;
       setLive((was) => (reply.ok ? { value: reply.value, readAt: now() } : { ...was, failure: reply }));
-      const restMs = Math.min(PACE.slow, REST_RATIO * (performance.now() - began));
+      const tookMs = performance.now() - began;
+      const restMs = Math.min(PACE.slow, REST_RATIO * Math.min(tookMs, lastTookMs));
+      lastTookMs = tookMs;
       const paceMs = (value: Value): number => (typeof pace === 'number' ? pace : pace(value));
       timer = window.setTimeout(start, reply.ok ? Math.max(restMs, paceMs(reply.value)) : PACE.easy);
     };

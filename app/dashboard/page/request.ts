@@ -21,15 +21,19 @@ let skewMs = 0;
 /** By the hub's clock, which sets the deadlines. */
 export const now = (): number => Date.now() + skewMs;
 
+/** The cookie only reads. The login leaves this key, which lets a page change things. Each port has its own. */
+const KEY = 'arnes-key';
+
+export const canAct = (): boolean => localStorage.getItem(KEY) !== null;
+
 export async function request<Value>(method: string, path: string, body?: object): Promise<Reply<Value>> {
   try {
     const response = await fetch(`/api/${path}`, {
       method,
-      // The cookie only reads. The login has left this key, which lets a page change things.
       headers:
         method === 'GET'
           ? {}
-          : { 'Content-Type': 'application/json', 'X-Arnes-Key': localStorage.getItem('arnes-key') ?? '' },
+          : { 'Content-Type': 'application/json', 'X-Arnes-Key': localStorage.getItem(KEY) ?? '' },
       body: body && JSON.stringify(body),
       signal: AbortSignal.timeout(PATIENCE_MS),
     });
@@ -45,7 +49,10 @@ function replyOf<Value>({ ok, status }: Response, json: unknown): Reply<Value> {
   if (ok && json !== undefined) return { ok, value: json as Value };
   if (status === 401) return { ok: false, kind: 'lapsed', message: say.lapsed };
   // What is not the hub's JSON comes from a proxy in front of it.
-  return isRecord(json) && typeof json.error === 'string'
-    ? { ok: false, kind: 'refused', message: json.error }
-    : { ok: false, kind: 'unreachable', message: say.noAnswer };
+  if (!isRecord(json) || typeof json.error !== 'string')
+    return { ok: false, kind: 'unreachable', message: say.noAnswer };
+  if (status !== 403 || !json.error.includes('X-Arnes-Key'))
+    return { ok: false, kind: 'refused', message: status === 503 ? say.storeAway : json.error };
+  localStorage.removeItem(KEY);
+  return { ok: false, kind: 'lapsed', message: say.lapsed };
 }

@@ -2,7 +2,7 @@ import { useContext } from 'preact/hooks';
 import { actions } from '../api.ts';
 import { LiveStatus } from '../live.ts';
 import { say } from '../words/say.ts';
-import { AskingButton, useAction } from './action.tsx';
+import { AskingButton, tell, useAction } from './action.tsx';
 
 export function KillSwitch() {
   const halted = useContext(LiveStatus).value?.halted ?? false;
@@ -16,7 +16,7 @@ export function KillSwitch() {
         look={halted ? undefined : 'danger'}
         question={question}
         isIdle={isBusy}
-        onPress={() => act(halted ? actions.unhalt : actions.halt)}
+        onPress={() => (halted ? act(actions.unhalt) : act(actions.halt, () => tell(say.haltTaken)))}
       >
         {effect}
       </AskingButton>

@@ -15,6 +15,8 @@ export const en = {
   offline: 'Offline',
   noAnswer: 'The hub does not answer.',
   unreachable: 'The hub cannot be reached. This page keeps trying.',
+  storeAway: 'The hub is up, but its Redis does not answer. Only Halt works now.',
+  onlyLooks: 'At this address, this browser can look but not act.',
   lapsed: 'Your login has lapsed.',
   asOf: (time: string) => `What you see is from ${time}.`,
   logIn: 'Log in again',
@@ -53,6 +55,7 @@ export const en = {
   routes: { interactive: 'interactive', queued: 'queued', scheduled: 'scheduled' },
 
   halted: 'Halted',
+  haltTaken: 'The fleet is halted.',
   halt: {
     label: 'Halt',
     question: 'Halt the whole fleet?',
@@ -101,6 +104,7 @@ export const en = {
     tools: 'tools',
     skills: 'skills',
     settings: 'settings',
+    judge: 'judge',
   },
   doneShare: 'Done',
   median: 'Median',

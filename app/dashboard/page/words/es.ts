@@ -17,6 +17,8 @@ export const es: typeof en = {
   offline: 'Sin conexión',
   noAnswer: 'El hub no responde.',
   unreachable: 'No se puede contactar con el hub. Esta página sigue intentándolo.',
+  storeAway: 'El hub está en marcha, pero su Redis no responde. Ahora solo funciona Detener.',
+  onlyLooks: 'En esta dirección, este navegador puede mirar pero no actuar.',
   lapsed: 'Tu sesión ha caducado.',
   asOf: (time) => `Lo que ves es de las ${time}.`,
   logIn: 'Volver a entrar',
@@ -55,6 +57,7 @@ export const es: typeof en = {
   routes: { interactive: 'interactiva', queued: 'encolada', scheduled: 'programada' },
 
   halted: 'Detenida',
+  haltTaken: 'La flota está detenida.',
   halt: {
     label: 'Detener',
     question: '¿Detener toda la flota?',
@@ -103,6 +106,7 @@ export const es: typeof en = {
     tools: 'herramientas',
     skills: 'habilidades',
     settings: 'ajustes',
+    judge: 'juez',
   },
   doneShare: 'Hechas',
   median: 'Mediana',
