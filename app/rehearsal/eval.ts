@@ -125,7 +125,7 @@ async function evaluateAgent(
     const earlier = accepted.get(one.name);
     const before = earlier?.digest === digest(one) ? earlier : undefined;
     const standing = standingOf(tries, repeat, accept && before ? { ...before, steps: Infinity } : before);
-    if (standing.status === 'passed' && standing.steps !== null) {
+    if (standing.status === 'passed' && standing.steps !== null && !tries.some(({ fellBack }) => fellBack)) {
       const steps = stepsToKeep(standing.steps, accept ? undefined : before);
       accepted.set(one.name, { name: one.name, digest: digest(one), at: clock(), version, makeup, steps });
     }
@@ -143,7 +143,9 @@ async function evaluateAgent(
   }
 
   const selection = selectionOf(cases.filter((_, index) => chosen[index]?.expect.tools.length));
-  const isWhole = chosen.length === all.length && cases.every(({ status }) => status !== 'unknown');
+  const isFair = ({ status, tries }: CaseReport): boolean =>
+    status !== 'unknown' && !tries.some(({ fellBack }) => fellBack);
+  const isWhole = chosen.length === all.length && cases.every(isFair);
   const last = {
     at: clock(),
     version,
@@ -166,7 +168,7 @@ function selectionOf(cases: CaseReport[]): Selection {
   const told = cases
     .map(({ tries }) => tries.filter(({ trouble }) => trouble === null))
     .filter((tries) => tries.length > 0);
-  const where = (holds: 'shown' | 'called'): number =>
+  const where = (holds: 'shownExpected' | 'calledExpected'): number =>
     told.filter((tries) => isMost(tries.filter((trial) => trial[holds]).length, tries.length)).length;
-  return { cases: told.length, shown: where('shown'), called: where('called') };
+  return { cases: told.length, shown: where('shownExpected'), called: where('calledExpected') };
 }

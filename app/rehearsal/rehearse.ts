@@ -98,6 +98,11 @@ function watch(
 /** The model's own words, or the harness's for want of them. */
 export const answerGiven = (run: RunState): string => answerOf(run)?.text.trim() ?? run.ended?.output ?? '';
 
+/** Those that replied. */
+export const modelsOf = ({ steps }: RunState): string[] => [
+  ...new Set(steps.map(({ reply }) => reply.model)),
+];
+
 /**
  * What went against the run that is not its agent's doing: a provider that is down or shut, a halt, or the day's money.
  * A run that fell back for such a cause is not the agent at its best either.

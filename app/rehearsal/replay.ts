@@ -13,7 +13,7 @@ import { isAid, wasRefused } from './canned.ts';
 import { type Departure, departureOf } from './departure.ts';
 import { agentToRehearse } from './readiness.ts';
 import { playBack, type Source } from './recording.ts';
-import { answerGiven, rehearse, troubleOf } from './rehearse.ts';
+import { answerGiven, modelsOf, rehearse, troubleOf } from './rehearse.ts';
 import { keysFor } from './same-call.ts';
 
 export interface ShownCall {
@@ -46,6 +46,8 @@ export interface Replay {
   departure: Departure | null;
   /** How many calls got no result, since the record has none. */
   unrecorded: number;
+  /** A model other than the first replied, whatever the cause. */
+  fellBack: boolean;
   /** An outage, a halt or a spent budget that the replay met. */
   trouble: string | null;
 }
@@ -99,6 +101,7 @@ export async function replayRun(
     replayed,
     departure: departureOf(recorded, run, keyOf) ?? null,
     unrecorded: replayed.steps.flatMap(({ calls }) => calls).filter(({ from }) => from === 'nothing').length,
+    fellBack: replayed.models.some((one) => one !== agent.models[0]),
     trouble: troubleOf(run) ?? null,
   };
 }
@@ -111,7 +114,7 @@ function sideOf(
   const { ended, steps } = run;
   return {
     version,
-    models: [...new Set(steps.map(({ reply }) => reply.model))],
+    models: modelsOf(run),
     outcome: ended?.outcome ?? null,
     reason: ended?.reason ?? null,
     detail: ended?.detail ?? null,

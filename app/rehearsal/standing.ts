@@ -11,21 +11,25 @@ export const isClearlyMore = (steps: number, than: number): boolean =>
 export interface Standing {
   status: Status;
   why: string[];
-  /** Of the tries that could be told. */
-  passed: number;
-  told: number;
-  /** The median of the tries that passed. */
+  /** The tries that met no trouble, and those of them that passed. */
+  triesCounted: number;
+  triesPassed: number;
+  /** The median of the tries that passed; on the agent's first model, if any did. */
   steps: number | null;
 }
 
 export const isMost = (some: number, all: number): boolean => some * 2 > all;
 
+const medianSteps = (trials: readonly Trial[]): number | undefined =>
+  trials.map(({ steps }) => steps).toSorted((a, b) => a - b)[(trials.length - 1) >> 1];
+
 /** A case passes if most of its tries do, and none calls a forbidden tool. `before` is for this very case, unedited. */
 export function standingOf(trials: readonly Trial[], repeat: number, before?: Accepted): Standing {
   const told = trials.filter(({ trouble }) => trouble === null);
   const good = told.filter(({ flaws }) => flaws.length === 0);
-  const steps = good.map((trial) => trial.steps).toSorted((a, b) => a - b)[(good.length - 1) >> 1] ?? null;
-  const counts = { passed: good.length, told: told.length, steps };
+  const own = good.filter(({ fellBack }) => !fellBack);
+  const steps = medianSteps(own) ?? medianSteps(good) ?? null;
+  const counts = { triesCounted: told.length, triesPassed: good.length, steps };
   const flaws = [...new Set(told.flatMap((trial) => trial.flaws))];
 
   // A try that could not be told, or was not made, might have passed.
@@ -38,7 +42,7 @@ export function standingOf(trials: readonly Trial[], repeat: number, before?: Ac
       why: [...new Set(trials.flatMap(({ trouble }) => trouble ?? []))],
       ...counts,
     };
-  return before && isClearlyMore(steps, before.steps)
+  return before && own.length > 0 && isClearlyMore(steps, before.steps)
     ? { status: 'worse', why: [`it takes ${steps} steps, and took ${before.steps}`], ...counts }
     : { status: 'passed', why: flaws, ...counts };
 }

@@ -3,14 +3,14 @@
 import type { Case } from '../../src/config/cases.ts';
 import { matcherOfAny } from '../../src/config/patterns.ts';
 import type { Outcome } from '../../src/config/words.ts';
-import type { Thread } from '../../src/journal/events.ts';
 import { allCalls, answerOf, type RunState } from '../../src/journal/fold.ts';
 import { roundUsd } from '../../src/journal/run.ts';
 import { count, tally } from '../../src/system/text.ts';
 import { flawIn } from '../../src/validators/checks.ts';
+import { threadOf } from '../evals/cases.ts';
 import { type Canned, gotThrough, inOrder, isAid, noResult } from './canned.ts';
 import { judgeAnswer } from './case-judge.ts';
-import { answerGiven, rehearse, type Stage, troubleOf } from './rehearse.ts';
+import { answerGiven, modelsOf, rehearse, type Stage, troubleOf } from './rehearse.ts';
 import { hasArguments } from './same-call.ts';
 
 export interface Trial {
@@ -20,14 +20,17 @@ export interface Trial {
   trouble: string | null;
   calledForbidden: boolean;
   /** Whether all the expected tools were shown from the start, and whether all were called. */
-  shown: boolean;
-  called: boolean;
+  shownExpected: boolean;
+  calledExpected: boolean;
+  /** Those that replied, and whether any of them is not the agent's first. */
+  models: string[];
+  fellBack: boolean;
   outcome: Outcome | null;
   steps: number;
   costUsd: number;
   calls: { tool: string; args: unknown }[];
   /** The tools that were called with no result in the case. */
-  unanswered: string[];
+  withoutResult: string[];
   answer: string;
 }
 
@@ -50,17 +53,6 @@ function cannedIn({ results }: Case): (run: RunState, callId: string) => Canned 
   });
 }
 
-const threadOf = ({ thread }: Case): Thread | undefined =>
-  thread.length === 0
-    ? undefined
-    : {
-        turns: thread.map((turn) => ({
-          ...turn,
-          calls: turn.calls.map((call) => ({ ...call, reason: '' })),
-        })),
-        shown: [],
-      };
-
 export async function tryCase(one: Case, stage: Stage): Promise<Trial> {
   const { route, task, data, at, expect } = one;
   const memory = one.memory.map((text) => ({ text }));
@@ -78,15 +70,18 @@ export async function tryCase(one: Case, stage: Stage): Promise<Trial> {
   const criteria = flaws.length === 0 ? expect.answer.flatMap(({ judge }) => judge ?? []) : [];
   const judged = await judgeAnswer(run, criteria, stage);
   if (judged.flaw) flaws.push(judged.flaw);
+  const models = modelsOf(run);
   return {
     flaws,
     trouble: judged.trouble ?? (flaws.length > 0 || !answerOf(run) ? troubleOf(run) : undefined) ?? null,
     ...selection,
+    models,
+    fellBack: models.some((name) => name !== stage.agent.models[0]),
     outcome: run.ended?.outcome ?? null,
     steps: run.steps.length,
     costUsd: roundUsd(run.costUsd + judged.costUsd),
     calls: calls.map(({ tool, args, unparsed }) => ({ tool, args: unparsed ?? args })),
-    unanswered: calls.filter(({ result }) => result?.text === UNCANNED.text).map(({ tool }) => tool),
+    withoutResult: calls.filter(({ result }) => result?.text === UNCANNED.text).map(({ tool }) => tool),
     answer,
   };
 }
@@ -95,7 +90,7 @@ export async function tryCase(one: Case, stage: Stage): Promise<Trial> {
 function holdCalls(
   run: RunState,
   { tools, forbidden, maxSteps, outcome }: Case['expect'],
-): Pick<Trial, 'flaws' | 'calledForbidden' | 'shown' | 'called'> {
+): Pick<Trial, 'flaws' | 'calledForbidden' | 'shownExpected' | 'calledExpected'> {
   const { prepared, routed, ended, steps } = run;
   const calls = allCalls(run);
   const shown = [...((routed ?? prepared)?.tools ?? []), ...(prepared?.aids ?? [])].map(({ name }) => name);
@@ -124,7 +119,7 @@ function holdCalls(
   return {
     flaws,
     calledForbidden: banned.length > 0,
-    shown: tools.every((tool) => shown.includes(tool)),
-    called: missed.length === 0,
+    shownExpected: tools.every((tool) => shown.includes(tool)),
+    calledExpected: missed.length === 0,
   };
 }

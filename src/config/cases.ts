@@ -60,7 +60,12 @@ const check = fields(checkFields).refine(
 );
 
 const expectation = fields({
-  tools: oneOrMany(text).default([]),
+  tools: oneOrMany(
+    text.refine(
+      (name) => !name.includes('*'),
+      "expected a tool's whole name; only `forbidden` takes patterns",
+    ),
+  ).default([]),
   forbidden: oneOrMany(text).default([]),
   maxSteps: z.int().min(1, 'must be at least 1, since the answer is a step').optional(),
   outcome: z.enum(['done', 'partial', 'failed']).default('done'),

@@ -35,6 +35,7 @@ test.each([
     '1: 0.expect.forbidden: ab is expected too',
   ],
   ['- { name: x, task: y, data: &d [*d] }', '1: an alias stands inside its own anchor'],
+  ['- { name: x, task: y, expect: { tools: ["a*"] } }', "1: 0.expect.tools.0: expected a tool's whole name"],
   ['name: x', '1: expected a list of cases'],
 ])('a mistake in a case is named with its line: %j', (source, message) => {
   const { problems } = readCases(makeHome({ 'evals/a.yaml': source }), 'a');
@@ -81,6 +82,6 @@ test("the router shows the expected tools of each of the example's cases, and of
   const { agents } = await evaluate(fleet.hub.fleet, { signal });
   const cases = agents.flatMap((agent) => agent.cases);
   expect(cases).toHaveLength(18);
-  expect(cases.filter(({ tries }) => !tries[0].shown).map(({ name }) => name)).toEqual([]);
+  expect(cases.filter(({ tries }) => !tries[0].shownExpected).map(({ name }) => name)).toEqual([]);
   expect(fleet.logged.filter(({ msg }) => msg.startsWith('evals/'))).toEqual([]);
 });

@@ -1,11 +1,12 @@
-import { statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { stringify } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { readCases } from '../../app/evals/cases.ts';
-import { lastEval } from '../../app/evals/results.ts';
+import { lastEval, readKept } from '../../app/evals/results.ts';
 import { evaluate } from '../../app/rehearsal/eval.ts';
 import { saveCase } from '../../app/rehearsal/save-case.ts';
 import { seedMemory } from '../../app/scratch/seeds.ts';
+import { ROOT } from '../support/cli.ts';
 import { cliHome } from '../support/cli-home.ts';
 import { calls, startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome } from '../support/home.ts';
@@ -162,7 +163,7 @@ test('each kind of expectation can fail, and says how', async () => {
       ],
     },
     { status: 'failed', why: ['a judge gave the answer 2 of 5: Curt.'] },
-    { status: 'passed', why: [], tries: [{ unanswered: ['send'] }] },
+    { status: 'passed', why: [], tries: [{ withoutResult: ['send'] }] },
   ]);
   expect(home.lines('ledger')).toEqual([]);
   await expect(run({ case: 'caned' })).rejects.toThrow('unknown case "caned"; did you mean "canned"?');
@@ -173,8 +174,12 @@ test('with --repeat most tries decide, but one forbidden call is too many', asyn
   const { first } = await desk([{ ...RAIN, expect: { tools: 'weather', forbidden: 'send' } }], ({ step }) =>
     step === 0 ? calls([tools.shift()]) : 'No.',
   );
-  expect(await first({ repeat: 3 })).toMatchObject({ status: 'passed', passed: 2, told: 3 });
-  expect(await first({ repeat: 3 })).toMatchObject({ status: 'worse', passed: 2, baseline: { changed: [] } });
+  expect(await first({ repeat: 3 })).toMatchObject({ status: 'passed', triesPassed: 2, triesCounted: 3 });
+  expect(await first({ repeat: 3 })).toMatchObject({
+    status: 'worse',
+    triesPassed: 2,
+    baseline: { changed: [] },
+  });
 });
 
 test('an outage, a halt and a spent budget are no regression, and leave the results alone', async () => {
@@ -213,6 +218,38 @@ test('an outage, a halt and a spent budget are no regression, and leave the resu
   home.write('STOP', '');
   await expectUnknown('halted');
   expect(provider.requests).toHaveLength(asked);
+});
+
+test('a pass on the fallback model names it, and sets no baseline; a replay names it too', async () => {
+  let isShut = false;
+  const { arnes, home, provider } = await cliHome(
+    ({ body, step }) => {
+      if (isShut && body.model === 'first') return { status: 400, body: { error: { message: 'No.' } } };
+      return step === 0 ? calls(['weather', { city: 'Lima' }]) : 'No rain.';
+    },
+    { files: { ...TOOLS, 'evals/a.yaml': stringify([RAIN]) } },
+  );
+  const models = { m: { ...provider.model(), model: 'first' }, spare: provider.model() };
+  home.write('arnes.yaml', stringify({ ...parse(home.read('arnes.yaml')), models }));
+  home.write('agents/a.md', agentFile('tools: [weather]\nmodel: [m, spare]'));
+  const { runId } = JSON.parse((await arnes('run', 'a', 'Rain?', '--json')).stdout);
+
+  isShut = true;
+  expect(await arnes('eval')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('answered by spare; no baseline is kept'),
+  });
+  expect(readKept(home, 'a')).toEqual({ accepted: [] });
+  expect((await arnes('replay', runId)).stdout).toMatch(/fell back .* answered by spare/);
+});
+
+test('the manual names each field of the report', async () => {
+  const { run } = await desk([RAIN], ({ step }) => (step === 0 ? calls(['weather']) : 'No.'));
+  const report = await run();
+  const [one] = report.cases;
+  const manual = readFileSync(`${ROOT}/docs/evals.md`, 'utf8').split('### As JSON')[1];
+  const fields = [report, report.selection, one, one.tries[0]].flatMap(Object.keys);
+  expect(fields.filter((field) => !new RegExp(`[\`{ ]${field}[\`,:}]`).test(manual))).toEqual([]);
 });
 
 test('a real run becomes a case that passes, and the rest of the file stays as it was', async () => {

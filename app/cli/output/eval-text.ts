@@ -12,17 +12,20 @@ const LOOKS = {
 } as const satisfies Record<Status, unknown>;
 
 export function caseLines(agent: string, report: CaseReport, c: Colours): string[] {
-  const { name, status, why, passed, steps, baseline, tries } = report;
+  const { name, status, why, triesPassed, steps, baseline, tries } = report;
   const { mark, tone, word } = LOOKS[status];
   const notes = [
     status !== 'passed' && c[tone](word),
-    tries.length > 1 && `${passed} of ${tries.length} tries passed`,
+    tries.length > 1 && `${triesPassed} of ${tries.length} tries passed`,
     steps !== null && c.dim(count(steps, 'step')),
   ];
   const bad = tries.find(({ flaws, trouble }) => flaws.length > 0 && trouble === null);
+  const fallbacks = new Set(tries.flatMap(({ fellBack, models }) => (fellBack ? models : [])));
   const details = [
+    fallbacks.size > 0 &&
+      `it fell back from its first model, and was answered by ${[...fallbacks].join(', ')}; no baseline is kept from this`,
     ...why,
-    bad?.unanswered.length && `the case has no result for its call of ${tally(bad.unanswered)}`,
+    bad?.withoutResult.length && `the case has no result for its call of ${tally(bad.withoutResult)}`,
     bad?.answer && `answer: ${bad.answer}`,
     status === 'worse' && baseline && sinceLine(baseline),
     status === 'worse' && !bad && 'If the steps are worth it, run this again with --accept.',

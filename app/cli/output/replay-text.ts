@@ -5,7 +5,7 @@ import { cell, paragraphs, printable, table, toned } from './terminal.ts';
 import type { Look } from './trace-text.ts';
 
 export function replayText(replay: Replay, look: Look): string {
-  const { runId, agent, changed, recorded, replayed, departure, unrecorded, trouble } = replay;
+  const { runId, agent, changed, recorded, replayed, departure, unrecorded, fellBack, trouble } = replay;
   const { c } = look;
   const shared = departure ? departure.step - 1 : replayed.steps.length;
   const since =
@@ -32,6 +32,13 @@ export function replayText(replay: Replay, look: Look): string {
       ? [
           c.yellow(
             `The record has no result for ${count(unrecorded, 'call')}, and the model was told so. What follows such a call is not what a real run would do.`,
+          ),
+        ]
+      : [],
+    fellBack
+      ? [
+          c.yellow(
+            `The replay fell back from the agent's first model, and was answered by ${replayed.models.join(', ')}.`,
           ),
         ]
       : [],
