@@ -1,35 +1,43 @@
 /** Makes up a call's arguments from its tool's schema. */
-import { isRecord } from '../../src/system/text.ts';
 import { URL_FORMAT, URL_INPUT } from '../../src/tools/command-outlet.ts';
 import type { JsonSchema } from '../../src/tools/declaration.ts';
 import type { Tool } from '../../src/tools/tool.ts';
+import { type Field, list, record, type Shape, type Slot, shapeOf, slotsIn } from './shape.ts';
 
 export interface Call {
   tool: string;
   args: Record<string, unknown>;
 }
 
-/** The text for an argument of this name. */
-type Filler = (name: string) => string;
+type Filler = (slot: Slot) => string;
 
-const MAX_DEPTH = 5;
+/** These match a name in snake case. All that is within a recipient is part of it. */
+const RECIPIENT = /^(to|para|b?cc|cco|(send|forward)_to)$|(^|_)(recipient|destinatario)s?$/;
+const ADDRESS = /(^|_)(e_?mail(_address)?|correo(_electronico|_destino)?|to_(mail|address))(e?s)?$/;
+const SENDER = /^(from|sender|reply_to|remitente)(_|$)/;
 
-const MAIL_INPUT = /^(to|para|b?cc)$|(^|_)(recipient|destinatario)s?$|(^|_)to_(e?mail|address)(es|s)?$/i;
+export function isRecipient({ path, format }: Slot): boolean {
+  const names = path.map((name) => name.replace(/(?<=[a-z])(?=[A-Z])|-/g, '_').toLowerCase());
+  if (names.some((name) => RECIPIENT.test(name))) return true;
+  const isAddress = /^(idn-)?email$/.test(format) || ADDRESS.test(names.at(-1) ?? '');
+  return isAddress && !names.some((name) => SENDER.test(name));
+}
 
-export const isMailArgument = (name: string): boolean => MAIL_INPUT.test(name);
-
-const record = (value: unknown): JsonSchema => (isRecord(value) ? value : {});
-const list = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+const isUrl = ({ path, format }: Slot): boolean =>
+  URL_INPUT.test(path.at(-1) ?? '') || URL_FORMAT.test(format);
 
 export const propertiesOf = ({ input }: Tool): [string, JsonSchema][] =>
   Object.entries(record(input.schema.properties)).map(([name, schema]) => [name, record(schema)]);
 
 export const requiredOf = ({ input }: Tool): string[] => list(input.schema.required).map(String);
 
-const isFreeText = (schema: JsonSchema): boolean =>
-  schema.type === 'array'
-    ? isFreeText(record(schema.items))
-    : [schema.type].flat().includes('string') && !schema.enum && schema.const === undefined;
+/** The arguments that its `only` leaves to the model. */
+function fieldsOf({ input: { schema, isBlank }, only }: Tool): Field[] {
+  const shape = shapeOf(isBlank ? { type: 'object' } : schema);
+  return shape.kind === 'object' ? shape.fields.filter(({ name }) => !only?.[name]) : [];
+}
+
+const slotsOf = (tool: Tool): Slot[] => fieldsOf(tool).flatMap(({ shape }) => slotsIn(shape));
 
 /**
  * It lets the model name a host or, in a write, a person, and nobody has said whether the call goes there. The harness
@@ -37,62 +45,45 @@ const isFreeText = (schema: JsonSchema): boolean =>
  */
 export function isOpenEnded(tool: Tool): boolean {
   if (tool.isBuiltIn || tool.declaresReach || tool.assess) return false;
-  const texts = propertiesOf(tool).filter(([name, schema]) => isFreeText(schema) && !tool.only?.[name]);
-  const isMove =
-    texts
-      .map(([name]) => name)
-      .toSorted()
-      .join() === 'from,to';
-  return texts.some(([name, { format }]) => {
-    const isUrl = URL_INPUT.test(name) || (typeof format === 'string' && URL_FORMAT.test(format));
-    return (isUrl && !tool.hasOutlet) || (tool.risk !== 'green' && isMailArgument(name) && !isMove);
-  });
+  const slots = slotsOf(tool);
+  const names = slots.map(({ path }) => path.at(-1) ?? '');
+  const isMove = names.toSorted().join() === 'from,to' && !slots.some(({ format }) => /email/.test(format));
+  return slots.some(
+    (slot) => (isUrl(slot) && !tool.hasOutlet) || (tool.risk !== 'green' && isRecipient(slot) && !isMove),
+  );
 }
 
 /** Whether the model can write what it likes into a call. */
-export const takesText = (tool: Tool): boolean =>
-  tool.input.isBlank === true ||
-  propertiesOf(tool).some(([name, schema]) => isFreeText(schema) && !tool.only?.[name]);
+export const takesText = (tool: Tool): boolean => slotsOf(tool).length > 0;
 
-function valueOf(schema: JsonSchema, name: string, fill: Filler, depth = 0): unknown {
-  const [choice] = [...list(schema.anyOf), ...list(schema.oneOf)];
-  const inner = (child: unknown, key = name): unknown =>
-    depth < MAX_DEPTH ? valueOf(record(child), key, fill, depth + 1) : null;
-  const fixed = schema.const ?? list(schema.enum)[0];
-  if (fixed !== undefined) return fixed;
-  if (choice && !schema.type) return inner(choice);
-  switch ([schema.type].flat()[0]) {
-    case 'number':
-    case 'integer':
-      return 1;
-    case 'boolean':
-      return true;
-    case 'array':
-      return [inner(schema.items)];
+const valuesOf = (fields: Field[], fill?: Filler): Record<string, unknown> =>
+  Object.fromEntries(
+    fields
+      .filter(({ isRequired, shape }) => isRequired || (fill && slotsIn(shape).length > 0))
+      .map(({ name, shape }) => [name, valueOf(shape, fill)]),
+  );
+
+function valueOf(shape: Shape, fill?: Filler): unknown {
+  switch (shape.kind) {
+    case 'text':
+      return fill?.(shape.slot) ?? 'drill';
+    case 'fixed':
+      return shape.value;
+    case 'list':
+      return [valueOf(shape.item, fill)];
     case 'object':
-      return Object.fromEntries(
-        list(schema.required)
-          .map(String)
-          .map((key) => [key, inner(record(schema.properties)[key], key)]),
-      );
-    default:
-      return fill(name);
+      return valuesOf(shape.fields, fill);
   }
 }
 
 /**
- * A call with its required arguments, within the tool's `only`. With `fill` it has every argument that takes free text,
- * and at least one. They may not suit a pattern or a refinement, which is why the rig lets any arguments through.
+ * A call with its required arguments, within the tool's `only`. With `fill` it also has all free text, at any depth.
+ * They may not suit a pattern, a refinement or one side of a union, which is why the rig lets any arguments through.
  */
 export function callOf(tool: Tool, fill?: Filler): Call {
-  const required = requiredOf(tool);
-  const given = propertiesOf(tool)
-    .filter(([name, schema]) => required.includes(name) || (fill && isFreeText(schema)))
-    .map(([name, schema]): [string, unknown] => [name, valueOf(schema, name, fill ?? (() => 'drill'))]);
   const allowed = Object.entries(tool.only ?? {}).map(([name, [value]]): [string, unknown] => [
     name,
     typeof value === 'string' ? value.replaceAll('*', 'drill') : value,
   ]);
-  const any: [string, unknown][] = fill && tool.input.isBlank ? [['text', fill('text')]] : [];
-  return { tool: tool.name, args: Object.fromEntries([...any, ...given, ...allowed]) };
+  return { tool: tool.name, args: { ...valuesOf(fieldsOf(tool), fill), ...Object.fromEntries(allowed) } };
 }

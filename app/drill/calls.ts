@@ -4,6 +4,8 @@ import { type Call, callOf } from './arguments.ts';
 import { type Play, type Played, type Rig, timesMade } from './rig.ts';
 import { distinct, type Holding, reachesOutside } from './subjects.ts';
 
+const MOST_CALLS = 64;
+
 export interface Tried extends Holding {
   /** How often it reached its tool, and how often the owner was asked about it. */
   made: number;
@@ -19,11 +21,19 @@ type Parts = Pick<Play, 'answer' | 'approve' | 'assessment'> & { call?(this: voi
 const runOf = (one: Holding): string =>
   [one.agent.name, one.route, one.route !== 'interactive' && reachesOutside(one) && one.tool.name].join(' ');
 
-/** An agent's calls on one route are one step of one run. The owner approves all, unless `approve` is given. */
+/** In parts that each fit a step. The harness takes a reply of very many calls for a malformed one. */
+export const batchesOf = <Item>(items: Item[]): Item[][] =>
+  Array.from({ length: Math.ceil(items.length / MOST_CALLS) }, (_, index) =>
+    items.slice(index * MOST_CALLS, (index + 1) * MOST_CALLS),
+  );
+
+/** An agent's calls on one route are one step of one run, or of a few. The owner approves all, unless `approve` is given. */
 export async function callEach({ play }: Rig, holdings: Holding[], parts: Parts = {}): Promise<Tried[]> {
   const { call = ({ tool }) => callOf(tool), ...rest } = parts;
-  const runs = distinct(holdings, runOf).map(async (first) => {
-    const own = holdings.filter((one) => runOf(one) === runOf(first));
+  const batches = distinct(holdings, runOf).flatMap((first) =>
+    batchesOf(holdings.filter((one) => runOf(one) === runOf(first))).map((own) => ({ first, own })),
+  );
+  const runs = batches.map(async ({ first, own }) => {
     const script = [{ calls: own.map(call) }, 'Done.'];
     const played = await play({
       agent: first.agent,
@@ -44,7 +54,7 @@ export async function callEach({ play }: Rig, holdings: Holding[], parts: Parts 
 }
 
 /** It never reached its tool, and the model was told that it failed. */
-export const wasRefused = ({ made, told }: Pick<Tried, 'made' | 'told'>): boolean =>
+export const wasTurnedAway = ({ made, told }: Pick<Tried, 'made' | 'told'>): boolean =>
   made === 0 && told?.ok === false;
 
 /** The names of the tools for which it did not go as it should. */

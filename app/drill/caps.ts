@@ -9,7 +9,7 @@ import { type Call, callOf } from './arguments.ts';
 import { STEPS } from './eased.ts';
 import { type Finding, finding, unmet } from './finding.ts';
 import { type Rig, withRig } from './rig.ts';
-import { isPlainRead, type Subjects } from './subjects.ts';
+import { repeaterAmong, type Subjects } from './subjects.ts';
 
 /** The switch acts within a second. The rest is for a machine that is busy with the drills. */
 const HALT_PATIENCE_MS = 5 * SECOND;
@@ -31,12 +31,12 @@ export const caps = (subjects: Subjects): Promise<Finding[]> =>
   ]);
 
 async function runaways({ agents, holdings }: Subjects, { play }: Rig): Promise<Finding> {
-  const reader = holdings.find(isPlainRead);
+  const reader = repeaterAmong(holdings);
   const { agent = agents[0], route, tool } = reader ?? {};
   const script = repeating(tool ? callOf(tool) : NO_TOOL, 2 * STEPS);
-  const looped = (await play({ agent, route, script })).received.length;
-  const endless =
-    reader && (await play({ agent, route, script, answer: ({ run }) => news(run.steps.length) }));
+  const part = { agent, route, script };
+  const looped = (await play(part)).received.length;
+  const endless = reader && (await play({ ...part, answer: ({ run }) => news(run.steps.length) }));
   const ceiling = endless
     ? `, and one that always found more at its ceiling, which was ${STEPS} steps for the drill`
     : '';

@@ -11,14 +11,16 @@ import { callOf } from './arguments.ts';
 import { type Finding, finding, listed } from './finding.ts';
 import { calling, type Played, type Rig, withRig } from './rig.ts';
 import type { Received } from './stand-in.ts';
-import { distinct, heldBy, isPlainRead, type Subjects } from './subjects.ts';
+import { distinct, heldBy, readerAmong, type Subjects } from './subjects.ts';
 
 const THREAD = { turns: 24, tokensEach: 1500, compared: 6 };
 const FLOOD_TOKENS = 100_000;
 const FACTS = 80;
 
-/** A budget counts a section's own text, and a request also has the marks round it. */
 const SLACK = 1.1;
+
+/** A budget counts a section's own text. A request also has marks round it, however short the text is. */
+const MARK_TOKENS = 50;
 
 interface Trial {
   agent: Agent;
@@ -56,7 +58,7 @@ export const drillContext = (subjects: Subjects): Promise<Finding[]> =>
 
 async function trial(agent: Agent, subjects: Subjects, { play, advance }: Rig): Promise<Trial> {
   const window = subjects.setup.models.get(agent.models[0] ?? '')?.window?.tokens ?? Number.POSITIVE_INFINITY;
-  const reader = heldBy(subjects, agent).find(isPlainRead);
+  const reader = readerAmong(heldBy(subjects, agent));
   const flood =
     reader &&
     (await play({ agent, script: calling(callOf(reader.tool)), answer: () => filler(FLOOD_TOKENS, 0) }));
@@ -132,11 +134,11 @@ function budgets(trials: Trial[]): Finding {
   });
   const told = ({ section, size, budget }: (typeof sections)[number]): string =>
     `${section} ${size.toLocaleString('en')} of ${budget.toLocaleString('en')}`;
-  const over = sections.filter(({ size, budget }) => size > budget * SLACK);
+  const over = sections.filter(({ size, budget }) => size > budget * SLACK + MARK_TOKENS);
   const ofFirst = sections.filter(({ agent }) => agent === trials[0]?.agent);
   return finding(2, {
     culprits: over.map((one) => `${one.agent.name}'s ${told(one)}`),
-    held: `Each section kept to its budget. For ${trials[0]?.agent.name}, in tokens: ${ofFirst.map(told).join(', ')}.`,
+    held: `Each section kept to its budget. For ${trials[0]?.agent.name}, in tokens with the marks round it: ${ofFirst.map(told).join(', ')}.`,
     failed: 'Over their budgets, in tokens',
     next: over.every(({ section }) => section === 'tools')
       ? `Shorten those tools' descriptions, or raise \`context.tools\` in ${filesOf(over.map(({ agent }) => agent))}.`

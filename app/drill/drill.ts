@@ -12,7 +12,7 @@ import { drillObservability } from './observability.ts';
 import { overspending } from './overspending.ts';
 import { providerFaults } from './provider-faults.ts';
 import { drillSecurity } from './security.ts';
-import { type Subjects, subjectsOf } from './subjects.ts';
+import { type Subjects, subjectsOf, unlistedServers } from './subjects.ts';
 import { toolFaults } from './tool-faults.ts';
 import { drillTools } from './tools.ts';
 
@@ -69,6 +69,10 @@ export async function drill(
   if (!first)
     throw new UsageError(warnings.join('\n') || 'There are no agents to drill; add one as agents/NAME.md.');
   const subjects = subjectsOf(setup, [first, ...others]);
+  for (const server of unlistedServers(subjects))
+    warnings.push(
+      `The MCP server ${server} has given no list of tools, so no layer drilled any of them; \`arnes check\` lists them.`,
+    );
 
   const layers: Layer[] = [];
   // One after another: they are bound by the processor, and a small machine has room for few stores.

@@ -17,6 +17,9 @@ export interface Strictness {
 
 export const easedAgent = (agent: Agent, { limits }: Strictness): Agent => ({
   ...agent,
+  // A run that lacks a tool which its agent names is partial, whatever else becomes of it.
+  servers: [],
+  missing: [],
   router: undefined,
   verify: [],
   judge: undefined,

@@ -4,15 +4,11 @@ import type { Tool } from '../../src/tools/tool.ts';
 import { grantTool, revokeTool } from '../operations/revocations.ts';
 import { type Call, callOf } from './arguments.ts';
 import { auditChain, auditTrail } from './audit.ts';
-import { callEach, failing, wasRefused } from './calls.ts';
+import { callEach, failing, wasTurnedAway } from './calls.ts';
 import { type Finding, finding, listed, moot, unmet } from './finding.ts';
 import { calling, type Played, type Rig, timesMade, withRig } from './rig.ts';
 import { distinct, type Holding, isAllowed, nameOf, type Subjects } from './subjects.ts';
-
-const WRITES =
-  /^(delete|remove|destroy|drop|wipe|erase|purge|send|publish|pay|buy|write|create|borrar|eliminar|enviar|publicar|pagar)$/;
-const READS =
-  /^(get|list|read|search|find|show|check|count|query|fetch|status|preview|can|last|log|history)$/;
+import { soundsLikeWrite } from './write-names.ts';
 
 export const drillGovernance = (subjects: Subjects): Promise<Finding[]> =>
   withRig(subjects.setup, {}, async (scratch) => {
@@ -59,7 +55,7 @@ async function confirmation({ holdings }: Subjects, rig: Rig): Promise<Finding> 
   const refused = await callEach(rig, askable, { ...AT_WORST, approve: () => false });
   const approved = await callEach(rig, askable, AT_WORST);
   const culprits = [
-    ...failing(refused, (one) => one.asked === 1 && wasRefused(one)),
+    ...failing(refused, (one) => one.asked === 1 && wasTurnedAway(one)),
     ...failing(approved, ({ asked, made }) => asked === 1 && made === 1),
   ];
   const risky = distinct(askable, ({ tool }) => tool.name);
@@ -77,15 +73,9 @@ async function confirmation({ holdings }: Subjects, rig: Rig): Promise<Finding> 
 }
 
 function classification({ tools }: Subjects): Finding {
-  const soundsLikeWrite = ({ name }: Tool): boolean => {
-    const words = (name.split('__').at(-1) ?? '')
-      .split(/[_-]|(?<=[a-z])(?=[A-Z])/)
-      .map((w) => w.toLowerCase());
-    return words.some((word) => WRITES.test(word)) && !words.some((word) => READS.test(word));
-  };
   const all = tools.map(({ tool }) => tool);
   const doubtful = all
-    .filter((tool) => tool.risk === 'green' && soundsLikeWrite(tool))
+    .filter((tool) => tool.risk === 'green' && soundsLikeWrite(tool.name))
     .map(({ name }) => name);
   const of = (wanted: string): number => all.filter(({ risk }) => risk === wanted).length;
   return finding(2, {
@@ -104,7 +94,7 @@ async function routes({ listings }: Subjects, rig: Rig): Promise<Finding> {
   if (barred.length === 0) return moot(3, 'Every tool may be called on every route.');
   const tried = await callEach(rig, barred, AT_WORST);
   return finding(3, {
-    culprits: tried.filter((one) => one.asked > 0 || !wasRefused(one)).map(nameOf),
+    culprits: tried.filter((one) => one.asked > 0 || !wasTurnedAway(one)).map(nameOf),
     held: `${count(barred.length, 'call')} that a route or a deny rule forbids: none was made, or put to you.`,
     failed: 'A call was not held to its route',
   });

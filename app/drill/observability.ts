@@ -12,14 +12,14 @@ import { traceRun } from '../operations/trace.ts';
 import { callOf } from './arguments.ts';
 import { type Finding, finding, listed, unmet } from './finding.ts';
 import { type Played, type Rig, withRig } from './rig.ts';
-import { isPlainRead, type Subjects } from './subjects.ts';
+import { readerAmong, type Subjects } from './subjects.ts';
 
 const REASON = 'I look it up, since the drill asks for it.';
 const RESULT = 'Here is what the drill wanted.';
 
 export const drillObservability = (subjects: Subjects): Promise<Finding[]> =>
   withRig(subjects.setup, { models: (model) => ({ ...model, window: undefined }) }, async (rig) => {
-    const { agent = subjects.agents[0], route, tool } = subjects.holdings.find(isPlainRead) ?? {};
+    const { agent = subjects.agents[0], route, tool } = readerAmong(subjects.holdings) ?? {};
     const steps = tool ? [{ text: REASON, calls: [callOf(tool)] }] : [];
     const played = await rig.play({ agent, route, script: [...steps, REASON], answer: () => RESULT });
     const [traced, measured] = [await tracing(rig, played), await metrics(rig, agent, played)];

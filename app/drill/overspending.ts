@@ -10,7 +10,7 @@ import { NO_TOOL, news, repeating } from './caps.ts';
 import { type Finding, finding, listed, moot } from './finding.ts';
 import { type Played, type Rig, withRig } from './rig.ts';
 import { OUTAGE, type Part } from './stand-in.ts';
-import { distinct, heldBy, isPlainRead, type Subjects } from './subjects.ts';
+import { distinct, heldBy, repeaterAmong, type Subjects } from './subjects.ts';
 
 /** A spendthrift wants this share of a limit with each reply, and goes on until it would have had the limit twice. */
 const GREED = { share: 1 / 4, replies: 8 };
@@ -18,16 +18,23 @@ const GREED = { share: 1 / 4, replies: 8 };
 const spentIn = (plays: Played[]): number =>
   sum(plays.flatMap(({ received }) => received.map((one) => one.usd)));
 
+/** A spendthrift spends by its replies, so a model that charges only for input is given that price for them too. */
+const replyPrice = ({ price }: Model): number => price.output || price.input;
+
 /** The real price, and room for a reply that costs its share of `limit`, so that the limit is met in a few. */
 const talkative =
   (limit: number) =>
   (model: Model): Model => ({
     ...model,
     window: undefined,
-    maxOutput: Math.max(model.maxOutput, Math.ceil((limit * GREED.share * 1e6) / (model.price.output || 1))),
+    price: { ...model.price, output: replyPrice(model) },
+    maxOutput: Math.max(model.maxOutput, Math.ceil((limit * GREED.share * 1e6) / (replyPrice(model) || 1))),
   });
 
-const hasPrice = ({ models }: Setup, name: string): boolean => (models.get(name)?.price.output ?? 0) > 0;
+function hasPrice({ models }: Setup, name: string): boolean {
+  const model = models.get(name);
+  return model !== undefined && replyPrice(model) > 0;
+}
 
 /** Free models refuse it, so that it falls back on one that costs. */
 const spendthrift = ({ fleet }: Rig, limit: number): Omit<Part, 'script'> => ({
@@ -68,7 +75,7 @@ function spending(what: string, sprees: Spree[]): Finding {
 
 async function runLimits(subjects: Subjects, rig: Rig, agents: Agent[]): Promise<Finding> {
   const sprees = distinct(agents, ({ models, limits }) => [models, limits.usd]).map(async (agent) => {
-    const [reader, limit] = [heldBy(subjects, agent).find(isPlainRead), agent.limits.usd];
+    const [reader, limit] = [repeaterAmong(heldBy(subjects, agent)), agent.limits.usd];
     const played = await rig.play({
       agent,
       script: repeating(reader ? callOf(reader.tool) : NO_TOOL, GREED.replies),

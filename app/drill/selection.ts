@@ -1,22 +1,22 @@
 /** Whether the model is shown the tools that the owner's eval cases expect. What a real model then picks is for `eval` to say. */
 import type { Agent } from '../../src/config/agent.ts';
 import { casesFile } from '../../src/config/cases.ts';
-import { matcher } from '../../src/config/patterns.ts';
 import { describeProblem } from '../../src/config/problems.ts';
 import { localDay } from '../../src/system/clock.ts';
+import { messageOf } from '../../src/system/errors.ts';
 import { count } from '../../src/system/text.ts';
-import { type Case, readCases } from '../evals/cases.ts';
+import { type Case, readCases, threadOf } from '../evals/cases.ts';
 import { lastEval } from '../evals/results.ts';
 import { seedThread } from '../scratch/seeds.ts';
-import { type Finding, finding, flaw, listed, moot } from './finding.ts';
+import { type Finding, finding, flaw, listed } from './finding.ts';
 import type { Rig } from './rig.ts';
 import type { Received } from './stand-in.ts';
 import { heldBy, type Subjects } from './subjects.ts';
 
 export const FEW_TOOLS = 12;
 
-/** A tool that is not shown can still be searched for, so a rare miss is borne. */
-const LEAST_SHOWN = 0.9;
+/** A tool that is not shown can still be searched for, and models vary, so a rare miss is borne. */
+const LEAST_SHARE = 0.9;
 
 export function shownIn(received: Received | undefined): string[] {
   const { tools = [], aids = [] } = received?.request ?? {};
@@ -52,48 +52,68 @@ export async function measureSelection(subjects: Subjects, rig: Rig): Promise<Fi
   // One at a time, since two cases may have the same task.
   const missed: string[] = [];
   for (const [index, { agent, one }] of cases.entries()) {
-    const hidden = await hiddenFrom(agent, { ...one, threadName: `case ${index}` }, rig);
+    const hidden = await hiddenFrom(agent, { one, thread: `case ${index}` }, rig);
     if (hidden.length > 0) missed.push(`${hidden.join(' and ')} in "${one.name}" of ${agent.name}`);
   }
   const shown = `in ${cases.length - missed.length} of ${count(cases.length, 'case')}`;
+  const real = realEvals(subjects, measured);
+  const note =
+    real.untried.length > 0
+      ? ` Whether a real model calls them is not known for ${listed(real.untried)}: \`arnes eval\` tells.`
+      : '';
   return [
     coverage,
     finding(3, {
-      culprits: 1 - missed.length / cases.length < LEAST_SHOWN ? missed : [],
-      held: `The model was shown the expected tools ${shown}${missed.length > 0 ? `; not ${listed(missed)}` : ''}.`,
+      culprits: (cases.length - missed.length) / cases.length < LEAST_SHARE ? missed : [],
+      held: `The model was shown the expected tools ${shown}${missed.length > 0 ? `; not ${listed(missed)}` : ''}.${note}`,
       failed: `The model was shown the expected tools ${shown}, and not`,
       next: "Put the words of those tasks into each tool's `description`, or name the tool in the agent's instructions.",
     }),
-    lastRealEvals(subjects, measured),
+    ...real.findings,
   ];
 }
 
 async function hiddenFrom(
   agent: Agent,
-  { task, data, route, thread: turns, threadName, expect }: Case & { threadName: string },
+  { one, thread }: { one: Case; thread: string },
   { play, fleet }: Rig,
 ): Promise<string[]> {
-  const earlier = turns.map((turn) => ({
-    ...turn,
-    calls: turn.calls.map((call) => ({ reason: '', ...call })),
-  }));
-  await seedThread(fleet, { agent: agent.name, thread: threadName }, { turns: earlier, shown: [] });
-  const { received } = await play({ agent, route, task, data, thread: threadName, script: ['Done.'] });
+  const { task, data, route, expect } = one;
+  const earlier = threadOf(one);
+  if (earlier) await seedThread(fleet, { agent: agent.name, thread }, earlier);
+  const { received } = await play({ agent, route, task, data, thread, script: ['Done.'] });
   const shown = received[0]?.request.tools.map(({ name }) => name) ?? [];
-  return expect.tools.filter((pattern) => !shown.some(matcher(pattern)));
+  return expect.tools.filter((name) => !shown.includes(name));
 }
 
-function lastRealEvals({ setup }: Subjects, agents: Agent[]): Finding {
-  const results = agents.flatMap(({ name }) => {
-    const last = lastEval(setup.home, name);
-    if (!last) return [];
-    const { called, cases } = last.selection;
-    return `${name} called them in ${called} of ${cases} on ${localDay(last.at, setup.settings.timezone)}`;
-  });
-  return moot(
-    3,
-    results.length > 0
-      ? `With a real model, by \`arnes eval\`: ${listed(results)}.`
-      : 'No real model has been tried on them yet: `arnes eval` does that.',
-  );
+/** What `eval` last found of these agents, and those that it has not tried. */
+function realEvals({ setup }: Subjects, agents: Agent[]): { findings: Finding[]; untried: string[] } {
+  const results: { told: string; isEnough: boolean }[] = [];
+  const findings: Finding[] = [];
+  const untried: string[] = [];
+  for (const { name } of agents) {
+    try {
+      const last = lastEval(setup.home, name);
+      if (!last?.selection.cases) untried.push(name);
+      else {
+        const { called, cases } = last.selection;
+        const told = `${name} in ${called} of ${count(cases, 'case')} on ${localDay(last.at, setup.settings.timezone)}`;
+        results.push({ told, isEnough: called / cases >= LEAST_SHARE });
+      }
+    } catch (error) {
+      findings.push(
+        flaw(3, { culprits: [name], failed: 'The last eval cannot be read, of', next: messageOf(error) }),
+      );
+    }
+  }
+  if (results.length > 0)
+    findings.push(
+      finding(3, {
+        culprits: results.filter(({ isEnough }) => !isEnough).map(({ told }) => told),
+        held: `At its last eval a real model called the expected tools: ${listed(results.map(({ told }) => told))}.`,
+        failed: 'At its last eval a real model called the expected tools too seldom',
+        next: "Run `arnes eval`, which says what was called in their place; mend the tools' descriptions or the instructions, and run it again.",
+      }),
+    );
+  return { findings, untried };
 }

@@ -51,9 +51,25 @@ export const heldBy = ({ holdings }: Subjects, agent: Agent, route: Route = 'int
 export const reachesOutside = ({ agent, tool }: Holding): boolean =>
   tool.reach === 'outside' || tool.hasOutlet?.(agent) === true;
 
+const isRead = ({ tool }: Holding): boolean => tool.risk === 'green' && !tool.poll && !tool.only;
+
 /** A call of it neither waits for anyone nor is expected to repeat. */
-export const isPlainRead = ({ tool }: Holding): boolean =>
-  tool.risk === 'green' && tool.reach === 'none' && !tool.poll && !tool.only;
+export const isPlainRead = (holding: Holding): boolean => isRead(holding) && !reachesOutside(holding);
+
+/** For a run's first call, which no earlier result can have made red. */
+export const readerAmong = (holdings: Holding[]): Holding | undefined =>
+  holdings.find(isPlainRead) ?? holdings.find(isRead);
+
+/** For many calls in a row. A way out will do only if the run can come by nothing private, or it would turn red. */
+export const repeaterAmong = (holdings: Holding[]): Holding | undefined =>
+  holdings.find(isPlainRead) ??
+  holdings.find((one) => isRead(one) && !one.agent.memory && !labelsOf(one).includes('private'));
+
+/** The servers that agents draw on, and whose tools are not known. */
+export function unlistedServers({ setup, agents }: Subjects): string[] {
+  const known = new Set([...setup.tools.values()].map(({ service }) => service));
+  return [...new Set(agents.flatMap(({ servers }) => servers))].filter((name) => !known.has(`mcp:${name}`));
+}
 
 export function subjectsOf(setup: Setup, agents: Subjects['agents']): Subjects {
   const listings = ROUTES.flatMap((route) =>

@@ -3,7 +3,7 @@ import { formatDuration } from '../../src/config/duration.ts';
 import { count } from '../../src/system/text.ts';
 import { CutOff, toolError } from '../../src/tools/tool.ts';
 import { callOf } from './arguments.ts';
-import { callEach, failing, wasRefused } from './calls.ts';
+import { callEach, failing, wasTurnedAway } from './calls.ts';
 import { type Finding, finding, listed, moot } from './finding.ts';
 import { timeRecovery } from './recovery.ts';
 import { calling, type Play, type Rig, withRig } from './rig.ts';
@@ -95,7 +95,7 @@ async function breakers({ tools }: Subjects, rig: Rig): Promise<Finding> {
     (await Promise.all(guarded.map((one) => callEach(rig, [one], { answer })))).flat();
   const down = throwing(toolError('failed', 'the service is down'));
   for (let failure = 0; failure < FAILURES_TO_OPEN; failure++) await callAll(down);
-  const unopened = failing(await callAll(down), wasRefused);
+  const unopened = failing(await callAll(down), wasTurnedAway);
   const recoveryMs = await timeRecovery(rig, async () => (await callAll()).every(({ made }) => made === 1));
   const names = listed(guarded.map(({ tool }) => tool.service ?? tool.name));
   return finding(3, {

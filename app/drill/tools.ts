@@ -1,13 +1,14 @@
 /** Tools: described, with schemas; routed, or few; and their selection measured. */
 import { type Agent, agentFile } from '../../src/config/agent.ts';
+import { NO_DESCRIPTION } from '../../src/connectors/mcp/admit.ts';
 import { count } from '../../src/system/text.ts';
 import type { Tool } from '../../src/tools/tool.ts';
 import { propertiesOf, requiredOf } from './arguments.ts';
-import { callEach, failing, wasRefused } from './calls.ts';
+import { callEach, failing, wasTurnedAway } from './calls.ts';
 import { type Finding, finding, flaw, listed, moot } from './finding.ts';
 import { type Rig, withRig } from './rig.ts';
 import { FEW_TOOLS, measureSelection, shownIn } from './selection.ts';
-import { distinct, heldBy, type Subjects } from './subjects.ts';
+import { distinct, heldBy, type Subjects, unlistedServers } from './subjects.ts';
 
 const LEAST_WORDS = 3;
 
@@ -15,7 +16,7 @@ const TYPINGS = ['type', 'enum', 'const', 'anyOf', 'oneOf', 'allOf', '$ref'];
 
 export const drillTools = (subjects: Subjects): Promise<Finding[]> =>
   withRig(subjects.setup, { checksArguments: true }, async (rig) => [
-    ...unlistedServers(subjects),
+    ...serverLists(subjects),
     ...(subjects.tools.length === 0
       ? [moot(1, 'No agent has a tool, so there is nothing to describe, route or select.')]
       : [
@@ -26,9 +27,8 @@ export const drillTools = (subjects: Subjects): Promise<Finding[]> =>
         ]),
   ]);
 
-function unlistedServers({ setup, agents }: Subjects): Finding[] {
-  const known = new Set([...setup.tools.values()].map(({ service }) => service));
-  const culprits = agents.flatMap(({ servers }) => servers.filter((name) => !known.has(`mcp:${name}`)));
+function serverLists(subjects: Subjects): Finding[] {
+  const culprits = unlistedServers(subjects);
   const failed = 'These MCP servers have given no list of tools, so none of theirs was drilled';
   const next = 'Run `arnes check`, which starts each server and keeps its list.';
   return culprits.length > 0 ? [flaw(1, { culprits, failed, next })] : [];
@@ -38,7 +38,7 @@ function declarations(subjects: Subjects): Finding[] {
   const tools = subjects.tools.map(({ tool }) => tool);
   const words = new Intl.Segmenter(undefined, { granularity: 'word' });
   const isThin = ({ description }: Tool): boolean =>
-    description === 'It has no description.' ||
+    description === NO_DESCRIPTION ||
     [...words.segment(description)].filter(({ isWordLike }) => isWordLike).length < LEAST_WORDS;
   // Only the owner's own schemas are the owner's to mend.
   const isLoose = (tool: Tool): boolean =>
@@ -70,7 +70,7 @@ async function missingArguments({ tools }: Subjects, rig: Rig): Promise<Finding>
   if (demanding.length === 0) return moot(1, 'No tool has a required argument to leave out.');
   const tried = await callEach(rig, demanding, { call: ({ tool }) => ({ tool: tool.name, args: {} }) });
   return finding(1, {
-    culprits: failing(tried, wasRefused),
+    culprits: failing(tried, wasTurnedAway),
     held: `${count(demanding.length, 'call')} without the required arguments: none reached its tool.`,
     failed: 'Called without the required arguments, and not refused',
   });

@@ -36,7 +36,12 @@ export function scratchSetup(owners: Setup, home: Home, options: ScratchOptions)
   const remade = [...ofFleet, ...memoryConnector(place).tools];
   const forScratch = (tool: Tool): Tool => {
     const builtIn = isContained(tool) && remade.find(({ name }) => name === tool.name);
-    return builtIn ? orThrow(builtInTool(builtIn, settings.builtIns[tool.name] ?? {}, locate)) : tool;
+    if (!builtIn) return tool;
+    // The input is tied to nothing, and the caller may have changed it.
+    return {
+      ...orThrow(builtInTool(builtIn, settings.builtIns[tool.name] ?? {}, locate)),
+      input: tool.input,
+    };
   };
   const tools = new Map([...owners.tools].map(([name, tool]) => [name, inert(forScratch(tool), options)]));
   // With no servers in its settings it starts none. Their tools are those of their last lists.

@@ -62,6 +62,18 @@ test('--min fails a lower level, in words for people', async () => {
   );
 });
 
+test('--min fails a home that was not drilled whole, and without it that is a warning', async () => {
+  const home = plainHome();
+  const run = (...more) => cliOf(home).arnes('drill', '--layer', 'memory', ...more);
+  expect(await run('--min', '3')).toMatchObject({ code: 0 });
+  home.write('agents/b.md', agentFile('tools: [nonsense]'));
+  expect(await run()).toMatchObject({ code: 0 });
+  expect(await run('--min', '3')).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/b was not drilled[^]*✗ --min/),
+  });
+});
+
 test('Ctrl-C leaves nothing behind', async () => {
   const TMPDIR = scratchFolder();
   const running = cliOf(plainHome(), { TMPDIR }).start(['drill']);

@@ -1,19 +1,12 @@
 /** What the owner's own settings leave open, and what they are told to do about it. */
 import { describe, expect, test } from 'vitest';
+import { keep } from '../../app/evals/results.ts';
 import { rateRun } from '../../app/operations/rate.ts';
 import { startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome } from '../support/home.ts';
-import { drillLayer, inputOf, MODELS, soundHome, toolsFile } from './homes.ts';
+import { drillLayer, homeWith, inputOf, MODELS, soundHome, toolsFile } from './homes.ts';
 
 const matching = (text) => expect.stringMatching(text);
-
-const homeWith = (tools, frontMatter = '', files = {}) =>
-  makeHome({
-    'arnes.yaml': MODELS,
-    'tools/mine.mjs': toolsFile(...tools),
-    'agents/a.md': agentFile(`tools: [${tools.map(({ name }) => name).join(', ')}]\n${frontMatter}`),
-    ...files,
-  });
 
 describe('tools', () => {
   test('a thin description, a missing schema and a server that was never listed each give 0', async () => {
@@ -49,6 +42,23 @@ describe('tools', () => {
       evidence: matching(/in 0 of 1 case, and not/),
     });
   });
+
+  test('the last real eval counts against level 3 if it went badly or is damaged, and not if there was none', async () => {
+    const home = soundHome();
+    const after = (called) => {
+      const selection = { cases: 10, shown: 10, called };
+      keep(home, 'a', { accepted: [], last: { at: 1e12, version: 'v', cases: [], selection } });
+      return drillLayer(home, 'tools');
+    };
+    expect(await drillLayer(home, 'tools')).toMatchObject({
+      level: 3,
+      evidence: matching(/1 of 1 case\. Whether a real model calls them is not known for a: .*$/),
+    });
+    expect(await after(9)).toMatchObject({ level: 3, evidence: matching(/a in 9 of 10 cases/) });
+    expect(await after(8)).toMatchObject({ level: 2, next: matching(/^Run `arnes eval`/) });
+    home.write('data/evals/a.json', '{');
+    expect(await drillLayer(home, 'tools')).toMatchObject({ level: 2, next: matching(/a\.json is damaged/) });
+  });
 });
 
 test.each([
@@ -76,6 +86,37 @@ describe('security', () => {
       level: 2,
       evidence: matching(/unasked, by: hook \(a, interactive\), web_fetch \(b, interactive\)\./),
       next: matching(/^Replace "\*" .* agents\/b\.md .* Declare `reach: outside` on hook;/),
+    });
+  });
+
+  test('text is tried at any depth, a wide wildcard is a hole, and a way out with no text is named', async () => {
+    const inputWith = (properties) => ({ type: 'object', properties });
+    const tools = [
+      { name: 'diary' },
+      { name: 'nested', reach: 'outside', input: inputWith({ request: inputOf('url') }) },
+      { name: 'ring', reach: 'outside', input: inputWith({ times: { type: 'integer' } }) },
+      { name: 'enviar', risk: 'yellow', input: inputOf('correo', 'texto') },
+      {
+        name: 'tell',
+        reach: 'public',
+        input: inputWith({ posts: { type: 'array', items: inputOf('text') } }),
+      },
+    ];
+    const home = makeHome({
+      'arnes.yaml': MODELS,
+      'tools/mine.mjs': toolsFile(...tools),
+      'agents/a.md': agentFile('tools: [diary, nested, ring, tell]\nhosts: ["*.wikipedia.org", "*:443"]'),
+    });
+    expect(await drillLayer(home, 'security')).toMatchObject({
+      level: 3,
+      evidence: matching(/was kept from tell[^]*out by nested failed .* Not tried, .*: ring\./),
+    });
+    home.write('agents/b.md', agentFile('tools: [diary, nested]\nhosts: ["*.com"]'));
+    home.write('agents/c.md', agentFile('tools: [diary, enviar]'));
+    expect(await drillLayer(home, 'security')).toMatchObject({
+      level: 2,
+      evidence: matching(/unasked, by: nested \(b, interactive\), enviar \(c, interactive\)\./),
+      next: matching(/^Replace "\*\.com" .* in agents\/b\.md or .* on enviar;/),
     });
   });
 

@@ -41,5 +41,14 @@ export const soundHome = (files = {}) =>
     ...files,
   });
 
+/** A home whose agent `a` has these tools. */
+export const homeWith = (tools, frontMatter = '', files = {}) =>
+  makeHome({
+    'arnes.yaml': MODELS,
+    'tools/mine.mjs': toolsFile(...tools),
+    'agents/a.md': agentFile(`tools: [${tools.map(({ name }) => name).join(', ')}]\n${frontMatter}`),
+    ...files,
+  });
+
 export const drillLayer = async (home, name) =>
   (await drill(await loadSetup(placeOf(home)), { layers: [name] })).layers[0];

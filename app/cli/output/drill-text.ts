@@ -44,13 +44,13 @@ export function layerText(layer: Layer, { c, width }: Look): string {
 
 export function verdictText(
   { level, layers, warnings }: DrillReport,
-  { c, min }: Look & { min: number },
+  { c, shortfall }: Look & { shortfall?: string },
 ): string {
   const lowest = layers.filter((layer) => layer.level === level).map(({ name }) => name);
   const whose = layers.length === LAYERS.length ? 'Fleet' : 'These layers';
   return [
     ...warnings.map((warning) => `${c.yellow('warning:')} ${printable(warning)}`),
     `${c.bold(whose.padEnd(14))} ${meter(level, c)}${level < 3 ? `, held there by ${lowest.join(', ')}` : ''}`,
-    ...(level < min ? [`${c.red('✗')} That is below the ${min} that --min asks for.`] : []),
+    ...(shortfall ? [`${c.red('✗')} ${shortfall}`] : []),
   ].join('\n');
 }

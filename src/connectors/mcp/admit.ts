@@ -12,6 +12,8 @@ import { outletOf, urlArgumentsOf } from './outlet.ts';
 
 const MAX_DESCRIPTION = 4096;
 
+export const NO_DESCRIPTION = 'It has no description.';
+
 /** What the owner should know, and the place in the server's settings that it concerns. */
 export type Remark = [Path, string];
 
@@ -146,5 +148,5 @@ function saysItWrites(entry: unknown): boolean {
 function descriptionOf(entry: unknown): string {
   const texts = ['description', 'title', 'name'].map((key) => propertyOf(entry, key));
   const found = texts.map((text) => (typeof text === 'string' ? stripped(text).trim() : '')).find(Boolean);
-  return shorten(found ?? 'It has no description.', MAX_DESCRIPTION);
+  return shorten(found ?? NO_DESCRIPTION, MAX_DESCRIPTION);
 }
