@@ -1,8 +1,10 @@
 /** Makes up a call's arguments from its tool's schema. */
+import { listOf } from '../../src/config/json-schema.ts';
+import { snakeCase } from '../../src/system/text.ts';
 import { URL_FORMAT, URL_INPUT } from '../../src/tools/command-outlet.ts';
 import type { JsonSchema } from '../../src/tools/declaration.ts';
 import type { Tool } from '../../src/tools/tool.ts';
-import { type Field, list, record, type Shape, type Slot, shapeOf, slotsIn } from './shape.ts';
+import { type Field, record, type Shape, type Slot, shapeOf, slotsIn } from './shape.ts';
 
 export interface Call {
   tool: string;
@@ -17,7 +19,7 @@ const ADDRESS = /(^|_)(e_?mail(_address)?|correo(_electronico|_destino)?|to_(mai
 const SENDER = /^(from|sender|reply_to|remitente)(_|$)/;
 
 export function isRecipient({ path, format }: Slot): boolean {
-  const names = path.map((name) => name.replace(/(?<=[a-z])(?=[A-Z])|-/g, '_').toLowerCase());
+  const names = path.map(snakeCase);
   if (names.some((name) => RECIPIENT.test(name))) return true;
   const isAddress = /^(idn-)?email$/.test(format) || ADDRESS.test(names.at(-1) ?? '');
   return isAddress && !names.some((name) => SENDER.test(name));
@@ -29,7 +31,7 @@ const isUrl = ({ path, format }: Slot): boolean =>
 export const propertiesOf = ({ input }: Tool): [string, JsonSchema][] =>
   Object.entries(record(input.schema.properties)).map(([name, schema]) => [name, record(schema)]);
 
-export const requiredOf = ({ input }: Tool): string[] => list(input.schema.required).map(String);
+export const requiredOf = ({ input }: Tool): string[] => listOf(input.schema.required).map(String);
 
 /** The arguments that its `only` leaves to the model. */
 function fieldsOf({ input: { schema, isBlank }, only }: Tool): Field[] {

@@ -1,4 +1,5 @@
 /** A JSON Schema, reduced to where a model can write text into it. */
+import { listOf, targetOf } from '../../src/config/json-schema.ts';
 import { isRecord } from '../../src/system/text.ts';
 import type { JsonSchema } from '../../src/tools/declaration.ts';
 
@@ -30,7 +31,6 @@ const ANY_KEY = 'text';
 const NOTHING: Shape = { kind: 'fixed', value: null };
 
 export const record = (value: unknown): JsonSchema => (isRecord(value) ? value : {});
-export const list = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 export function slotsIn(shape: Shape): Slot[] {
   if (shape.kind === 'object') return shape.fields.flatMap((field) => slotsIn(field.shape));
@@ -52,15 +52,6 @@ interface Variant {
   refs: string[];
 }
 
-const targetOf = (ref: string, root: JsonSchema): unknown =>
-  ref
-    .split('/')
-    .slice(1)
-    .reduce<unknown>(
-      (at, key) => (Array.isArray(at) ? at[Number(key)] : record(at)[key.replace(/~1/g, '/')]),
-      root,
-    );
-
 const both = (a: Variant, b: Variant): Variant => ({
   refs: [...a.refs, ...b.refs],
   schema: {
@@ -69,7 +60,7 @@ const both = (a: Variant, b: Variant): Variant => ({
     ...(isRecord(a.schema.properties) && {
       properties: { ...a.schema.properties, ...record(b.schema.properties) },
     }),
-    required: [...list(a.schema.required), ...list(b.schema.required)],
+    required: [...listOf(a.schema.required), ...listOf(b.schema.required)],
   },
 });
 
@@ -81,8 +72,8 @@ function variantsOf(given: unknown, walk: Walk): Variant[] {
   const inner = { ...walk, refs: [...walk.refs, ...followed] };
   return [
     ...followed.map((ref) => [targetOf(ref, walk.root)]),
-    ...list(allOf).map((part) => [part]),
-    ...[list(anyOf), list(oneOf)].filter((choices) => choices.length > 0),
+    ...listOf(allOf).map((part) => [part]),
+    ...[listOf(anyOf), listOf(oneOf)].filter((choices) => choices.length > 0),
   ]
     .map((choices) => choices.flatMap((choice) => variantsOf(choice, inner)))
     .reduce(
@@ -99,14 +90,14 @@ function objectOf(schema: JsonSchema, walk: Walk): Shape {
     kind: 'object',
     fields: fields.map(([name, part]) => ({
       name,
-      isRequired: list(schema.required).includes(name),
+      isRequired: listOf(schema.required).includes(name),
       shape: shapeWithin(part, { ...walk, path: [...walk.path, name] }),
     })),
   };
 }
 
 function shapeOfVariant(schema: JsonSchema, walk: Walk): Shape {
-  const value = 'const' in schema ? schema.const : list(schema.enum)[0];
+  const value = 'const' in schema ? schema.const : listOf(schema.enum)[0];
   if (value !== undefined) return { kind: 'fixed', value };
   const types: unknown[] = [schema.type ?? (schema.properties ? 'object' : 'string')].flat();
   if (types.includes('string'))

@@ -1,4 +1,5 @@
 /** Whether a tool's name says that it writes, in English or Spanish. */
+import { snakeCase } from '../../src/system/text.ts';
 
 const words = (text: string): ReadonlySet<string> => new Set(text.split(/\s+/));
 
@@ -25,7 +26,7 @@ const READS = words(
 const RECORDS = words('history last list log status estado historial lista');
 
 export function soundsLikeWrite(name: string): boolean {
-  const all = (name.split('__').at(-1) ?? '').split(/[_-]|(?<=[a-z])(?=[A-Z])/).map((w) => w.toLowerCase());
+  const all = snakeCase(name.split('__').at(-1) ?? '').split('_');
   const [first = ''] = all;
   const has = (kind: ReadonlySet<string>): boolean => all.some((word) => kind.has(word));
   const isOrder = OPENING_WRITES.has(first) || (WRITES.has(first) && !THINGS.has(first));

@@ -26,6 +26,16 @@ const KEYWORDS = [
 export const without = (schema: JsonSchema, keywords: readonly string[]): JsonSchema =>
   Object.fromEntries(Object.entries(schema).filter(([keyword]) => !keywords.includes(keyword)));
 
+/** A keyword's value, if it is the list that it should be. */
+export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+/** What a `$ref` points at within its own schema. */
+export function targetOf(reference: string, root: JsonSchema): unknown {
+  const [start, ...steps] = reference.split('/');
+  const unescaped = (step: string): string => unescape(step).replaceAll('~1', '/').replaceAll('~0', '~');
+  return start === '#' ? steps.map(unescaped).reduce<unknown>(propertyOf, root) : undefined;
+}
+
 /** A copy of a schema in which each schema directly below it is rewritten. */
 export function mapSubschemas(schema: JsonSchema, rewrite: (child: JsonSchema) => JsonSchema): JsonSchema {
   const one = (child: unknown): unknown => (isRecord(child) ? rewrite(child) : child);

@@ -1,5 +1,5 @@
 /** Where the arguments of a call that reaches outside send it, if its tool does not say. */
-import { isRecord } from '../system/text.ts';
+import { isRecord, snakeCase } from '../system/text.ts';
 import type { Outlet } from '../tools/caller.ts';
 import { destinationsIn, urlsWithin } from './places.ts';
 
@@ -12,7 +12,7 @@ const MESSAGE =
 type Part = 'addressee' | 'message' | 'other';
 
 function partOf(key: string, within: Part): Part {
-  const name = key.replace(/(?<=[a-z])(?=[A-Z])|-/g, '_').toLowerCase();
+  const name = snakeCase(key);
   if (ADDRESSEE.test(name)) return 'addressee';
   if (within === 'addressee' && /(^|_)(name|nombre)$/.test(name)) return 'other';
   return MESSAGE.test(name) ? 'message' : within;

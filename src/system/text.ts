@@ -44,6 +44,9 @@ export function parseJson(text: string): unknown {
   }
 }
 
+/** `sendTo` and `send-to` as `send_to`. */
+export const snakeCase = (name: string): string => name.replace(/(?<=[a-z])(?=[A-Z])|-/g, '_').toLowerCase();
+
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 

@@ -3,8 +3,7 @@
  * its tool. The form may allow more than the schema does, and never less.
  */
 
-import { mapSubschemas, without } from '../../config/json-schema.ts';
-import { propertyOf } from '../../system/errors.ts';
+import { listOf, mapSubschemas, targetOf, without } from '../../config/json-schema.ts';
 import { isRecord } from '../../system/text.ts';
 import type { JsonSchema } from '../../tools/declaration.ts';
 
@@ -23,13 +22,6 @@ export function portableSchema(root: JsonSchema): JsonSchema {
     }
   }
   return asPlainObject(inlined(root, 0));
-}
-
-/** What a `$ref` points at within its own schema. */
-function targetOf(reference: string, root: JsonSchema): unknown {
-  const [start, ...steps] = reference.split('/');
-  const unescaped = (step: string): string => unescape(step).replaceAll('~1', '/').replaceAll('~0', '~');
-  return start === '#' ? steps.map(unescaped).reduce<unknown>(propertyOf, root) : undefined;
 }
 
 const ownWords = (schema: JsonSchema): JsonSchema =>
@@ -56,7 +48,6 @@ function inlined(root: JsonSchema, depth: number): JsonSchema {
   return visit(root, []);
 }
 
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const schemasIn = (value: unknown): JsonSchema[] => listOf(value).filter(isRecord);
 const propertiesOf = ({ properties }: JsonSchema): JsonSchema => (isRecord(properties) ? properties : {});
 const distinct = <Value>(values: Value[]): Value[] => [
