@@ -11,6 +11,7 @@ const $defs = {
   page: inputOf('url'),
   tree: { type: 'object', properties: { label: text, parent: { $ref: '#/$defs/tree' } } },
   colour: { enum: ['red'] },
+  'a~b c': inputOf('url'),
 };
 
 const writeWith = (properties) => ({
@@ -24,6 +25,7 @@ test.each([
   [{ type: ['null', 'string'] }, 'X'],
   [{}, 'X'],
   [{ $ref: '#/$defs/gone' }, 'X'],
+  [{ $ref: '#/$defs/a~0b%20c' }, { url: 'X' }],
   [{ type: 'array', items: { $ref: '#/$defs/page' } }, [{ url: 'X' }]],
   [{ type: 'array', prefixItems: [{ type: 'number' }, text] }, ['X']],
   [{ oneOf: [inputOf('id'), inputOf('url')] }, { id: 'X', url: 'X' }],
