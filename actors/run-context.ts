@@ -2,6 +2,7 @@
 
 import { setMaxListeners } from 'node:events';
 import { Braked } from '../src/journal/lease-errors.ts';
+import { messageOf } from '../src/system/errors.ts';
 import { FundsWait } from './money-gate.ts';
 import { type Move, nextMove } from './next-move.ts';
 import { researchFor, type Spawn } from './research.ts';
@@ -16,9 +17,8 @@ export interface RunContext {
   draining: boolean;
   /** Its researchers' actors, each with what tells its call that it is over. */
   researchers: ReadonlyMap<string, () => void>;
-  /** The move under way, and the next one if a phase has called for it. */
+  /** The move under way. */
   move?: Move;
-  calledFor?: Move;
 }
 
 export function contextOf(scope: RunScope, spawn: Spawn): RunContext {
@@ -36,12 +36,22 @@ export function contextOf(scope: RunScope, spawn: Spawn): RunContext {
   };
 }
 
-export function decide({
-  scope: { lease, signal, toolbox, clock },
-  timeUp,
-  draining,
-  move,
-}: RunContext): Move {
+/** A throw here would crash the run's actor, and the run would meet it again on each resume. */
+export function decide(context: RunContext): Move {
+  try {
+    return nextMoveOf(context);
+  } catch (error) {
+    return afterBug(context.scope, error);
+  }
+}
+
+export function afterBug({ log, toolbox }: RunScope, error: unknown): Move {
+  log.error({ err: error }, 'a run met an unexpected error');
+  const detail = toolbox.redact(messageOf(error));
+  return { to: 'end', verdict: { outcome: 'failed', reason: 'internal_error', detail } };
+}
+
+function nextMoveOf({ scope: { lease, signal, toolbox, clock }, timeUp, draining, move }: RunContext): Move {
   return nextMove(lease.run, {
     now: clock(),
     brake: signal.reason instanceof Braked ? signal.reason.brake : undefined,

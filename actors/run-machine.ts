@@ -15,12 +15,11 @@ import {
 import { executeNext } from '../src/executor/executor.ts';
 import { openCalls } from '../src/journal/fold.ts';
 import { Braked, LeaseLost } from '../src/journal/lease-errors.ts';
-import { messageOf } from '../src/system/errors.ts';
 import { compact } from './compact.ts';
 import type { Move } from './next-move.ts';
 import { prepare } from './prepare.ts';
 import { route } from './route.ts';
-import { contextOf, decide, type RunContext } from './run-context.ts';
+import { afterBug, contextOf, decide, type RunContext } from './run-context.ts';
 import type { RunScope } from './scope.ts';
 import { think } from './think.ts';
 import { verify } from './verify.ts';
@@ -57,7 +56,7 @@ const errorOf = (event: object): unknown => ('error' in event ? event.error : un
 const moveOf = (event: object): Move | undefined =>
   'output' in event ? (event.output as Move | undefined) : undefined;
 
-const onDone = { actions: 'heed', target: 'check' } as const;
+const onDone = { target: 'check' } as const;
 
 /** Expected failures are in the journal by now. What is thrown is a lost lease, or a bug. */
 const onError = [
@@ -67,8 +66,7 @@ const onError = [
 
 const towards = (...targets: Move['to'][]) =>
   targets.map((target) => ({
-    guard: ({ event }: { event: object }) => moveOf(event)?.to === target,
-    actions: 'begin' as const,
+    guard: ({ context }: { context: RunContext }) => context.move?.to === target,
     target,
   }));
 
@@ -76,7 +74,6 @@ export const runMachine = setup({
   types: { input: {} as RunScope, context: {} as RunContext, events: {} as RunEvent },
   actors: {
     prepare: phase(({ scope }) => prepare(scope)),
-    check: phase(async (context) => context.calledFor ?? decide(context)),
     route: phase(({ timed }) => route(timed)),
     think: phase(async ({ timed, funds }) => {
       const { short, compaction } = await think(timed);
@@ -102,19 +99,12 @@ export const runMachine = setup({
     leaseIsLost: ({ event }) => errorOf(event) instanceof LeaseLost,
   },
   actions: {
-    heed: assign({ calledFor: ({ event }) => moveOf(event) }),
-    begin: assign({ move: ({ event }) => moveOf(event), calledFor: undefined }),
+    decide: assign({ move: ({ context, event }) => moveOf(event) ?? decide(context) }),
     startTheClock: enqueueActions(({ context, enqueue }) => {
       const delay = timeLeftMs(context.scope.lease.run);
       if (delay !== undefined) enqueue.raise({ type: 'time is up' }, { delay });
     }),
-    blameTheHarness: assign({
-      move: ({ context: { scope }, event }): Move => {
-        scope.log.error({ err: errorOf(event) }, 'a run met an unexpected error');
-        const detail = scope.toolbox.redact(messageOf(errorOf(event)));
-        return { to: 'end', verdict: { outcome: 'failed', reason: 'internal_error', detail } };
-      },
-    }),
+    blameTheHarness: assign({ move: ({ context, event }) => afterBug(context.scope, errorOf(event)) }),
     logUnrecorded: ({ context, event }) =>
       context.scope.log.warn({ err: errorOf(event) }, 'the journal refused a record'),
   },
@@ -150,24 +140,20 @@ export const runMachine = setup({
   states: {
     prepare: { invoke: { src: 'prepare', input, onDone, onError }, exit: 'startTheClock' },
     check: {
-      invoke: {
-        src: 'check',
-        input,
-        onDone: towards(
-          'route',
-          'think',
-          'act',
-          'ask',
-          'wait',
-          'correct',
-          'compact',
-          'verify',
-          'wrapUp',
-          'end',
-          'letGo',
-        ),
-        onError,
-      },
+      entry: 'decide',
+      always: towards(
+        'route',
+        'think',
+        'act',
+        'ask',
+        'wait',
+        'correct',
+        'compact',
+        'verify',
+        'wrapUp',
+        'end',
+        'letGo',
+      ),
     },
     route: { invoke: { src: 'route', input, onDone, onError } },
     think: { invoke: { src: 'think', input, onDone, onError } },

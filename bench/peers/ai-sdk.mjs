@@ -8,11 +8,17 @@ const settings = {
   model: createOpenAI({ baseURL: given.url, apiKey: 'none' }).chat('m'),
   system: INSTRUCTIONS,
   tools: {
-    [TOOL.name]: tool({ description: TOOL.description, inputSchema: jsonSchema(TOOL.input), execute: readPage }),
+    [TOOL.name]: tool({
+      description: TOOL.description,
+      inputSchema: jsonSchema(TOOL.input),
+      execute: readPage,
+    }),
   },
   stopWhen: stepCountIs(200),
 };
 
 serve(async (prompt) =>
-  given.streams ? streamText({ ...settings, prompt }).text : (await generateText({ ...settings, prompt })).text,
+  given.streams
+    ? streamText({ ...settings, prompt }).text
+    : (await generateText({ ...settings, prompt })).text,
 );

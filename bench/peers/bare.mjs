@@ -26,7 +26,8 @@ function assemble(events) {
   for (const [, json] of events.matchAll(/^data: (\{.*)/gm)) {
     const { content = '', tool_calls: pieces } = JSON.parse(json).choices[0]?.delta ?? {};
     message.content += content;
-    if (pieces && message.tool_calls) message.tool_calls[0].function.arguments += pieces[0].function.arguments;
+    if (pieces && message.tool_calls)
+      message.tool_calls[0].function.arguments += pieces[0].function.arguments;
     message.tool_calls ??= pieces;
   }
   return message;

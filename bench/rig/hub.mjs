@@ -22,13 +22,20 @@ export function makeHome(modelUrl, { settings, model, agent, files } = {}) {
   const price = { input: 0.001, output: 0.004 };
   const hour = (new Date().getHours() + 12) % 24;
   const agentFile = (minute) =>
-    `---\n${Object.entries({ tools: [TOOL.name], schedule: `${minute} ${hour} * * *`, task: 'Read.', ...agent })
+    `---\n${Object.entries({
+      tools: [TOOL.name],
+      schedule: `${minute} ${hour} * * *`,
+      task: 'Read.',
+      ...agent,
+    })
       .map(([field, value]) => `${field}: ${JSON.stringify(value)}\n`)
       .join('')}---\n${INSTRUCTIONS}\n`;
   const all = {
     'arnes.yaml': JSON.stringify({
       http: { port: 0 },
-      models: { m: { baseUrl: modelUrl, model: 'm', apiKey: '${MODEL_KEY}', window: 400_000, price, ...model } },
+      models: {
+        m: { baseUrl: modelUrl, model: 'm', apiKey: '${MODEL_KEY}', window: 400_000, price, ...model },
+      },
       ...settings,
     }),
     '.env': 'MODEL_KEY=sk-bench-5f2c9a71d03e48b6\n',
@@ -51,7 +58,9 @@ export async function startHub({ root }, { execArgv = [] } = {}) {
     stdio: ['ignore', 'pipe', openSync(log, 'a')],
   });
   const exited = once(child, 'exit');
-  const died = exited.then(() => Promise.reject(new Error(`the hub ended:\n${readFileSync(log, 'utf8').slice(-2000)}`)));
+  const died = exited.then(() =>
+    Promise.reject(new Error(`the hub ended:\n${readFileSync(log, 'utf8').slice(-2000)}`)),
+  );
   const [line] = await Promise.race([once(createInterface(child.stdout), 'line'), died]);
   const readyMs = performance.now() - began;
   const [redis, listener] = [1, 2].map(() => new Redis(JSON.parse(line).redis).on('error', () => {}));

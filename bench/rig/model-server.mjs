@@ -15,7 +15,8 @@ function whyRefused({ messages: [system, , ...steps], tools = [] }, job) {
   for (let at = 0; at < steps.length; at += 2) {
     const [reply, result, page] = [steps[at], steps[at + 1], at / 2 + 1];
     const [call] = reply.tool_calls ?? [];
-    if (!call || JSON.parse(call.function.arguments).page !== page) return `the call for page ${page} is missing`;
+    if (!call || JSON.parse(call.function.arguments).page !== page)
+      return `the call for page ${page} is missing`;
     if (result?.tool_call_id !== call.id) return `page ${page} does not answer its call`;
     if (!textOf(result).includes(readPage({ ...job, page }))) return `page ${page} is not whole`;
   }
@@ -24,14 +25,20 @@ function whyRefused({ messages: [system, , ...steps], tools = [] }, job) {
 const calling = (name, args) => ({
   role: 'assistant',
   content: `Page ${args.page} comes next, so I will read it.`,
-  tool_calls: [{ id: `call_${args.page}`, type: 'function', function: { name, arguments: JSON.stringify(args) } }],
+  tool_calls: [
+    { id: `call_${args.page}`, type: 'function', function: { name, arguments: JSON.stringify(args) } },
+  ],
 });
 
 function replyTo({ messages, tool_choice: choice }, { report, pages, bytes, fault }) {
   const page = messages.filter(({ role }) => role === 'tool').length + 1;
   if (choice !== 'none' && fault === 'loop') return calling(TOOL.name, { report, page: 1, bytes });
   if (choice === 'none' || page > pages) return { role: 'assistant', content: answerOf({ report, pages }) };
-  return calling(page === 1 && fault in TOOL_OF_FAULT ? TOOL_OF_FAULT[fault] : TOOL.name, { report, page, bytes });
+  return calling(page === 1 && fault in TOOL_OF_FAULT ? TOOL_OF_FAULT[fault] : TOOL.name, {
+    report,
+    page,
+    bytes,
+  });
 }
 
 /** The soak's home has these tools, but for the first. */
@@ -60,7 +67,9 @@ function send(response, { stream, model }, message, usage) {
     { role: 'assistant', content: '' },
     ...message.content.split(/(?= )/).map((content) => ({ content })),
     ...(call ? [piece({ ...call, function: { name: call.function.name, arguments: '' } })] : []),
-    ...(call?.function.arguments.split(/(?=,)/) ?? []).map((text) => piece({ function: { arguments: text } })),
+    ...(call?.function.arguments.split(/(?=,)/) ?? []).map((text) =>
+      piece({ function: { arguments: text } }),
+    ),
   ];
   response.setHeader('content-type', 'text/event-stream');
   for (const chunk of [
@@ -90,7 +99,11 @@ function answer(bytes, response, arrival) {
   tally.requestBytes += bytes.length;
   tally.newBytes += message.content.length + (args ? args.length + job.bytes : 0);
   tally.arrivals[job.report] ??= Number(arrival) / 1e6;
-  const usage = { prompt_tokens: bytes.length >> 2, completion_tokens: 30, total_tokens: (bytes.length >> 2) + 30 };
+  const usage = {
+    prompt_tokens: bytes.length >> 2,
+    completion_tokens: 30,
+    total_tokens: (bytes.length >> 2) + 30,
+  };
   gathering.held.push(() => send(response, body, message, usage));
   if (gathering.held.length < gathering.runs) return;
   for (const release of gathering.held) release();
@@ -99,7 +112,9 @@ function answer(bytes, response, arrival) {
 
 const server = createServer({ keepAliveTimeout: 60_000 }, (request, response) => {
   const [arrival, chunks] = [process.hrtime.bigint(), []];
-  request.on('data', (chunk) => chunks.push(chunk)).on('end', () => answer(Buffer.concat(chunks), response, arrival));
+  request
+    .on('data', (chunk) => chunks.push(chunk))
+    .on('end', () => answer(Buffer.concat(chunks), response, arrival));
 });
 server.listen({ port: 0, host: '127.0.0.1', backlog: 2048 }, () =>
   process.send(`http://127.0.0.1:${server.address().port}/v1`),

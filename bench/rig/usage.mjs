@@ -24,7 +24,10 @@ export function familyOf(root) {
     .map(Number)
     .filter(Boolean)
     .map((pid) => ({ pid, parent: statOf(pid)[1] }));
-  const from = (pid) => [pid, ...all.filter(({ parent }) => parent === pid).flatMap((child) => from(child.pid))];
+  const from = (pid) => [
+    pid,
+    ...all.filter(({ parent }) => parent === pid).flatMap((child) => from(child.pid)),
+  ];
   return from(root);
 }
 

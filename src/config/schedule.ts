@@ -71,13 +71,29 @@ function cron(text: string, timezone: string): Series | string {
   }
   try {
     // With this rule, times of day that the line spells out run once on the nights when the clocks change.
-    const pattern = new Cron(text, { timezone, fixedTimeRule: 'no-wildcard', sloppyRanges: true });
-    if (!pattern.nextRun(new Date(0))) return `the cron line "${text}" never comes due`;
-    return {
-      after: (at) => pattern.nextRun(new Date(at))?.getTime(),
-      upTo: (at) => pattern.previousRuns(1, new Date(at + 1))[0]?.getTime(),
-    };
+    const pattern = () => new Cron(text, { timezone, fixedTimeRule: 'no-wildcard', sloppyRanges: true });
+    if (!pattern().nextRun(new Date(0))) return `the cron line "${text}" never comes due`;
+    return unchangingBetween({
+      after: (at) => pattern().nextRun(new Date(at))?.getTime(),
+      upTo: (at) =>
+        pattern()
+          .previousRuns(1, new Date(at + 1))[0]
+          ?.getTime(),
+    });
   } catch (error) {
     return `"${text}" is not a cron line: ${messageOf(error).replace(/^CronPattern: /, '')}`;
   }
+}
+
+/**
+ * A schedule is looked at every few seconds, and its answers change only when it comes due. So it is they that are
+ * kept, and not the parsed line, which takes 80 KB and is slow to ask.
+ */
+function unchangingBetween(series: Series): Series {
+  let known: { from: number; next: number | undefined; last?: [number | undefined] } | undefined;
+  const around = (at: number) => {
+    if (!known || at < known.from || at >= (known.next ?? 0)) known = { from: at, next: series.after(at) };
+    return known;
+  };
+  return { after: (at) => around(at).next, upTo: (at) => (around(at).last ??= [series.upTo(at)])[0] };
 }

@@ -4,7 +4,7 @@
  */
 import type { EventOf, ToolSpec } from '../journal/events.ts';
 import type { RunState } from '../journal/fold.ts';
-import { budgetsOf, systemOf, toolsShown } from '../journal/view.ts';
+import { budgetsOf, type Frame, systemOf, toolsShown } from '../journal/view.ts';
 import { FRAME_TOKENS, tokensOf, tokensOfTool } from '../models/tokens.ts';
 import { sum } from '../system/numbers.ts';
 import { eachThatFits } from './cut.ts';
@@ -50,12 +50,12 @@ export interface Layout {
   recent: number;
 }
 
-export function preparedOf({ prepared }: RunState): EventOf<'prepared'> {
+export function preparedOf({ prepared }: Frame): EventOf<'prepared'> {
   if (!prepared) throw new Error('a run has no request until it is prepared');
   return prepared;
 }
 
-export function layoutOf(run: RunState, room: number): Layout {
+export function layoutOf(run: Frame, room: number): Layout {
   const prepared = preparedOf(run);
   const { aids = [] } = prepared;
   const budgets = budgetsOf(run);

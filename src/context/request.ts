@@ -3,12 +3,13 @@
  * Within a run each extends the one before, until a compaction or `find_tools`.
  */
 import type { Sections } from '../journal/events.ts';
-import type { RunState } from '../journal/fold.ts';
-import { aidName, compactedStepsOf, systemOf } from '../journal/view.ts';
+import type { RunState, Step } from '../journal/fold.ts';
+import { aidName, compactedStepsOf, type Frame, systemOf } from '../journal/view.ts';
 import type { ModelRequest, StepTurn, Turn } from '../models/model.ts';
 import { FRAME_TOKENS, tokensOf, tokensOfTool, tokensOfTurns } from '../models/tokens.ts';
 import { markedBlock } from '../security/marked-block.ts';
 import { sum } from '../system/numbers.ts';
+import { remembered } from '../system/remembered.ts';
 import { shareOut } from './cut.ts';
 import { digestOf } from './digest.ts';
 import { type Layout, layoutOf, preparedOf } from './layout.ts';
@@ -25,13 +26,46 @@ export interface Built {
   tokens: number;
 }
 
+/** All that stands before the digest and the steps. */
+const openingOf = remembered(
+  (
+    admitted: Frame['admitted'],
+    prepared: Frame['prepared'],
+    routed: Frame['routed'],
+    found: Frame['found'],
+    room: number,
+  ) => {
+    const run = { admitted, prepared, routed, found };
+    const { system, skills = '', memory: facts, thread, aids } = preparedOf(run);
+    const layout = layoutOf(run, room);
+    const memory = memoryText(facts, layout.memory);
+    const earlier = thread ? threadTurns(fitThread(thread, layout.thread)) : [];
+    const task = taskText(run, layout);
+    return {
+      layout,
+      task,
+      request: {
+        system: systemOf(preparedOf(run)).toWellFormed(),
+        tools: layout.tools,
+        aids: aids?.map(({ name }) => name),
+        memory: memory || undefined,
+        earlier,
+      },
+      sections: {
+        instructions: FRAME_TOKENS.request + tokensOf(system),
+        skills: tokensOf(skills),
+        tools: sum(layout.tools.map(tokensOfTool)),
+        memory: tokensOfMemory(memory),
+        thread: tokensOfTurns(earlier),
+        task: FRAME_TOKENS.turn + tokensOf(task),
+      },
+    };
+  },
+);
+
 /** `room` is the tokens that the request may have. Keeping the steps within it is the business of compaction. */
 export function buildRequest(run: RunState, room: number): Built {
-  const prepared = preparedOf(run);
-  const layout = layoutOf(run, room);
-  const memory = memoryText(prepared.memory, layout.memory);
-  const earlier = prepared.thread ? threadTurns(fitThread(prepared.thread, layout.thread)) : [];
-  const task = taskText(run, layout);
+  const { layout, task, ...opening } = openingOf(run.admitted, run.prepared, run.routed, run.found, room);
   const compaction = run.compactions.at(-1);
   const digest = compaction?.step ? digestOf(run, compaction, layout) : '';
 
@@ -44,24 +78,11 @@ export function buildRequest(run: RunState, room: number): Built {
   }
   for (const note of notesAfter(run, run.steps.length)) say(turns, note);
 
-  const sections = {
-    instructions: FRAME_TOKENS.request + tokensOf(prepared.system),
-    skills: tokensOf(prepared.skills ?? ''),
-    tools: sum(layout.tools.map(tokensOfTool)),
-    memory: tokensOfMemory(memory),
-    thread: tokensOfTurns(earlier),
-    task: FRAME_TOKENS.turn + tokensOf(task),
-    digest: tokensOf(digest),
-    steps: 0,
-  };
+  const sections = { ...opening.sections, digest: tokensOf(digest), steps: 0 };
   sections.steps = Math.max(0, tokensOfTurns(turns) - sections.task - sections.digest);
   return {
     request: {
-      system: systemOf(prepared).toWellFormed(),
-      tools: layout.tools,
-      aids: prepared.aids?.map(({ name }) => name),
-      memory: memory || undefined,
-      earlier,
+      ...opening.request,
       turns,
       compacted: () => stepTurns(run, layout, 0).slice(0, compactedSteps),
       noCalls: run.wrappingUp !== undefined,
@@ -71,7 +92,7 @@ export function buildRequest(run: RunState, room: number): Built {
   };
 }
 
-function taskText(run: RunState, layout: Layout): string {
+function taskText(run: Frame, layout: Layout): string {
   const { task, data } = run.admitted;
   const shown = data && partOf({ id: DATA_ID, text: data, pager: aidName(run, 'read_more') }, layout.data);
   const parts = [task, shown && `Data for this task:\n${markedBlock(shown)}`, dateLine(preparedOf(run))];
@@ -85,22 +106,29 @@ export function stepTurns(run: RunState, layout: Layout, from = compactedStepsOf
   const refusedAt = [...run.steps, run].findLastIndex(({ failures }) =>
     failures.some(({ fault }) => fault === 'stale_reasoning'),
   );
-  return run.steps.slice(from).map(({ reply, calls }, place) => {
-    const index = from + place;
-    const sizes = calls.map(({ result }) => tokensOf(result?.text ?? ''));
-    const each = Math.min(
-      layout.result,
-      shareOut(
-        sizes.map((size) => Math.min(size, layout.result)),
-        layout.step,
-      ),
+  return run.steps
+    .slice(from)
+    .map((step, place) =>
+      turnOf(step, layout, pager, from + place < refusedAt, from + place < run.reshapedAt),
     );
+}
+
+const turnOf = remembered(
+  (
+    { reply, calls }: Step,
+    layout: Layout,
+    pager: string | undefined,
+    refused: boolean,
+    moved: boolean,
+  ): StepTurn => {
+    const sizes = calls.map(({ result }) => Math.min(tokensOf(result?.text ?? ''), layout.result));
+    const each = Math.min(layout.result, shareOut(sizes, layout.step));
     return {
       role: 'step',
       text: reply.text.toWellFormed(),
       calls: calls.map((call) => exchangeOf(call, (text) => partOf({ id: call.id, text, pager }, each))),
-      attachment: index < refusedAt ? undefined : reply.attachment,
-      moved: index < run.reshapedAt,
+      attachment: refused ? undefined : reply.attachment,
+      moved,
     };
-  });
-}
+  },
+);

@@ -19,7 +19,7 @@ export async function appraised(
   const pass = await enter({ ...proposed, risk }, execution);
   if ('text' in pass) return pass;
   let health: Health | undefined;
-  const ask = (signal: AbortSignal): ReturnType<typeof appraise> => {
+  const ask = ({ signal }: Pick<Execution, 'signal'>): ReturnType<typeof appraise> => {
     const within = { ...execution, signal };
     return appraise(args, contextOf(call, within), callerOf(call, agent, within));
   };

@@ -42,7 +42,7 @@ async function askTheTool(
 ): Promise<Findings['assessment']> {
   if (!tool.assess) return appraisal;
   const invoked = await invoke(
-    (signal) => tool.assess?.(args, contextOf(call, { ...execution, signal })),
+    ({ signal }) => tool.assess?.(args, contextOf(call, { ...execution, signal })),
     tool.timeoutMs,
     execution.signal,
   );

@@ -33,7 +33,11 @@ export async function checkByCommand(
   };
   // Not in the workspace, where a relative path would name a script that the agent can rewrite.
   const place = { cwd: home.root, env, input: `${answer}\n` };
-  const ran = await invoke((own) => runProgram(argv, place, { okExit: [0], redact }, own), timeout, signal);
+  const ran = await invoke(
+    (own) => runProgram(argv, place, { okExit: [0], redact }, own.signal),
+    timeout,
+    signal,
+  );
   if (ran.ending === 'returned') return undefined;
 
   const unchecked = (why: string): Finding => ({

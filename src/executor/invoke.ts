@@ -17,27 +17,28 @@ export type Invoked<Value = unknown> =
   | { ending: 'timed_out' | 'aborted'; lastWords?: string; late?: Promise<Invoked<Value>> };
 
 export async function invoke<Value>(
-  code: (signal: AbortSignal) => Value | Promise<Value>,
+  code: (call: { readonly signal: AbortSignal }) => Value | Promise<Value>,
   timeoutMs: number,
   outer: AbortSignal,
 ): Promise<Invoked<Value>> {
   if (outer.aborted) return { ending: 'aborted' };
+  // A signal is costly, and is made only if the code asks for it.
   const call = new AbortController();
-  const abort = (): void => call.abort(outer.reason);
-  const timer = setTimeout(
-    () => call.abort(new Error(`timed out after ${formatDuration(timeoutMs)}`)),
-    timeoutMs,
-  );
+  let settle: (first?: Invoked<Value>) => void;
+  const stop = (reason: unknown): void => {
+    settle();
+    call.abort(reason);
+  };
+  const abort = (): void => stop(outer.reason);
+  const timer = setTimeout(() => stop(new Error(`timed out after ${formatDuration(timeoutMs)}`)), timeoutMs);
   outer.addEventListener('abort', abort);
 
-  const stopped = new Promise<undefined>((resolve) =>
-    call.signal.addEventListener('abort', () => resolve(undefined)),
-  );
-  const running = (async () => code(call.signal))().then(
-    (value): Invoked<Value> => ({ ending: 'returned', value }),
-    (error: unknown): Invoked<Value> => ({ ending: 'threw', error }),
-  );
-  const first = await Promise.race([stopped, running]);
+  const settled = new Promise<Invoked<Value> | undefined>((resolve) => {
+    settle = resolve;
+  });
+  const running = outcomeOf(() => code(call));
+  void running.then((invoked) => settle(invoked));
+  const first = await settled;
   clearTimeout(timer);
   outer.removeEventListener('abort', abort);
   if (first) return first;
@@ -46,6 +47,14 @@ export async function invoke<Value>(
   const late = (await within(SETTLE_MS, running)) ? await running : undefined;
   const explained = late?.ending === 'threw' && isOwnAccount(late.error);
   return { ending, lastWords: explained ? messageOf(late.error) : undefined, late: running };
+}
+
+async function outcomeOf<Value>(code: () => Value | Promise<Value>): Promise<Invoked<Value>> {
+  try {
+    return { ending: 'returned', value: await code() };
+  } catch (error) {
+    return { ending: 'threw', error };
+  }
 }
 
 /** After an abort, only an error with a kind is the tool's own account. Any other is just the abort coming back. */

@@ -43,7 +43,7 @@ async function attempt(cleared: Cleared, execution: Execution): Promise<Made> {
   const report = (figure: number): void => {
     progress = [progress?.[0] ?? figure, figure];
   };
-  const run = (own: AbortSignal): unknown => {
+  const run = ({ signal: own }: Pick<Execution, 'signal'>): unknown => {
     const within = { ...execution, signal: own };
     return tool.run(args, contextOf(call, within, report), callerOf(call, agent, within));
   };

@@ -76,7 +76,16 @@ export interface RunState {
 export function fold(runId: string, [admitted, ...rest]: readonly JournalEvent[]): RunState {
   if (admitted?.type !== 'admitted')
     throw new Error(`the journal of ${runId} does not begin with its admission`);
+  // Each field is there from the start, so that all states have one shape, which V8 copies much faster.
   const start = {
+    prepared: undefined,
+    routed: undefined,
+    ended: undefined,
+    startedAt: undefined,
+    heldBy: undefined,
+    parked: undefined,
+    wrappingUp: undefined,
+    summary: undefined,
     epoch: 0,
     fruitlessResumes: 0,
     steps: [],
@@ -250,7 +259,12 @@ export const openCalls = (run: RunState): CallState[] =>
 export const awaitedCall = (run: RunState): CallState | undefined =>
   openCalls(run).find(({ asked, decided }) => asked && !decided);
 
-export const allCalls = (run: RunState): CallState[] => run.steps.flatMap(({ calls }) => calls);
+export function allCalls({ steps }: RunState): CallState[] {
+  // This is called several times a step, and `flatMap` is slow.
+  const all: CallState[] = [];
+  for (const { calls } of steps) for (const call of calls) all.push(call);
+  return all;
+}
 
 export const succeeded = ({ result }: CallState): boolean =>
   result !== undefined && result.fault === undefined;

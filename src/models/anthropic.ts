@@ -1,13 +1,11 @@
 /** Anthropic's Messages API. */
 import Anthropic from '@anthropic-ai/sdk';
-import type {
-  ContentBlockParam,
-  MessageParam,
-  RawMessageStreamEvent,
-} from '@anthropic-ai/sdk/resources/messages';
+import type { ContentBlockParam, RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages';
 import { z } from 'zod';
 import { propertyOf } from '../system/errors.ts';
+import { remembered } from '../system/remembered.ts';
 import { type Failure, type ModelRequest, type Reply, type StepTurn, turnsSent } from './model.ts';
+import { inPieces } from './pieces.ts';
 import type { Profile } from './profile.ts';
 import {
   CACHE_MARK,
@@ -46,7 +44,7 @@ const message = z.object({
     .nullish(),
 });
 
-type Message = MessageParam & { content: ContentBlockParam[] };
+type Message = { role: 'user' | 'assistant'; content: ContentBlockParam[] };
 
 export const connect: Connect = (profile) => {
   const { messages } = sdkClient(
@@ -55,40 +53,26 @@ export const connect: Connect = (profile) => {
   );
   return async (request, { signal, onEvent }) => {
     const body = messagesBody(request, profile);
-    if (!onEvent) return toReply(await messages.create(body, { signal }), profile);
-    return toReply(
-      await assemble(await messages.create({ ...body, stream: true }, { signal }), onEvent),
-      profile,
-    );
+    if (!onEvent) return toReply(await messages.create(...inPieces(body, 'messages', signal)), profile);
+    const streamed = inPieces({ ...body, stream: true as const }, 'messages', signal);
+    return toReply(await assemble(await messages.create(...streamed), onEvent), profile);
   };
 };
 
 export function messagesBody(request: ModelRequest, profile: Profile) {
   const { system, tools, noCalls, maxOutput } = request;
   const messages: Message[] = [];
-  const say = (role: 'user' | 'assistant', content: ContentBlockParam[]): void => {
+  const say = (message: Message): void => {
     const last = messages.at(-1);
-    if (last?.role === role) last.content.push(...content);
-    else if (content.length > 0) messages.push({ role, content });
+    if (last?.role === message.role)
+      messages.splice(-1, 1, { ...last, content: [...last.content, ...message.content] });
+    else if (message.content.length > 0) messages.push(message);
   };
   for (const turn of turnsSent(request)) {
-    if (turn.role === 'user') {
-      say('user', [{ type: 'text', text: turn.text }]);
-      continue;
-    }
-    say('assistant', stepBlocks(turn, profile));
-    say(
-      'user',
-      turn.calls.map(({ id, ok, result }) => ({
-        type: 'tool_result',
-        tool_use_id: id,
-        content: result,
-        is_error: !ok,
-      })),
-    );
+    if (turn.role === 'user') say({ role: 'user', content: [{ type: 'text', text: turn.text }] });
+    else for (const message of stepMessages(turn, profile)) say(message);
   }
   const caches = cachesTurns(request, profile);
-  if (caches) markForCache(messages);
   const specs = tools.map(({ name, description, input }) => ({
     name,
     description,
@@ -102,15 +86,32 @@ export function messagesBody(request: ModelRequest, profile: Profile) {
     system: profile.cacheMarks ? [{ type: 'text' as const, text: system, ...CACHE_MARK }] : system,
     ...(tools.length > 0 && { tools: specs }),
     ...(tools.length > 0 && noCalls && !caches && { tool_choice: { type: 'none' as const } }),
-    messages,
+    messages: caches ? markedForCache(messages) : messages,
   };
 }
 
 /** Marks where this request ends, and where the last one did: a step of many calls would put that out of the cache's sight. */
-function markForCache(messages: Message[]): void {
-  for (const { content } of messages.filter(({ role }) => role === 'user').slice(-2))
-    Object.assign(content.at(-1) ?? {}, CACHE_MARK);
+function markedForCache(messages: Message[]): Message[] {
+  const ends = messages.filter(({ role }) => role === 'user').slice(-2);
+  const marked = ({ role, content }: Message): Message => ({
+    role,
+    content: content.map((block, at) => (at === content.length - 1 ? { ...block, ...CACHE_MARK } : block)),
+  });
+  return messages.map((message) => (ends.includes(message) ? marked(message) : message));
 }
+
+const stepMessages = remembered((step: StepTurn, profile: Profile): Message[] => [
+  { role: 'assistant', content: stepBlocks(step, profile) },
+  {
+    role: 'user',
+    content: step.calls.map(({ id, ok, result }) => ({
+      type: 'tool_result',
+      tool_use_id: id,
+      content: result,
+      is_error: !ok,
+    })),
+  },
+]);
 
 function stepBlocks(step: StepTurn, profile: Profile): ContentBlockParam[] {
   const calls = step.calls.map(({ id, tool, args }) => ({

@@ -2,9 +2,11 @@
 import OpenAI from 'openai';
 import type { ChatCompletionMessageParam } from 'openai/resources/chat/completions';
 import { z } from 'zod';
+import { remembered } from '../system/remembered.ts';
 import { assembleChatStream, type ChatAnswer, parseChatReply } from './chat-replies.ts';
 import { geminiSchema } from './gemini-schema.ts';
 import { type Failure, type ModelRequest, type Reply, type StepTurn, turnsSent } from './model.ts';
+import { inPieces } from './pieces.ts';
 import type { Profile } from './profile.ts';
 import {
   CACHE_MARK,
@@ -27,10 +29,14 @@ export const connect: Connect = (profile) => {
   const { completions } = sdkClient(profile, (options) => new OpenAI(options)).chat;
   return async (request, { signal, onEvent }) => {
     const body = chatBody(request, profile);
-    if (!onEvent) return toReply(parseChatReply(await completions.create(body, { signal })), profile);
+    if (!onEvent)
+      return toReply(
+        parseChatReply(await completions.create(...inPieces(body, 'messages', signal))),
+        profile,
+      );
     const streamed = { ...body, stream: true as const, stream_options: { include_usage: true } };
     return toReply(
-      await assembleChatStream(await completions.create(streamed, { signal }), onEvent),
+      await assembleChatStream(await completions.create(...inPieces(streamed, 'messages', signal)), onEvent),
       profile,
     );
   };
@@ -67,7 +73,7 @@ export function chatBody(request: ModelRequest, profile: Profile) {
   };
 }
 
-function stepMessages(step: StepTurn, profile: Profile): ChatCompletionMessageParam[] {
+const stepMessages = remembered((step: StepTurn, profile: Profile): ChatCompletionMessageParam[] => {
   const own = attached.parse(ownAttachment(step, profile) ?? {});
   const { reasoningFiller, signatureFiller } = profile.quirks;
   const filler =
@@ -89,7 +95,7 @@ function stepMessages(step: StepTurn, profile: Profile): ChatCompletionMessagePa
     reply,
     ...step.calls.map(({ id, result }) => ({ role: 'tool' as const, tool_call_id: id, content: result })),
   ];
-}
+});
 
 function toReply({ message, finish, usage }: ChatAnswer, { origin }: Profile): Reply | Failure {
   if (finish?.startsWith('content_filter') || message.refusal) {

@@ -3,7 +3,9 @@ import OpenAI from 'openai';
 import type { ResponseInputItem, ResponseStreamEvent } from 'openai/resources/responses/responses';
 import { z } from 'zod';
 import { propertyOf } from '../system/errors.ts';
+import { remembered } from '../system/remembered.ts';
 import { type Failure, type ModelRequest, type Reply, type StepTurn, turnsSent } from './model.ts';
+import { inPieces } from './pieces.ts';
 import type { Profile } from './profile.ts';
 import {
   type Connect,
@@ -41,8 +43,12 @@ export const connect: Connect = (profile) => {
   return async (request, { signal, onEvent }) => {
     const body = responsesBody(request, profile);
     if (!onEvent)
-      return toReply(await (await responses.create(body, { signal }).asResponse()).json(), profile);
-    const final = await finalResponse(await responses.create({ ...body, stream: true }, { signal }), onEvent);
+      return toReply(
+        await (await responses.create(...inPieces(body, 'input', signal)).asResponse()).json(),
+        profile,
+      );
+    const streamed = inPieces({ ...body, stream: true as const }, 'input', signal);
+    const final = await finalResponse(await responses.create(...streamed), onEvent);
     return final ? toReply(final, profile) : unfinished();
   };
 };
@@ -71,7 +77,7 @@ export function responsesBody(request: ModelRequest, profile: Profile) {
   };
 }
 
-function stepItems(step: StepTurn, profile: Profile): ResponseInputItem[] {
+const stepItems = remembered((step: StepTurn, profile: Profile): ResponseInputItem[] => {
   const results = step.calls.map(({ id, result }) => ({
     type: 'function_call_output' as const,
     call_id: id,
@@ -99,7 +105,7 @@ function stepItems(step: StepTurn, profile: Profile): ResponseInputItem[] {
     .parse(own)
     .map((item) => (item.type === 'function_call' ? { ...item, ...calls.shift() } : item));
   return [...(replayed as ResponseInputItem[]), ...results];
-}
+});
 
 async function finalResponse(stream: AsyncIterable<ResponseStreamEvent>, onEvent: OnEvent): Promise<unknown> {
   let final: unknown;

@@ -1,7 +1,7 @@
 /** What the three API adapters share. */
 import { z } from 'zod';
 import type { ModelFault, Usage } from '../journal/events.ts';
-import { httpFetch } from './http-fetch.ts';
+import { sdkFetch } from './http-fetch.ts';
 import type { Failure, ModelRequest, Reply, StepTurn } from './model.ts';
 import type { Profile } from './profile.ts';
 
@@ -81,7 +81,7 @@ const sdkOptions = ({ baseUrl, apiKey }: Profile) => ({
   maxRetries: 0,
   timeout: 2 ** 31 - 1,
   logLevel: 'off' as const,
-  fetch: httpFetch,
+  fetch: sdkFetch,
 });
 
 /** A stream's events. Once the reply is whole, it no longer matters how the connection ends, or that it does not. */

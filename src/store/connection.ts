@@ -13,7 +13,7 @@ export const withoutPassword = (address: string): string =>
   address.replace(/\/\/.*@/, '//').replace(/\?.*/, '');
 
 /**
- * Writes the commands of one tick together, and in order. With many runs under way that saves a system call for most
+ * Writes the commands of one turn of the event loop together, and in order. With many runs under way that saves a system call for most
  * of them, and Redis syncs its file once for all that it has read at once.
  */
 class BatchingRedis extends Redis {
@@ -21,7 +21,7 @@ class BatchingRedis extends Redis {
     const { stream } = this;
     if (this.status === 'ready' && stream.writableCorked === 0) {
       stream.cork();
-      process.nextTick(() => stream.uncork());
+      setImmediate(() => stream.uncork());
     }
     return super.sendCommand(...args);
   }

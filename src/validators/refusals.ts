@@ -15,6 +15,7 @@ export function whyClosed(
   { tool, args }: CallState,
   dependencyOf: (args: CallState['args']) => string | undefined,
 ): string | undefined {
+  if (!allCalls(run).some((call) => call.tool === tool && call.result?.fault)) return undefined;
   const dependency = dependencyOf(args);
   // A tool that has worked, and now finds fault with what it was given, is answering: a shell, say, or a test runner.
   const closing: (Fault | undefined)[] = hasWorked(run, tool)

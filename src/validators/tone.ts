@@ -16,6 +16,9 @@ const FAILURE = anyOf(
   '',
 );
 
+/** Every verdict has one of these in it, and they are quick to look for. */
+const OMEN = /fa[il]l|error|exception|traceback|not ok|panic|fatal|exit|[✗✕✘]/i;
+
 const PASSING_LINE = /^\s*([✓✔√]|ok\b|PASS)|\bPASSED\b/;
 
 const NOTHING =
@@ -24,7 +27,8 @@ const NOTHING =
 /** The call failed, or it worked and reports a failure, as a test runner does. */
 export function reportsFailure({ result }: CallState): boolean {
   if (result?.fault !== undefined) return result.fault !== 'not_found';
-  return (result?.text ?? '').split('\n').some((line) => FAILURE.test(line) && !PASSING_LINE.test(line));
+  const text = result?.text ?? '';
+  return OMEN.test(text) && text.split('\n').some((line) => FAILURE.test(line) && !PASSING_LINE.test(line));
 }
 
 export const foundNothing = ({ result }: CallState): boolean =>

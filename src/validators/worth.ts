@@ -38,13 +38,24 @@ interface Sighting {
   polledMs: number;
 }
 
+/** How far each run has been weighed. A call's worth depends only on what came before it, and on the compactions. */
+const weighings = new WeakMap<RunState['admitted'], { memory: Memory; run: RunState }>();
+
+const isWhole = ({ steps }: RunState): boolean => steps.at(-1)?.calls.every(({ result }) => result) ?? false;
+
+const goesOnFrom = (run: RunState, earlier: RunState): boolean =>
+  run.compactions === earlier.compactions && run.steps[earlier.steps.length - 1] === earlier.steps.at(-1);
+
 /** The worth of each call that has its result. */
-export function worthOfCalls(run: RunState): Map<CallState, Worth> {
-  const memory = new Memory(run);
-  const worths = new Map<CallState, Worth>();
-  for (const [step, { calls }] of run.steps.entries())
-    for (const call of calls) if (call.result) worths.set(call, memory.weigh(call, step));
-  return worths;
+export function worthOfCalls(run: RunState): ReadonlyMap<CallState, Worth> {
+  const last = weighings.get(run.admitted);
+  const earlier = last && isWhole(run) && goesOnFrom(run, last.run) ? last : undefined;
+  const memory = earlier?.memory ?? new Memory(run);
+  for (let step = earlier?.run.steps.length ?? 0; step < run.steps.length; step++)
+    for (const call of run.steps[step]?.calls ?? [])
+      if (call.result) memory.worths.set(call, memory.weigh(call, step));
+  if (isWhole(run)) weighings.set(run.admitted, { memory, run });
+  return memory.worths;
 }
 
 /** A tool that reports a figure knows best whether it is getting anywhere, whatever its words. */
@@ -54,6 +65,7 @@ function sightingKey(call: CallState): string {
 }
 
 class Memory {
+  readonly worths = new Map<CallState, Worth>();
   readonly #run: RunState;
   /** What the results of compacted steps share in their digest. */
   readonly #digestChars: number;
