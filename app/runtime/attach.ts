@@ -1,5 +1,6 @@
 /** How a command reaches Redis: through the running hub, or else as a temporary hub that yields to `start`. */
 import { SECOND } from '../../src/config/duration.ts';
+import { readRedisTls } from '../../src/config/redis-tls.ts';
 import { connect, type Redis } from '../../src/store/connection.ts';
 import { openDataFolder } from '../../src/store/data-folder.ts';
 import { tryLock } from '../../src/store/lock.ts';
@@ -27,7 +28,9 @@ export const attach = (place: StorePlace, { archives = false } = {}): Promise<At
     const standIn = services.add(new StandIn(place));
     if (isPrivate || archives) openDataFolder(place.home);
     const address = place.settings.redis ?? privateSocket(place.home);
-    const redis = isPrivate ? await connectPrivate(address, standIn) : await connect(address);
+    const redis = isPrivate
+      ? await connectPrivate(address, standIn)
+      : await connect(address, readRedisTls(place.home, place.settings));
     services.add({ stop: async () => redis.disconnect() });
     await inspectServer(redis, address);
 

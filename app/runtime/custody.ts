@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { startArchiver } from '../../queues/archiver.ts';
+import { readRedisTls } from '../../src/config/redis-tls.ts';
 import type { StoreSettings } from '../../src/config/settings.ts';
 import { hasStopFile, setHalt } from '../../src/governance/brakes.ts';
 import { Archive } from '../../src/journal/archive.ts';
@@ -18,6 +19,7 @@ import { Supervisor } from '../../supervisors/supervisor.ts';
 import type { Place } from '../operations/fleet.ts';
 import { startAuditor } from './auditor.ts';
 import { crashNews } from './crash-news.ts';
+import { checkRights } from './lifecycle.ts';
 import { STORE } from './policies.ts';
 import { mirrorStopFile } from './stop-file.ts';
 
@@ -47,10 +49,11 @@ export const takeCustody = (place: StorePlace, lock: Lock, as: 'hub' | 'temporar
     }
 
     const address = redisAddress(place);
-    redis = await connect(address);
+    redis = await connect(address, readRedisTls(home, settings));
     services.add({ stop: async () => redis?.disconnect() });
     const warning = await inspectServer(redis, address);
     if (warning && as === 'hub') log.warn(warning);
+    if (as === 'hub') await checkRights(place, redis);
     await markFormat(redis);
     if (settings.redis !== undefined) await claimServer(redis, address, { id, root: home.root });
 

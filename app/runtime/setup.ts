@@ -15,6 +15,7 @@ import type { Model } from '../../src/models/model.ts';
 import { resolveProfile } from '../../src/models/profile.ts';
 import { remoteModel } from '../../src/models/remote.ts';
 import { type Redact, redactor } from '../../src/security/redact.ts';
+import { parseAddress } from '../../src/store/address.ts';
 import { readEndpoint } from '../../src/store/endpoint.ts';
 import { readToken } from '../../src/store/token.ts';
 import type { Clock } from '../../src/system/clock.ts';
@@ -46,6 +47,7 @@ export async function loadSetup(
   };
   hideToken();
   for (const { secret } of Object.values(settings.webhooks)) secrets.values.add(secret);
+  for (const password of parseAddress(settings.redis ?? '').passwords) secrets.values.add(password);
   const redact = redactor(secrets.values);
   hideInLog(place.log, redact);
   onSecrets?.(redact);

@@ -25,6 +25,7 @@ import { mcpSettings } from './mcp.ts';
 import { notionSettings } from './notion.ts';
 import { denyRules, role } from './powers.ts';
 import { type Locate, orThrow, type Problem } from './problems.ts';
+import { redisTlsSettings } from './redis-tls.ts';
 import { RESERVED_SETTINGS, reservedKeysIn } from './reserved.ts';
 import { readSecrets, type Secrets } from './secrets.ts';
 import { readSettingsFile } from './settings-file.ts';
@@ -89,6 +90,7 @@ const builtIn = fields({ routes: oneOrMany(z.enum(ROUTES)).optional(), timeout: 
 const settingsSchema = fields({
   timezone: timezone.default(machineZone),
   redis: redisUrl.optional(),
+  redisTls: redisTlsSettings.optional(),
   concurrency: numeric(z.int().min(1).max(10_000)).default(64),
   retention: fields({
     runs: duration.refine((ms) => ms >= DAY, 'must be at least 1d').default(90 * DAY),

@@ -5,6 +5,7 @@ import { machineZone } from '../system/zones.ts';
 import { fields, text, timezone, validate } from './fields.ts';
 import type { Environment, Home } from './home.ts';
 import { orThrow } from './problems.ts';
+import { type RedisTls, redisTlsSettings } from './redis-tls.ts';
 import { readSecrets, Secrets } from './secrets.ts';
 import { readSettingsFile } from './settings-file.ts';
 import { LANGUAGES, type Language } from './words.ts';
@@ -16,6 +17,7 @@ export const redisUrl = text.regex(
 
 export interface StoreSettings {
   redis?: string;
+  redisTls?: RedisTls;
   timezone: string;
   language?: Language;
 }
@@ -24,6 +26,7 @@ export interface StoreSettings {
 export function readStoreSettings(home: Home, env: Environment): StoreSettings {
   const schema = fields({
     redis: redisUrl.optional(),
+    redisTls: redisTlsSettings.optional(),
     timezone: timezone.catch(machineZone),
     language: z.enum(LANGUAGES).optional().catch(undefined),
   });
@@ -34,6 +37,7 @@ export function readStoreSettings(home: Home, env: Environment): StoreSettings {
     schema,
     (data) => ({
       redis: propertyOf(data, 'redis'),
+      redisTls: propertyOf(data, 'redisTls'),
       timezone: propertyOf(data, 'timezone'),
       language: propertyOf(data, 'language'),
     }),

@@ -1,22 +1,35 @@
 import { createHash } from 'node:crypto';
-import { Redis } from 'ioredis';
+import { isIP } from 'node:net';
+import { Redis, type RedisOptions } from 'ioredis';
+import type { RedisTls } from '../config/redis-tls.ts';
 import { messageOf, Obstacle } from '../system/errors.ts';
 import type { Service } from '../system/service.ts';
 import { pause, within } from '../system/timing.ts';
+import { isSocket, parseAddress, withoutPassword } from './address.ts';
+import { watchLink } from './link.ts';
+import { explained, isWrongPassword, NO_ANSWER } from './refusals.ts';
 
-export type { Redis };
+export { type Redis, withoutPassword };
 
 const CONNECT_MS = 5000;
-
-/** An address that is safe to print. */
-export const withoutPassword = (address: string): string =>
-  address.replace(/\/\/.*@/, '//').replace(/\?.*/, '');
 
 /**
  * Writes the commands of one tick together, and in order. With many runs under way that saves a system call for most
  * of them, and Redis syncs its file once for all that it has read at once.
  */
 class BatchingRedis extends Redis {
+  /** The live connections that were made from this one, BullMQ's among them. */
+  readonly twins = new Set<Redis>();
+
+  override duplicate<Override extends Partial<RedisOptions> | undefined = undefined>(override?: Override) {
+    const twin = super.duplicate(override);
+    const known = twin as Redis;
+    this.twins.add(known);
+    // BullMQ ends its blocking connection and opens it again.
+    known.on('connecting', () => this.twins.add(known)).on('end', () => this.twins.delete(known));
+    return twin;
+  }
+
   override sendCommand(...args: Parameters<Redis['sendCommand']>): unknown {
     const { stream } = this;
     if (this.status === 'ready' && stream.writableCorked === 0) {
@@ -31,30 +44,58 @@ class BatchingRedis extends Redis {
  * Fails soon if the server is not there. Once connected, commands wait for a lost server to return and are then
  * sent again, so every script must be safe to receive twice.
  */
-export async function connect(address: string): Promise<Redis> {
-  let redis: Redis | undefined;
-  let cause: unknown;
+export async function connect(address: string, tls?: RedisTls): Promise<Redis> {
+  const { server, username, passwords } = parseAddress(address);
+  const [password, otherwise] = passwords;
   try {
-    redis = new BatchingRedis(address, {
-      lazyConnect: true,
-      // Only a managed server on the network announces its maintenance, and to ask for that slows every command's start.
-      maintNotifications: address.startsWith('/') ? 'disabled' : 'auto',
-      maxRetriesPerRequest: null,
-      retryStrategy: (attempt) => Math.min(attempt * 50, 300),
+    const options = { username, tls: tlsOptions(server, tls) };
+    return await open(server, { ...options, password }).catch((error: unknown) => {
+      if (otherwise === undefined || !isWrongPassword(error)) throw error;
+      return open(server, { ...options, password: otherwise });
     });
-    redis.on('error', (error) => {
-      cause = error;
-    });
-    const connecting = redis.connect();
-    if (!(await within(CONNECT_MS, connecting))) throw new Error('it does not answer');
-    await connecting;
-    await redis.ping();
-    if (cause) throw cause;
-    return redis;
   } catch (error) {
-    redis?.disconnect();
-    throw new Obstacle(`Cannot use the Redis at ${withoutPassword(address)}: ${messageOf(cause ?? error)}`);
+    throw unusable(address, error);
   }
+}
+
+export const unusable = (address: string, error: unknown): Obstacle =>
+  new Obstacle(`Cannot use the Redis at ${withoutPassword(address)}: ${explained(error, address)}`);
+
+function tlsOptions(server: string, given: RedisTls = {}): RedisOptions['tls'] {
+  if (!server.startsWith('rediss:')) return undefined;
+  const host = new URL(server).hostname.replace(/^\[|\]$/g, '');
+  // Node sends no name unless it is told to, and would let its environment turn verification off.
+  const servername = given.servername ?? (isIP(host) ? undefined : host);
+  return { ...given, servername, rejectUnauthorized: true };
+}
+
+async function open(
+  server: string,
+  options: Pick<RedisOptions, 'username' | 'password' | 'tls'>,
+): Promise<Redis> {
+  const redis = new BatchingRedis(server, {
+    ...options,
+    lazyConnect: true,
+    // Only a managed server on the network announces its maintenance, and to ask for that slows every command's start.
+    maintNotifications: isSocket(server) ? 'disabled' : 'auto',
+    maxRetriesPerRequest: null,
+    retryStrategy: (attempt) => Math.min(attempt * 50, 300),
+  });
+  let cause: unknown;
+  redis.on('error', (error) => {
+    cause ??= error;
+  });
+  try {
+    const greeted = redis.connect().then(() => redis.ping());
+    if (!(await within(CONNECT_MS, greeted))) throw new Error(NO_ANSWER);
+    await greeted;
+    if (cause) throw cause;
+  } catch (error) {
+    redis.disconnect();
+    throw cause ?? error;
+  }
+  if (!isSocket(server)) watchLink(redis, redis.twins);
+  return redis;
 }
 
 /** Whether a command sent now would be answered, rather than wait for the server to return. */

@@ -1,14 +1,19 @@
 import { hostname } from 'node:os';
 import { Obstacle } from '../system/errors.ts';
-import { type Redis, withoutPassword } from './connection.ts';
+import { type Redis, unusable, withoutPassword } from './connection.ts';
 import { FORMAT, refuseNewer } from './format.ts';
-import { keys } from './keys.ts';
-import { nameOf, runningHub } from './presence.ts';
+import { keys, PREFIX } from './keys.ts';
+import { members, nameOf, runningHub } from './presence.ts';
+import { isForbidden } from './refusals.ts';
 
 /** Refuses a server that could lose or misread the fleet's data. Returns a warning if it keeps nothing on disk. */
 export async function inspectServer(redis: Redis, address: string): Promise<string | undefined> {
   const server = `The Redis at ${withoutPassword(address)}`;
-  const [info, format] = await Promise.all([redis.info(), redis.hget(keys.meta, 'v')]);
+  const [info, format] = await Promise.all([redis.info(), redis.hget(keys.meta, 'v')]).catch(
+    (error: unknown) => {
+      throw unusable(address, error);
+    },
+  );
   const read = (name: string): string | undefined => new RegExp(`^${name}:(\\S+)`, 'm').exec(info)?.[1];
 
   refuseNewer(format, server);
@@ -20,6 +25,22 @@ export async function inspectServer(redis: Redis, address: string): Promise<stri
   }
   if (read('aof_enabled') !== '0') return undefined;
   return `${server} has no append-only file, so a restart of it can lose runs or repeat writes. Set appendonly to yes.`;
+}
+
+/** Tries each kind of thing that a hub or a worker does, and changes nothing. Returns a warning if `replyTo` cannot work. */
+export async function inspectRights(redis: Redis, address: string): Promise<string | undefined> {
+  await Promise.all([
+    redis.eval('return 1', 0),
+    redis.hdel(keys.meta, 'no such field'),
+    redis.publish(`${PREFIX}:rights`, ''),
+    redis.time(),
+    members(redis),
+  ]).catch((error: unknown) => {
+    if (isForbidden(error)) throw unusable(address, error);
+  });
+  return (await redis.exists('a list of a producer').then(() => false, isForbidden))
+    ? `The user of the Redis at ${withoutPassword(address)} may not use every key. An answer to a replyTo list that it may not write is lost.`
+    : undefined;
 }
 
 /** Older records are read as they are. The mark keeps an older Arnés away from those that this one will write. */

@@ -4,7 +4,7 @@ import { refuseOlderHub } from '../../../src/store/ownership.ts';
 import { Services } from '../../../src/system/service.ts';
 import { Supervisor } from '../../../supervisors/supervisor.ts';
 import { joinFleet } from '../../runtime/join.ts';
-import { reportOutages, stopWithin } from '../../runtime/lifecycle.ts';
+import { checkRights, reportOutages, stopWithin } from '../../runtime/lifecycle.ts';
 import { SERVICES } from '../../runtime/policies.ts';
 import { requireSecrets } from '../../runtime/setup.ts';
 import { invocation } from '../invocation.ts';
@@ -18,6 +18,7 @@ export function define(command: Command): void {
       const service = await Services.start(async (services) => {
         const { fleet, address } = services.add(await joinFleet(setup));
         await refuseOlderHub(fleet.redis);
+        await checkRights(setup, fleet.redis);
         services.add(reportOutages(fleet.redis, place.log));
         const start = async () => stopWithin(await fleet.work(), hurry);
         services.add(

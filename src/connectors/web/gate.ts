@@ -1,7 +1,9 @@
 /** The address rules: whether one request may be made, and to which addresses. */
+
 import type { LookupAddress } from 'node:dns';
 import { agentFile } from '../../config/agent.ts';
 import { DEFAULT_PORT } from '../../config/http.ts';
+import { withoutPassword } from '../../store/address.ts';
 import { interfaceAddresses } from '../../store/endpoint.ts';
 import { unlessAborted } from '../../system/timing.ts';
 import { type Caller, Forbidden } from '../../tools/caller.ts';
@@ -52,7 +54,7 @@ async function httpAt(port: number, { place }: Visit): Promise<string[]> {
 }
 
 async function redisAt(port: number, { place, signal }: Visit): Promise<string[]> {
-  const redis = parseUrl(place.settings.redis ?? '');
+  const redis = parseUrl(withoutPassword(place.settings.redis ?? ''));
   if (!redis || Number(redis.port || REDIS_PORT) !== port) return [];
   try {
     const found = await addressesOf(redis.hostname || 'localhost', place.resolve, signal);
