@@ -33,7 +33,7 @@ export type Task = z.infer<typeof taskSchema>;
 export type Refused = { status: 'refused'; why: string };
 
 /** What the harness itself knows of a task. A producer can claim none of it. */
-export type Origin = Partial<Pick<Admission, 'runId' | 'jobId' | 'replyTo' | 'inboxEntry'>> &
+export type Origin = Partial<Pick<Admission, 'runId' | 'jobId' | 'jobKey' | 'replyTo' | 'inboxEntry'>> &
   Pick<Admission['admitted'], 'thread' | 'streams' | 'chat' | 'heritage' | 'dataHeritage'>;
 
 export interface AdmissionsOptions {
@@ -43,6 +43,8 @@ export interface AdmissionsOptions {
   redact: Redact;
   tracing: Tracing;
   findAgent: (name: string) => Agent | string;
+  /** An admission may be sent again so late that its run has been archived. Its id is then remembered, as a producer's is. */
+  mayBeCutOff?: boolean;
 }
 
 export const lineIsFull = (agent: string): string =>
@@ -57,7 +59,7 @@ export class Admissions {
 
   /** Admits a task that came from outside, and so may be anything. */
   async submit(given: unknown, route: Route, origin: Origin = {}) {
-    const { runId, jobId, replyTo, inboxEntry, ...known } = origin;
+    const { runId, jobId, jobKey, replyTo, inboxEntry, ...known } = origin;
     const refuse = (why: string): Refused => ({ status: 'refused', why });
     const parsed = taskSchema.safeParse(given, { error: plainWords });
     if (!parsed.success) {
@@ -74,6 +76,7 @@ export class Admissions {
     const admitted = await this.admit({
       runId,
       jobId,
+      jobKey,
       replyTo,
       inboxEntry,
       id,
@@ -91,7 +94,7 @@ export class Admissions {
       admitted: Omit<Admission['admitted'], 'type'>;
     },
   ): Promise<Admitted> {
-    const { redis, queue, clock, redact, tracing } = this.#options;
+    const { redis, queue, clock, redact, tracing, mayBeCutOff } = this.#options;
     const { runId = newRunId() } = draft;
     const { agent, route, task, data } = draft.admitted;
     const span = Span.root(tracing, { runId, agent, route });
@@ -103,6 +106,7 @@ export class Admissions {
     };
     const result = await admit(redis, {
       ...draft,
+      id: draft.id ?? (mayBeCutOff && !draft.jobId ? `run ${runId}` : undefined),
       runId,
       at: clock(),
       admitted: { type: 'admitted', ...admitted },

@@ -2,13 +2,24 @@ import { randomUUID } from 'node:crypto';
 import type { Queue } from 'bullmq';
 import { SECOND } from '../src/config/duration.ts';
 import { type Redis, script } from '../src/store/connection.ts';
-import { members } from '../src/store/presence.ts';
+import { CUT_OFF_SECONDS } from '../src/store/link.ts';
+import { diedHere, type Member, members } from '../src/store/presence.ts';
 
 /** A dead worker is noticed by its lost connection, so a lock only has to run out for a frozen one. */
 export const LOCK_MS = 15 * SECOND;
 
 /** The sweeps in a row on which a job must look abandoned. They give its worker time to reconnect, or to lock it again. */
-const SIGHTINGS = { workerGone: 2, lockGone: 3 };
+const SIGHTINGS = {
+  workerGone: 2,
+  lockGone: 3,
+  // It may be alive behind a broken link. By then it is back, or has aborted its calls and killed its commands.
+  workerSilent: CUT_OFF_SECONDS + 5,
+};
+
+/** The token of a job that waits for a worker on the hub's home. */
+export const FOR_THE_HUB = 'for-the-hub';
+
+export const lockOf = (queue: Pick<Queue, 'toKey'>, jobId: string): string => `${queue.toKey(jobId)}:lock`;
 
 // The job may have ended since it was seen, and must not be given a lock then.
 const lockIfActive = script(
@@ -16,6 +27,9 @@ const lockIfActive = script(
   ['jobId', 'token'],
   `if redis.call('LPOS', key.active, arg.jobId) then redis.call('SET', key.lock, arg.token, 'PX', ${LOCK_MS}, 'NX') end`,
 );
+
+/** A lock's token begins with the id of the worker that took it. */
+const took = ({ id }: Member, token: string | null): boolean => token?.startsWith(`${id}:`) ?? false;
 
 export interface HeldJob {
   token: string;
@@ -31,12 +45,23 @@ export class JobLocks {
   readonly #redis: Redis;
   readonly #queue: Queue<unknown>;
   readonly #held: ReadonlyMap<string, HeldJob>;
+  readonly #isShared: boolean;
   #sightings = new Map<string, number>();
+  #alive: Member[] = [];
+  /** Those who are alive, or still have a lock. */
+  #known: Member[] = [];
 
-  constructor(redis: Redis, queue: Queue<unknown>, held: ReadonlyMap<string, HeldJob>) {
+  /** `isShared` says that workers may reach this Redis over a network. */
+  constructor(redis: Redis, queue: Queue<unknown>, held: ReadonlyMap<string, HeldJob>, isShared = false) {
+    this.#isShared = isShared;
     this.#redis = redis;
     this.#queue = queue;
     this.#held = held;
+  }
+
+  /** Whether there was no other worker, when that could last be told. */
+  get isAlone(): boolean {
+    return this.#alive.filter(({ role }) => role === 'worker').length <= 1;
   }
 
   async sweep(): Promise<void> {
@@ -51,23 +76,35 @@ export class JobLocks {
       if (lock === null) await this.#takeFreeLock(jobId, token);
       else if (lock !== token) control.abort(new Error('this worker has lost the run'));
     }
-    await this.#putBackAbandoned([...locks].filter(([jobId]) => !this.#held.has(jobId)));
+    await this.#putBackAbandoned(
+      [...locks].filter(([jobId, token]) => !this.#held.has(jobId) && token !== FOR_THE_HUB),
+    );
   }
 
   async #putBackAbandoned(others: [jobId: string, token: string | null][]): Promise<void> {
-    const alive = others.length > 0 ? await members(this.#redis) : [];
-    // With no other worker about, nobody is going to lock a job again.
-    const isAlone = alive.filter(({ role }) => role === 'worker').length <= 1;
+    const alive = others.length > 0 || this.#isShared ? await members(this.#redis) : [];
+    const gone = this.#known.filter(
+      (member) =>
+        !alive.some(({ id }) => id === member.id) && others.some(([, token]) => took(member, token)),
+    );
+    [this.#alive, this.#known] = [alive, [...alive, ...gone]];
     const before = this.#sightings;
     this.#sightings = new Map();
     for (const [jobId, token] of others) {
-      // A lock's token begins with the id of the worker that took it.
-      if (alive.some(({ id }) => token?.startsWith(`${id}:`))) continue;
+      if (alive.some((member) => took(member, token))) continue;
       const seen = (before.get(`${jobId} ${token}`) ?? 0) + 1;
-      if (seen >= SIGHTINGS[token === null && !isAlone ? 'lockGone' : 'workerGone'])
-        await this.#putBack(jobId, token);
+      if (seen >= this.#sightingsFor(token)) await this.#putBack(jobId, token);
       else this.#sightings.set(`${jobId} ${token}`, seen);
     }
+  }
+
+  #sightingsFor(token: string | null): number {
+    // With no other worker about, nobody is going to lock a job again.
+    if (token === null) return this.isAlone ? SIGHTINGS.workerGone : SIGHTINGS.lockGone;
+    const isDead =
+      !this.#isShared ||
+      this.#known.some((member) => took(member, token) && member.pid !== process.pid && diedHere(member));
+    return isDead ? SIGHTINGS.workerGone : SIGHTINGS.workerSilent;
   }
 
   /** Moving a job needs its lock's token, so if another sweeper or a new worker got there first, this does nothing. */
@@ -86,6 +123,6 @@ export class JobLocks {
   }
 
   #lock(jobId: string): string {
-    return `${this.#queue.toKey(jobId)}:lock`;
+    return lockOf(this.#queue, jobId);
   }
 }

@@ -7,12 +7,12 @@ import { isRecord } from '../src/system/text.ts';
 import type { Admissions } from './admissions.ts';
 import { ownJobId } from './run-queue.ts';
 
-const runRef = z.object({ runId: z.string(), agent: z.string() });
+const runRef = z.object({ runId: z.string(), agent: z.string(), file: z.string().optional() });
 
 export type RunRef = z.infer<typeof runRef>;
 
 /** The run that a job stands for. An outside job is admitted when it is first seen, and fails if it is not valid. */
-export async function runOfJob(job: Job<unknown>, admissions: Admissions): Promise<RunRef> {
+export async function runOfJob(job: Job<unknown>, jobKey: string, admissions: Admissions): Promise<RunRef> {
   const own = runRef.safeParse(job.data).data;
   if (own && job.id === ownJobId(own.runId)) return own;
 
@@ -21,7 +21,7 @@ export async function runOfJob(job: Job<unknown>, admissions: Admissions): Promi
   const known = runRef.safeParse(job.progress).data;
   if (known?.runId === runId) return known;
 
-  const admitted = await admissions.submit(toTask(job.data), 'queued', { runId, jobId: job.id });
+  const admitted = await admissions.submit(toTask(job.data), 'queued', { runId, jobId: job.id, jobKey });
   if (admitted.status === 'refused') throw new UnrecoverableError(admitted.why);
   const run = { runId, agent: admitted.agent };
   await job.updateProgress(run);

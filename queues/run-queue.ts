@@ -31,6 +31,8 @@ export const queueOptions = (connection: Redis) => ({
 
 export interface RunQueueOptions extends Onlooker {
   concurrencyOf(agent: string): number;
+  /** A digest of the agent's file, by which a worker elsewhere knows at once that its copy is stale. */
+  fileOf?(agent: string): string | undefined;
   log: Logger;
 }
 
@@ -44,11 +46,15 @@ export class RunQueue {
   }
 
   async add(runId: string, agent: string, delay?: number): Promise<void> {
-    await this.bull.add(agent, { runId, agent }, { jobId: ownJobId(runId), delay });
+    await this.bull.add(
+      agent,
+      { runId, agent, file: this.#options.fileOf?.(agent) },
+      { jobId: ownJobId(runId), delay },
+    );
   }
 
   lineOf(agent: string): Line {
-    return { agent, concurrency: this.#options.concurrencyOf(agent) };
+    return { agent, concurrency: this.#options.concurrencyOf(agent), ticket: '' };
   }
 
   /** Wakes the agent's runs whose turn has come. */

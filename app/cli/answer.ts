@@ -38,15 +38,15 @@ export function answerAndSee(
 }
 
 /** Gives what became of the run, or where it goes on. */
-async function seeOn({ fleet, stop, standBy }: Waiter, { runId, agent }: Decided): Promise<string> {
+async function seeOn({ fleet, stop, standBy, isCopy }: Waiter, { runId, agent }: Decided): Promise<string> {
   const { redis, history, setup } = fleet;
   const see = `\`arnes trace ${shortId(runId)}\``;
   const { route } = await history.follow(runId, AbortSignal.abort());
   const held = await whyHeld(redis, agent, setup.clock());
   if (held && held.reason !== 'breaker' && route !== 'interactive')
     return `The run waits, as ${held.detail}.`;
-  if ((await members(redis)).length > 0) return `See ${see}.`;
-  if (setup.unset.length > 0) return 'The run goes on at the next `arnes start`.';
+  if ((await members(redis)).some(({ copy }) => isCopy || !copy)) return `See ${see}.`;
+  if (setup.unset.length > 0 || isCopy) return 'The run goes on at the next `arnes start`.';
 
   standBy();
   const waits = new AbortController();

@@ -28,7 +28,7 @@ export class ReliefWorker implements Service {
     const { redis, setup } = this.#fleet;
     const others = await members(redis);
     if (others.some(({ role }) => role === 'hub')) return this.stop();
-    if (this.#working || others.length > 0 || setup.unset.length > 0) return;
+    if (this.#working || others.some(({ copy }) => !copy) || setup.unset.length > 0) return;
     this.#working = await Supervisor.start({ name: 'This command', ...SERVICES, log: setup.log }, [
       ...messageServices(this.#fleet, destinationsBeside(ownRunId, this.#fleet)),
       { name: 'worker', start: () => this.#start() },

@@ -6,8 +6,12 @@ import { Archive } from '../../src/journal/archive.ts';
 import { History } from '../../src/journal/history.ts';
 import type { Redis } from '../../src/store/connection.ts';
 import { adoptZone } from '../../src/system/clock.ts';
+import { Obstacle } from '../../src/system/errors.ts';
 import type { Place } from '../operations/fleet.ts';
 import { attach } from '../runtime/attach.ts';
+
+const ON_THE_HUB =
+  "This home is a copy, and the archive and the audit log are in the hub's. If the hub has moved here, run `arnes start` first.";
 
 export interface Store {
   redis: Redis;
@@ -35,11 +39,15 @@ export async function withStore<Result>(
   const settings = readStoreSettings(place.home, place.env);
   adoptZone(settings.timezone);
   const attachment = await attach({ ...place, settings }, options);
-  const { redis } = attachment;
+  const { redis, isCopy } = attachment;
   try {
+    if (isCopy && options?.archives) throw new Obstacle(ON_THE_HUB);
     return await use({
       redis,
-      history: new History(redis, new Archive(place.home.runs)),
+      get history() {
+        if (isCopy) place.log.warn(`Ended runs are not here. ${ON_THE_HUB}`);
+        return new History(redis, new Archive(place.home.runs));
+      },
       timezone: settings.timezone,
       language: settings.language,
     });

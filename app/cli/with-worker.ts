@@ -2,6 +2,7 @@
 import { SECOND } from '../../src/config/duration.ts';
 import { refuseOlderHub } from '../../src/store/ownership.ts';
 import { members } from '../../src/store/presence.ts';
+import { Obstacle } from '../../src/system/errors.ts';
 import { repeat, Services } from '../../src/system/service.ts';
 import { logFailure } from '../../src/telemetry/log.ts';
 import { startTracing } from '../../src/telemetry/tracing.ts';
@@ -17,6 +18,8 @@ export interface Waiter {
   fleet: Fleet;
   /** Aborts when the process is asked to stop. */
   stop: AbortSignal;
+  /** Its home is not the hub's, so it never works. */
+  isCopy: boolean;
   /** From now on this process works whenever no other does. `ownRunId` is a run whose report the command prints itself. */
   standBy(this: void, ownRunId?: string): void;
   /** How many runs this process holds. Undefined unless it is a worker now. */
@@ -32,19 +35,25 @@ export async function withWorker(
   const services = new Services();
   try {
     services.add(await startTracing(setup));
-    const { fleet } = services.add(await joinFleet(setup, { archives: true }));
+    const { fleet, isCopy } = services.add(await joinFleet(setup, { archives: true }));
     await refuseOlderHub(fleet.redis);
     if (setup.settings.redis !== undefined) services.add(reportOutages(fleet.redis, place.log));
-    if (mustWork && (await members(fleet.redis)).length === 0) requireSecrets(setup);
+    if (mustWork && (await members(fleet.redis)).length === 0) {
+      if (isCopy)
+        throw new Obstacle("No hub or worker is running, and this home is a copy of the hub's. Start one.");
+      requireSecrets(setup);
+    }
     const { stop, hurry } = stopSignals();
 
     const worker = services.add(new ReliefWorker(fleet, hurry));
-    const standBy = (ownRunId?: string): void =>
-      void services.add(
+    const standBy = (ownRunId?: string): void => {
+      if (isCopy) return;
+      services.add(
         repeat(SECOND / 2, () => worker.review(ownRunId), logFailure(place.log, 'starting a worker')),
       );
+    };
 
-    await use({ fleet, stop, standBy, busy: () => worker.busy?.() });
+    await use({ fleet, stop, isCopy, standBy, busy: () => worker.busy?.() });
   } finally {
     await services.stop();
   }

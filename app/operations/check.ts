@@ -1,5 +1,6 @@
 import { type Agent, agentFile } from '../../src/config/agent.ts';
 import { ConfigError, type Problem } from '../../src/config/problems.ts';
+import { readRedisTls } from '../../src/config/redis-tls.ts';
 import { offered, type Skill } from '../../src/config/skill.ts';
 import type { Registry } from '../../src/tools/tool.ts';
 import { caseProblems } from './case-problems.ts';
@@ -24,6 +25,16 @@ export interface CheckReport {
   agents: CheckedAgent[];
 }
 
+function tlsProblems({ home, settings }: Setup): Problem[] {
+  try {
+    readRedisTls(home, settings);
+    return [];
+  } catch (error) {
+    if (error instanceof ConfigError) return error.problems;
+    throw error;
+  }
+}
+
 /** Validates the home, without Redis and without calling any model or tool. It does start each MCP server, to list its tools. */
 export async function checkHome(place: Place, load: (place: Place) => Promise<Setup>): Promise<CheckReport> {
   const setup = await load(place).catch((error: unknown) => {
@@ -35,7 +46,12 @@ export async function checkHome(place: Place, load: (place: Place) => Promise<Se
   const ofServers = await setup.mcp.check();
   const entries = setup.roster.all();
   const ofCases = caseProblems(setup);
-  const errors = [...setup.unset, ...entries.flatMap(({ problems }) => problems), ...ofCases.errors];
+  const errors = [
+    ...setup.unset,
+    ...tlsProblems(setup),
+    ...entries.flatMap(({ problems }) => problems),
+    ...ofCases.errors,
+  ];
   const { skills, problems: badSkills } = setup.shelf.all();
   const warnings = [
     ...setup.warnings,

@@ -4,6 +4,7 @@ import type { Admissions } from '../../queues/admissions.ts';
 import type { RunQueue } from '../../queues/run-queue.ts';
 import type { RunWorker } from '../../queues/worker.ts';
 import type { Environment, Home } from '../../src/config/home.ts';
+import type { Digests } from '../../src/config/home-digests.ts';
 import type { Problem } from '../../src/config/problems.ts';
 import type { Roster } from '../../src/config/roster.ts';
 import type { Secrets } from '../../src/config/secrets.ts';
@@ -45,6 +46,8 @@ export interface Setup extends Place {
   /** The names of the destinations that are set up. */
   destinations: string[];
   warnings: Problem[];
+  /** Of the settings and tools as they were read. Empty with the private Redis, which no other home can use. */
+  loaded: Digests;
   /** The secrets that the settings need and that have no value. */
   unset: Problem[];
   /** Gives the fleet tools the fleet that they act on. */
@@ -59,8 +62,8 @@ export interface Fleet extends Service {
   admissions: Admissions;
   queue: RunQueue;
   claimer: Claimer;
-  /** Makes this process a worker. */
-  work(): Promise<RunWorker>;
+  /** Makes this process a worker. `isCopy` says whether its home is another than the hub's. */
+  work(isCopy?: () => boolean): Promise<RunWorker>;
 }
 
 /** What a running hub shows over HTTP. */

@@ -11,7 +11,7 @@ import { spentByAgents, spentToday } from '../../src/journal/spending.ts';
 import { lastRun, lineLength } from '../../src/journal/standing.ts';
 import { type Redis, withoutPassword } from '../../src/store/connection.ts';
 import { keys } from '../../src/store/keys.ts';
-import { type Member, members } from '../../src/store/presence.ts';
+import { type Aside, type Member, members, workersAside } from '../../src/store/presence.ts';
 import { iso } from '../../src/system/clock.ts';
 import { stateOf, waitMs } from '../../supervisors/breaker-rules.ts';
 import { readBreakers } from '../../supervisors/breakers.ts';
@@ -43,6 +43,8 @@ export interface Status {
   approvals: number;
   revoked: { tool: string; agent: string | null }[];
   processes: Omit<Member, 'id'>[];
+  /** The workers that take no runs, each with why. They are not among `processes`. */
+  aside: Aside[];
   inbox: { waiting: number; rejected: number };
   outbox: OutboxStatus;
   /** Why the owner is not heard on Telegram, if that is so. */
@@ -68,7 +70,7 @@ export async function fleetStatus(
       revocations(redis),
       Promise.all(roster.all().map((entry) => agentStatus(redis, entry, now))),
     ]);
-  const spentBy = await spentByAgents(redis, spent.day);
+  const [spentBy, aside] = await Promise.all([spentByAgents(redis, spent.day), workersAside(redis)]);
   // The hub is a worker too, and is listed once.
   const processes = alive
     .filter(
@@ -76,7 +78,7 @@ export async function fleetStatus(
         one.role === 'hub' ||
         !alive.some(({ role, host, pid }) => role === 'hub' && host === one.host && pid === one.pid),
     )
-    .map(({ role, host, pid }) => ({ role, host, pid }))
+    .map(({ role, host, pid, copy }) => ({ role, host, pid, copy }))
     .toSorted((a, b) => a.role.localeCompare(b.role) || a.pid - b.pid);
   return {
     halted: halted || hasStopFile(home),
@@ -97,6 +99,7 @@ export async function fleetStatus(
     approvals,
     revoked: revoked.map(({ tool, agent = null }) => ({ tool, agent })),
     processes,
+    aside,
     inbox: { waiting, rejected },
     outbox,
     deaf: await whyDeaf(redis, settings),

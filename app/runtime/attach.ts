@@ -3,6 +3,7 @@ import { SECOND } from '../../src/config/duration.ts';
 import { readRedisTls } from '../../src/config/redis-tls.ts';
 import { connect, type Redis } from '../../src/store/connection.ts';
 import { openDataFolder } from '../../src/store/data-folder.ts';
+import { isCopy, readHubHome } from '../../src/store/hub-home.ts';
 import { tryLock } from '../../src/store/lock.ts';
 import { inspectServer } from '../../src/store/ownership.ts';
 import { runningHub } from '../../src/store/presence.ts';
@@ -19,6 +20,8 @@ export const PATIENCE_MS = 300 * SECOND;
 export interface Attachment extends Service {
   redis: Redis;
   address: string;
+  /** This home is not the hub's, so it has no archive, and never stands in. */
+  isCopy: boolean;
 }
 
 /** An outside Redis needs no hub. A command that ends runs there sets `archives`, to stand in for one all the same. */
@@ -34,16 +37,18 @@ export const attach = (place: StorePlace, { archives = false } = {}): Promise<At
     services.add({ stop: async () => redis.disconnect() });
     await inspectServer(redis, address);
 
+    const onCopy = !isPrivate && isCopy(place.home, await readHubHome(redis));
+
     // The hub, or the command that stands in for it, may leave while this one still needs it.
     const keepServed = async (): Promise<void> => {
       const served = isPrivate ? await isServing(address) : await runningHub(redis);
       if (!served) await standIn.offer();
     };
-    if (isPrivate || archives) {
+    if (isPrivate || (archives && !onCopy)) {
       await keepServed();
       services.add(repeat(SECOND / 2, keepServed, (error) => place.log.error(messageOf(error)), 0));
     }
-    return { redis, address };
+    return { redis, address, isCopy: onCopy };
   });
 
 async function connectPrivate(socket: string, standIn: StandIn): Promise<Redis> {

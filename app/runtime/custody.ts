@@ -1,7 +1,6 @@
 /** What the holder of the home's lock looks after, be it the hub or a command: the Redis, the archive, the audit log and the STOP file. */
 
 import { randomUUID } from 'node:crypto';
-import { hostname } from 'node:os';
 import { startArchiver } from '../../queues/archiver.ts';
 import { readRedisTls } from '../../src/config/redis-tls.ts';
 import type { StoreSettings } from '../../src/config/settings.ts';
@@ -11,9 +10,9 @@ import { connect, type Redis, withoutPassword } from '../../src/store/connection
 import { homeId } from '../../src/store/data-folder.ts';
 import type { Lock } from '../../src/store/lock.ts';
 import { claimServer, inspectServer, markFormat } from '../../src/store/ownership.ts';
-import { announce, type Member, members } from '../../src/store/presence.ts';
+import { announce, diedHere, members } from '../../src/store/presence.ts';
 import { privateSocket, startPrivateRedis } from '../../src/store/private-redis/server.ts';
-import { codeOf, Obstacle } from '../../src/system/errors.ts';
+import { Obstacle } from '../../src/system/errors.ts';
 import { type Service, Services } from '../../src/system/service.ts';
 import { Supervisor } from '../../supervisors/supervisor.ts';
 import type { Place } from '../operations/fleet.ts';
@@ -60,8 +59,9 @@ export const takeCustody = (place: StorePlace, lock: Lock, as: 'hub' | 'temporar
     if (as === 'hub') {
       const me = randomUUID();
       services.add(await announce(redis, 'hub', me));
+      // After a power cut here, a Redis on another machine keeps the old connection for minutes.
       const other = (await members(redis)).find(
-        (member) => member.role === 'hub' && member.id !== me && !isGhost(member),
+        (member) => member.role === 'hub' && member.id !== me && !diedHere(member),
       );
       if (other) {
         throw new Obstacle(
@@ -75,12 +75,3 @@ export const takeCustody = (place: StorePlace, lock: Lock, as: 'hub' | 'temporar
     else if (!hasStopFile(home)) await setHalt(redis, 'file', false, place.clock());
     return { redis, address };
   });
-
-/** After a power cut here, a Redis on another machine keeps the old connection for minutes. */
-function isGhost({ host, pid }: Member): boolean {
-  try {
-    return host === hostname() && (pid === process.pid || !process.kill(pid, 0));
-  } catch (error) {
-    return codeOf(error) === 'ESRCH';
-  }
-}

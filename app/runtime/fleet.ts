@@ -3,6 +3,7 @@ import { hostname } from 'node:os';
 import { Admissions } from '../../queues/admissions.ts';
 import { RunQueue } from '../../queues/run-queue.ts';
 import { type RunWorker, startWorker } from '../../queues/worker.ts';
+import { digestOfAgent } from '../../src/config/home-digests.ts';
 import { ownAddresses } from '../../src/config/owner.ts';
 import { hasStopFile } from '../../src/governance/brakes.ts';
 import { whyRevoked } from '../../src/governance/revocations.ts';
@@ -17,9 +18,11 @@ import { createGuard } from '../../supervisors/breakers.ts';
 import type { Fleet, Setup } from '../operations/fleet.ts';
 import { audiencesOf } from './destinations.ts';
 import { reportServers } from './mcp-servers.ts';
+import { placementOf, staysOnHub } from './placement.ts';
 import { requireSecrets } from './setup.ts';
 
-export function openFleet(setup: Setup, redis: Redis): Fleet {
+/** `isGuest` says that another process may be archiving. */
+export function openFleet(setup: Setup, redis: Redis, { isGuest = false } = {}): Fleet {
   const { home, settings, roster, shelf, tools, secrets, redact, models, clock, log } = setup;
   const findAgent = roster.find.bind(roster);
   const concurrencyOf = (name: string): number => {
@@ -28,15 +31,35 @@ export function openFleet(setup: Setup, redis: Redis): Fleet {
   };
   const worker = nameOf({ pid: process.pid, host: hostname() });
   const claimer = { redis, clock, worker, seesStopFile: () => hasStopFile(home) };
-  const queue = new RunQueue({ ...claimer, concurrencyOf, log });
+  const isShared = settings.redis !== undefined;
+  const fileOf = (name: string): string | undefined => {
+    const agent = isShared ? findAgent(name) : '';
+    return typeof agent === 'string' ? undefined : digestOfAgent(agent);
+  };
+  let isCopy = (): boolean => false;
+  // The STOP file of a copy stops that worker, and must not end the owner's runs elsewhere.
+  const haltsAll = (): boolean => !isCopy() && hasStopFile(home);
+  const queue = new RunQueue({ ...claimer, seesStopFile: haltsAll, concurrencyOf, fileOf, log });
   const history = new History(redis, new Archive(home.runs));
   const tracing = tracingOf(setup);
-  const admissions = new Admissions({ redis, queue, clock, redact, tracing, findAgent });
+  const admissions = new Admissions({
+    redis,
+    queue,
+    clock,
+    redact,
+    tracing,
+    findAgent,
+    mayBeCutOff: isShared && isGuest,
+  });
 
-  const work = async (): Promise<RunWorker> => {
+  const work = async (onCopy = isCopy): Promise<RunWorker> => {
+    isCopy = onCopy;
     requireSecrets(setup);
     setup.lend(fleet);
-    if (!(await members(redis)).some(({ role }) => role === 'worker')) await markOverdueRuns(redis, clock());
+    const workers = (await members(redis)).filter(({ role }) => role === 'worker');
+    if (workers.length === 0) await markOverdueRuns(redis, clock());
+    else if (!isCopy() && workers.every(({ copy }) => copy))
+      await markOverdueRuns(redis, clock(), (agent) => staysOnHub(agent, setup));
     reportServers(setup, redis);
     const means = {
       toolbox: {
@@ -61,7 +84,17 @@ export function openFleet(setup: Setup, redis: Redis): Fleet {
       random: Math.random,
     };
     const runner = new AgentSupervisor(claimer, means, log, tracing);
-    return startWorker({ redis, queue, admissions, history, runner, concurrency: settings.concurrency, log });
+    const placement = isShared ? placementOf(setup, isCopy) : undefined;
+    return startWorker({
+      redis,
+      queue,
+      admissions,
+      history,
+      runner,
+      concurrency: settings.concurrency,
+      placement,
+      log,
+    });
   };
   const stop = async (): Promise<void> => {
     await Promise.all([queue.stop(), ...setup.connectors.map(async (connector) => connector.disconnect?.())]);

@@ -17,6 +17,7 @@ import type { Fleet } from '../operations/fleet.ts';
 import { crashNews } from './crash-news.ts';
 import { startHeartbeat } from './heartbeat.ts';
 import { stopWithin } from './lifecycle.ts';
+import { keepPublished } from './likeness.ts';
 import { listNewServers } from './mcp-servers.ts';
 import { messageServices } from './messages.ts';
 import { SERVICES } from './policies.ts';
@@ -52,6 +53,9 @@ export async function startHubServices(
     [
       // First, so that a port which is taken stops the start before any run is resumed.
       { name: 'HTTP', start: serve },
+      ...(settings.redis === undefined
+        ? []
+        : [{ name: 'home digests', start: () => keepPublished(setup, redis) }]),
       { name: 'mark', start: () => markHubUp(redis, () => found === undefined) },
       ...messageServices(fleet),
       { name: 'worker', start: async () => stopWithin(await fleet.work(), hurry) },

@@ -2,6 +2,7 @@
 
 import { research } from '../../actors/research.ts';
 import { requireHome } from '../../src/config/home.ts';
+import { loadedDigests } from '../../src/config/home-digests.ts';
 import { ConfigError, type Problem } from '../../src/config/problems.ts';
 import { settingsProblems } from '../../src/config/references.ts';
 import { Roster } from '../../src/config/roster.ts';
@@ -41,6 +42,7 @@ export async function loadSetup(
   requireHome(home);
   const file = readSettings(home, env);
   const { settings, secrets } = file;
+  const loaded = settings.redis === undefined ? {} : loadedDigests(home, settings);
   const hideToken = (): void => {
     const token = readToken(home);
     if (token !== undefined) secrets.values.add(token);
@@ -112,6 +114,7 @@ export async function loadSetup(
     roster,
     shelf: new Shelf(home),
     warnings: [...file.warnings, ...registry.warnings, ...webhookWarnings(file, roster)],
+    loaded,
     unset,
     lend(fleet) {
       working = fleet;

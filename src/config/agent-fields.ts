@@ -41,6 +41,7 @@ export const agentFields = fields({
   late: duration.optional(),
   overlap: z.enum(['skip', 'queue']).optional(),
   concurrency: numeric(z.int().min(1).max(1000)).optional(),
+  runsOn: z.enum(['hub', 'any']).optional(),
   limits: fields({
     usd: usd.optional(),
     dailyUsd: usd.optional(),

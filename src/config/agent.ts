@@ -46,6 +46,8 @@ export interface Agent {
   lateMs?: number;
   overlap: 'skip' | 'queue';
   concurrency: number;
+  /** Whether a worker with its own copy of the home may run it. Undefined means that its tools decide. */
+  runsOn?: 'hub' | 'any';
   limits: { usd: number; steps: number; timeoutMs?: number; dailyUsd?: number };
   /** Where its scheduled runs report. Undefined means the owner's own destinations, and the webhook. */
   deliver?: string[];
@@ -155,6 +157,7 @@ export function parseAgent(name: string, source: string, around: Surroundings): 
     lateMs: given.late,
     overlap: given.overlap ?? 'skip',
     concurrency: given.concurrency ?? 1,
+    runsOn: given.runsOn,
     limits: {
       usd: limits.usd ?? 0.5,
       steps: limits.steps ?? 200,

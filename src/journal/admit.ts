@@ -27,6 +27,8 @@ export interface Admission {
   id?: string;
   /** The BullMQ job that an outside producer made for this run. */
   jobId?: string;
+  /** That job's hash, whose `progress` names the run once it has been admitted. */
+  jobKey?: string;
   replyTo?: string;
   /** Removed from the inbox in the same step. */
   inboxEntry?: string;
@@ -72,6 +74,7 @@ const admitScript = script(
     'lateAt',
     'id',
     'jobId',
+    'jobKey',
     'replyTo',
     'entry',
     'cursorFrom',
@@ -84,6 +87,11 @@ const admitScript = script(
   end
 
   if redis.call('EXISTS', key.journal) == 1 then return {'admitted', arg.runId} end
+  -- This may come from a worker that was cut off, after another has worked the job and its journal has been archived.
+  if arg.jobKey ~= '' then
+    local progress = redis.call('HGET', arg.jobKey, 'progress') or ''
+    if redis.call('EXISTS', arg.jobKey) == 0 or string.find(progress, arg.runId, 1, true) then return {'admitted', arg.runId} end
+  end
   if arg.cursorTo ~= '' and (redis.call('HGET', key.cursors, arg.agent) or '') ~= arg.cursorFrom then
     return {'cursor_moved'}
   end
@@ -151,6 +159,7 @@ export async function admit(redis: Redis, admission: Admission): Promise<Admitte
     lateAt: admitted.lateAt ?? '',
     id: admission.id === undefined ? '' : `${agent}/${admission.id}`,
     jobId: admission.jobId ?? '',
+    jobKey: admission.jobKey ?? '',
     replyTo: admission.replyTo ?? '',
     entry: admission.inboxEntry ?? '',
     cursorFrom: cursor?.from ?? '',

@@ -7,7 +7,7 @@ import { keysOf } from './run-keys.ts';
 import { agentsWithRuns } from './standing.ts';
 
 export const TURN_KEYS = ['line', 'ownLine', 'working', 'halt', 'paused', 'cancelling'] as const;
-export const TURN_ARGS = ['agent', 'concurrency', 'now', 'stopFile'] as const;
+export const TURN_ARGS = ['agent', 'concurrency', 'ticket', 'now', 'stopFile'] as const;
 
 export const TURNS = `
   local function live(runId) return '${keys.live('')}' .. runId end
@@ -24,6 +24,9 @@ export const TURNS = `
   end
 
   local function mayGo(runId)
+    -- A claim that comes late, from a worker that was cut off, must not take the run from its successor.
+    local token, lock = string.match(arg.ticket, '^(%S+) (.+)$')
+    if token and (redis.call('GET', lock) or token) ~= token then return false end
     local own = redis.call('ZRANK', key.ownLine, runId)
     -- These are claimed only to be ended.
     if redis.call('SISMEMBER', key.cancelling, runId) == 1 or (halted and own) then return true end
@@ -92,6 +95,8 @@ export interface Line {
   agent: string;
   /** How many of the agent's runs may go at once. */
   concurrency: number;
+  /** Of a worker that claims a run for a job: its token, a space and the key of the job's lock. Otherwise empty. */
+  ticket: string;
 }
 
 export interface Ready {
@@ -114,9 +119,14 @@ export async function readyRuns({ redis, clock, seesStopFile }: Onlooker, line: 
   }));
 }
 
-/** For the first worker after a time with none. */
-export async function markOverdueRuns(redis: Redis, now: number): Promise<void> {
-  for (const agent of await agentsWithRuns(redis)) await overdueScript(redis, keysOf(agent), { now });
+/** For the first worker after a time with none; or with none that would take the runs of some agents. */
+export async function markOverdueRuns(
+  redis: Redis,
+  now: number,
+  among = (_agent: string) => true,
+): Promise<void> {
+  for (const agent of (await agentsWithRuns(redis)).filter(among))
+    await overdueScript(redis, keysOf(agent), { now });
 }
 
 export async function unpark(redis: Redis, line: Line): Promise<void> {

@@ -101,6 +101,10 @@ export const keys = {
   keptAgents: `${PREFIX}:kept-agents`,
   /** Set: the settings and tool files that were edited after the hub read them. */
   unloadedEdits: `${PREFIX}:unloaded-edits`,
+  /** String: digests of the hub's settings and files, for the workers on an outside Redis. */
+  hubHome: `${PREFIX}:hub-home`,
+  /** Sorted set: the jobs that a worker elsewhere has left to the hub's machine, oldest first. */
+  handed: `${PREFIX}:handed`,
   /** Streams: tasks from other programs, and those of them that were refused. */
   inbox: `${PREFIX}:inbox`,
   rejected: `${PREFIX}:rejected`,

@@ -1,6 +1,7 @@
 import { formatDuration } from '../../../src/config/duration.ts';
 import { MODES } from '../../../src/config/words.ts';
 import { keys } from '../../../src/store/keys.ts';
+import { nameOf } from '../../../src/store/presence.ts';
 import { count, shortId, usd } from '../../../src/system/text.ts';
 import type { Status } from '../../operations/status.ts';
 import { type Colours, cell, table, toned } from './terminal.ts';
@@ -13,6 +14,7 @@ export function statusText(
     approvals,
     revoked,
     processes,
+    aside,
     inbox,
     outbox,
     deaf,
@@ -24,7 +26,7 @@ export function statusText(
   c: Colours,
 ): string {
   const hub = processes.find(({ role }) => role === 'hub');
-  const workers = processes.filter(({ role }) => role === 'worker').length;
+  const workers = processes.filter(({ role }) => role === 'worker');
   const modes = MODES.flatMap((mode) => {
     const inMode = agents.filter((agent) => agent.mode === mode).length;
     return inMode > 0 ? toned(c, mode, `${inMode} ${mode}`) : [];
@@ -43,7 +45,12 @@ export function statusText(
     hub: hub
       ? `${c.green('running')} (pid ${hub.pid} on ${hub.host})`
       : `${c.yellow('not running')}, so no schedule fires; \`arnes start\` starts it`,
-    workers: workers > 0 && count(workers, 'more worker'),
+    workers:
+      workers.length > 0 &&
+      `${count(workers.length, 'more worker')} (${cell(workers.map(nameOf).join(', '), 300)})`,
+    aside: aside
+      .map((one) => `${c.yellow(cell(nameOf(one), 100))} takes no runs: ${cell(one.why, 500)}`)
+      .join(`\n${' '.repeat(8)}`),
     redis,
     agents: modes.join(', ') || 'none',
     today: `${usd(spentTodayUsd)} of ${usd(dailyBudgetUsd)}`,
