@@ -2,8 +2,9 @@ import { expect, onTestFinished } from 'vitest';
 import { connect } from '../../src/store/connection.ts';
 import { obtainServer } from '../../src/store/private-redis/binary.ts';
 import { spawnGroup } from '../../src/system/process-group.ts';
+import { selfSigned } from './certificate.ts';
 import { freePort } from './free-port.ts';
-import { scratchFolder } from './home.ts';
+import { makeHome, scratchFolder } from './home.ts';
 
 /** A real Redis of the kind that an owner runs apart from Arnés. */
 export async function outsideRedis(...flags) {
@@ -19,8 +20,24 @@ export async function outsideRedis(...flags) {
   return { url: `redis://127.0.0.1:${port}`, port };
 }
 
-export async function clientOf(address) {
-  const redis = await connect(address);
+/** One that speaks only TLS, and wants a client certificate. Its own certificate, `pem`, will do for that. */
+export async function tlsRedis(...flags) {
+  const [pem, port] = [selfSigned(), await freePort()];
+  const { root } = makeHome(pem);
+  const files = [
+    '--tls-cert-file',
+    `${root}/cert`,
+    '--tls-key-file',
+    `${root}/key`,
+    '--tls-ca-cert-file',
+    `${root}/cert`,
+  ];
+  await outsideRedis('--port', '0', '--tls-port', String(port), ...files, ...flags);
+  return { port, pem };
+}
+
+export async function clientOf(address, tls) {
+  const redis = await connect(address, tls);
   onTestFinished(() => redis.disconnect());
   return redis;
 }
