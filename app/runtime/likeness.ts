@@ -35,7 +35,7 @@ export async function keepPublished(setup: Setup, redis: Redis): Promise<Service
   const publish = publisherOf(setup, redis);
   renewMark(setup.home);
   await publish();
-  return repeat(SECOND, publish, logFailure(setup.log, 'describing the home to the workers'), 0);
+  return repeat(2 * SECOND, publish, logFailure(setup.log, 'describing the home to the workers'), 0);
 }
 
 export interface Likeness {
