@@ -50,11 +50,9 @@ const allEnded = () =>
 await send(1 / 4);
 await allEnded();
 world.toHang = { killed: HUNG_ON_EACH, cut: HUNG_ON_EACH };
+world.mayAnswer = () => world.hung.length === 2 * HUNG_ON_EACH;
 await send(3 / 4);
-const faultAt = await until(
-  'both victims are in the middle of writes',
-  () => world.hung.length === 2 * HUNG_ON_EACH,
-);
+const faultAt = await until('both victims are in the middle of writes', world.mayAnswer);
 killed.child.kill('SIGKILL');
 relay[RESETS ? 'reset' : 'swallow']();
 await allEnded();
@@ -62,7 +60,11 @@ await allEnded();
 relay.heal();
 const healedAt = performance.now();
 const backAt = await until('the worker is back', () => cut.output.includes('Redis is back'));
+const writesOnceBack = () =>
+  world.ledger.filter(({ machine, at }) => machine === 'cut' && at > backAt).length;
+world.mayAnswer = () => writesOnceBack() > 0;
 await send(1);
+await until('that worker takes runs again', world.mayAnswer);
 await allEnded();
 await until(
   'all runs are archived, or kept for a late result',
@@ -86,12 +88,10 @@ const journals = kept.map((events) => ({
 const { ledger, hung, asked } = world;
 const resumedAt = ({ task }) => asked.find((one) => one.task === task && one.at > faultAt)?.at;
 const hungOn = (name) => hung.filter(({ machine }) => machine === name);
-const afterwards = ledger.filter(({ machine, at }) => machine === 'cut' && at > backAt).length;
 const found = violations({ tasks: TASKS, agents: AGENTS, answers, journals, ledger, hung });
 for (const write of hungOn('cut'))
   if (!(write.abortedAt < resumedAt(write)))
     found.push(`task ${write.task} went on elsewhere with its write still in flight`);
-if (afterwards === 0) found.push('the worker that was cut off took no run afterwards');
 if ([...children.map(({ output }) => output), JSON.stringify(kept)].some((text) => text.includes(PASSWORD)))
   found.push('the password is in a log or a journal');
 
@@ -105,6 +105,6 @@ outcomes   ${tally(answers, 'outcome')}
 effects    ${ledger.length}, of which ${ledger.length - new Set(ledger.map(({ task, part }) => `${task} ${part}`)).size} twice (${tally(ledger, 'machine')})
 killed     in ${hungOn('killed').length} writes; their runs went on elsewhere after ${after(hungOn('killed').map(resumedAt))}
 cut off    by ${RESETS ? 'a reset' : 'a black hole'} in ${hungOn('cut').length} writes; it aborted them after ${after(hungOn('cut').map(({ abortedAt }) => abortedAt))}, and their runs went on elsewhere after ${after(hungOn('cut').map(resumedAt))}
-healed     after ${after([healedAt])}; it was back ${after([backAt], healedAt)} later, and made ${afterwards} more writes
+healed     after ${after([healedAt])}; it was back ${after([backAt], healedAt)} later, and made ${writesOnceBack()} more writes
 violations ${found.length === 0 ? 'none' : found.join('\n           ')}`);
 process.exit(found.length === 0 ? 0 : 1);

@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 export const WRITES_PER_TASK = 2;
 const WRITE_MS = 20;
@@ -37,6 +38,8 @@ export async function startWorld() {
     /** The writes that have had their effect, and get no answer; and how many more of those each machine is to have. */
     hung: [],
     toHang: {},
+    /** Until this holds no write is answered, so that the quicker workers leave some tasks to the others. */
+    mayAnswer: () => true,
   };
   const answer = async (request, response) => {
     const body = await json(request);
@@ -49,8 +52,11 @@ export async function startWorld() {
     }
     const effect = { ...body, at: performance.now() };
     world.ledger.push(effect);
-    if (!(world.toHang[body.machine]-- > 0))
-      return setTimeout(() => response.end(`receipt for part ${'ab'[body.part]}`), WRITE_MS);
+    if (!(world.toHang[body.machine]-- > 0)) {
+      do await sleep(WRITE_MS);
+      while (!world.mayAnswer());
+      return response.end(`receipt for part ${'ab'[body.part]}`);
+    }
     world.hung.push(effect);
     response.on('close', () => {
       effect.abortedAt = performance.now();
