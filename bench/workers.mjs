@@ -95,6 +95,7 @@ for (const write of hungOn('cut'))
 if ([...children.map(({ output }) => output), JSON.stringify(kept)].some((text) => text.includes(PASSWORD)))
   found.push('the password is in a log or a journal');
 
+const repeated = ledger.length - new Set(ledger.map(({ task, part }) => [task, part].join())).size;
 const tally = (list, key) =>
   [...new Set(list.map((one) => one[key]))]
     .map((value) => `${list.filter((one) => one[key] === value).length} ${value}`)
@@ -102,7 +103,7 @@ const tally = (list, key) =>
 const after = (instants, since = faultAt) => `${((Math.max(...instants) - since) / 1000).toFixed(1)} s`;
 console.log(`${TASKS} tasks for ${AGENTS} agents; a hub and 3 workers, each in its own home; Redis with TLS and a password
 outcomes   ${tally(answers, 'outcome')}
-effects    ${ledger.length}, of which ${ledger.length - new Set(ledger.map(({ task, part }) => `${task} ${part}`)).size} twice (${tally(ledger, 'machine')})
+effects    ${ledger.length}, of which ${repeated} twice (${tally(ledger, 'machine')})
 killed     in ${hungOn('killed').length} writes; their runs went on elsewhere after ${after(hungOn('killed').map(resumedAt))}
 cut off    by ${RESETS ? 'a reset' : 'a black hole'} in ${hungOn('cut').length} writes; it aborted them after ${after(hungOn('cut').map(({ abortedAt }) => abortedAt))}, and their runs went on elsewhere after ${after(hungOn('cut').map(resumedAt))}
 healed     after ${after([healedAt])}; it was back ${after([backAt], healedAt)} later, and made ${writesOnceBack()} more writes

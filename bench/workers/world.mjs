@@ -62,8 +62,8 @@ export async function startWorld() {
       effect.abortedAt = performance.now();
     });
   };
-  const server = createServer((request, response) =>
-    answer(request, response).catch(() => response.destroy()),
+  const server = createServer(
+    (request, response) => void answer(request, response).catch(() => response.destroy()),
   );
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return Object.assign(world, { url: `http://127.0.0.1:${server.address().port}` });

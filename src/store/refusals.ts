@@ -6,9 +6,9 @@ export const NO_ANSWER = 'it does not answer';
 /** What an ACL user needs. */
 export const RIGHTS = '~* &arnes:* +@all -@dangerous +info';
 
-export const isWrongPassword = (error: unknown): boolean => /^WRONGPASS/.test(messageOf(error));
+export const isWrongPassword = (error: unknown): boolean => messageOf(error).startsWith('WRONGPASS');
 
-export const isForbidden = (error: unknown): boolean => /^NOPERM/.test(messageOf(error));
+export const isForbidden = (error: unknown): boolean => messageOf(error).startsWith('NOPERM');
 
 /** It is not the network's fault, and waiting will not mend it. */
 export const isRefusal = (error: unknown): boolean =>

@@ -43,10 +43,12 @@ test('in a black hole a worker aborts its write and can be stopped, the only wor
     await expect.poll(() => fleet.home.lines('ledger')).toEqual(['send']);
     return { ...fleet, worker, runId };
   };
-  onTestFinished((await announce(await clientOf(`${url}/1`), 'worker', 'another')).stop);
+  const another = await announce(await clientOf(`${url}/1`), 'worker', 'another');
+  onTestFinished(() => another.stop());
   const [amongOthers, alone] = await Promise.all([begin(1), begin(2)]);
   const [redis, heard] = [await clientOf(relay.url), []];
-  onTestFinished((await subscribe(redis, 'news', (message) => heard.push(message))).stop);
+  const listener = await subscribe(redis, 'news', (message) => heard.push(message));
+  onTestFinished(() => listener.stop());
 
   relay.swallow();
   await new Promise((cutOff) => whileCutOff(redis, cutOff));

@@ -47,7 +47,10 @@ test('each way to get TLS or the password wrong names its remedy', async () => {
   };
   vi.stubEnv('NODE_TLS_REJECT_UNAUTHORIZED', '0');
   const quiet = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
-  onTestFinished(() => void [vi.unstubAllEnvs(), quiet.mockRestore()]);
+  onTestFinished(() => {
+    vi.unstubAllEnvs();
+    quiet.mockRestore();
+  });
 
   expect(await refusal(good, tls)).toBe('it connected');
   expect(await refusal(good.replace('@127', 'x@127'), tls)).toContain('refuses the user or the password');
