@@ -1,7 +1,9 @@
 /** How a command reaches Redis: through the running hub, or else as a temporary hub that yields to `start`. */
 import { SECOND } from '../../src/config/duration.ts';
+import { readRedisTls } from '../../src/config/redis-tls.ts';
 import { connect, type Redis } from '../../src/store/connection.ts';
 import { openDataFolder } from '../../src/store/data-folder.ts';
+import { isCopy, readHubHome } from '../../src/store/hub-home.ts';
 import { tryLock } from '../../src/store/lock.ts';
 import { inspectServer } from '../../src/store/ownership.ts';
 import { runningHub } from '../../src/store/presence.ts';
@@ -18,6 +20,8 @@ export const PATIENCE_MS = 300 * SECOND;
 export interface Attachment extends Service {
   redis: Redis;
   address: string;
+  /** This home is not the hub's, so it has no archive, and never stands in. */
+  isCopy: boolean;
 }
 
 /** An outside Redis needs no hub. A command that ends runs there sets `archives`, to stand in for one all the same. */
@@ -27,20 +31,24 @@ export const attach = (place: StorePlace, { archives = false } = {}): Promise<At
     const standIn = services.add(new StandIn(place));
     if (isPrivate || archives) openDataFolder(place.home);
     const address = place.settings.redis ?? privateSocket(place.home);
-    const redis = isPrivate ? await connectPrivate(address, standIn) : await connect(address);
+    const redis = isPrivate
+      ? await connectPrivate(address, standIn)
+      : await connect(address, readRedisTls(place.home, place.settings));
     services.add({ stop: async () => redis.disconnect() });
     await inspectServer(redis, address);
+
+    const onCopy = !isPrivate && isCopy(place.home, await readHubHome(redis));
 
     // The hub, or the command that stands in for it, may leave while this one still needs it.
     const keepServed = async (): Promise<void> => {
       const served = isPrivate ? await isServing(address) : await runningHub(redis);
       if (!served) await standIn.offer();
     };
-    if (isPrivate || archives) {
+    if (isPrivate || (archives && !onCopy)) {
       await keepServed();
       services.add(repeat(SECOND / 2, keepServed, (error) => place.log.error(messageOf(error)), 0));
     }
-    return { redis, address };
+    return { redis, address, isCopy: onCopy };
   });
 
 async function connectPrivate(socket: string, standIn: StandIn): Promise<Redis> {

@@ -1,8 +1,8 @@
 /** What the holder of the home's lock looks after, be it the hub or a command: the Redis, the archive, the audit log and the STOP file. */
 
 import { randomUUID } from 'node:crypto';
-import { hostname } from 'node:os';
 import { startArchiver } from '../../queues/archiver.ts';
+import { readRedisTls } from '../../src/config/redis-tls.ts';
 import type { StoreSettings } from '../../src/config/settings.ts';
 import { hasStopFile, setHalt } from '../../src/governance/brakes.ts';
 import { Archive } from '../../src/journal/archive.ts';
@@ -10,14 +10,15 @@ import { connect, type Redis, withoutPassword } from '../../src/store/connection
 import { homeId } from '../../src/store/data-folder.ts';
 import type { Lock } from '../../src/store/lock.ts';
 import { claimServer, inspectServer, markFormat } from '../../src/store/ownership.ts';
-import { announce, type Member, members } from '../../src/store/presence.ts';
+import { announce, diedHere, members } from '../../src/store/presence.ts';
 import { privateSocket, startPrivateRedis } from '../../src/store/private-redis/server.ts';
-import { codeOf, Obstacle } from '../../src/system/errors.ts';
+import { Obstacle } from '../../src/system/errors.ts';
 import { type Service, Services } from '../../src/system/service.ts';
 import { Supervisor } from '../../supervisors/supervisor.ts';
 import type { Place } from '../operations/fleet.ts';
 import { startAuditor } from './auditor.ts';
 import { crashNews } from './crash-news.ts';
+import { checkRights } from './lifecycle.ts';
 import { STORE } from './policies.ts';
 import { mirrorStopFile } from './stop-file.ts';
 
@@ -47,18 +48,20 @@ export const takeCustody = (place: StorePlace, lock: Lock, as: 'hub' | 'temporar
     }
 
     const address = redisAddress(place);
-    redis = await connect(address);
+    redis = await connect(address, readRedisTls(home, settings));
     services.add({ stop: async () => redis?.disconnect() });
     const warning = await inspectServer(redis, address);
     if (warning && as === 'hub') log.warn(warning);
+    if (as === 'hub') await checkRights(place, redis);
     await markFormat(redis);
     if (settings.redis !== undefined) await claimServer(redis, address, { id, root: home.root });
 
     if (as === 'hub') {
       const me = randomUUID();
       services.add(await announce(redis, 'hub', me));
+      // After a power cut here, a Redis on another machine keeps the old connection for minutes.
       const other = (await members(redis)).find(
-        (member) => member.role === 'hub' && member.id !== me && !isGhost(member),
+        (member) => member.role === 'hub' && member.id !== me && !diedHere(member),
       );
       if (other) {
         throw new Obstacle(
@@ -72,12 +75,3 @@ export const takeCustody = (place: StorePlace, lock: Lock, as: 'hub' | 'temporar
     else if (!hasStopFile(home)) await setHalt(redis, 'file', false, place.clock());
     return { redis, address };
   });
-
-/** After a power cut here, a Redis on another machine keeps the old connection for minutes. */
-function isGhost({ host, pid }: Member): boolean {
-  try {
-    return host === hostname() && (pid === process.pid || !process.kill(pid, 0));
-  } catch (error) {
-    return codeOf(error) === 'ESRCH';
-  }
-}

@@ -2,6 +2,7 @@
 
 import { research } from '../../actors/research.ts';
 import { requireHome } from '../../src/config/home.ts';
+import { loadedDigests } from '../../src/config/home-digests.ts';
 import { ConfigError, type Problem } from '../../src/config/problems.ts';
 import { settingsProblems } from '../../src/config/references.ts';
 import { Roster } from '../../src/config/roster.ts';
@@ -15,6 +16,7 @@ import type { Model } from '../../src/models/model.ts';
 import { resolveProfile } from '../../src/models/profile.ts';
 import { remoteModel } from '../../src/models/remote.ts';
 import { type Redact, redactor } from '../../src/security/redact.ts';
+import { parseAddress } from '../../src/store/address.ts';
 import { readEndpoint } from '../../src/store/endpoint.ts';
 import { readToken } from '../../src/store/token.ts';
 import type { Clock } from '../../src/system/clock.ts';
@@ -40,12 +42,14 @@ export async function loadSetup(
   requireHome(home);
   const file = readSettings(home, env);
   const { settings, secrets } = file;
+  const loaded = settings.redis === undefined ? {} : loadedDigests(home, settings);
   const hideToken = (): void => {
     const token = readToken(home);
     if (token !== undefined) secrets.values.add(token);
   };
   hideToken();
   for (const { secret } of Object.values(settings.webhooks)) secrets.values.add(secret);
+  for (const password of parseAddress(settings.redis ?? '').passwords) secrets.values.add(password);
   const redact = redactor(secrets.values);
   hideInLog(place.log, redact);
   onSecrets?.(redact);
@@ -110,6 +114,7 @@ export async function loadSetup(
     roster,
     shelf: new Shelf(home),
     warnings: [...file.warnings, ...registry.warnings, ...webhookWarnings(file, roster)],
+    loaded,
     unset,
     lend(fleet) {
       working = fleet;
