@@ -9,6 +9,7 @@ import { Lease } from '../src/journal/lease.ts';
 import { heritageOf } from '../src/security/hand-on.ts';
 import { namedInWords } from '../src/security/named.ts';
 import { sha256 } from '../src/system/digest.ts';
+import { controllerUnder } from '../src/system/timing.ts';
 import { defineBuiltIn } from '../src/tools/built-in.ts';
 import { Unfinished } from '../src/tools/caller.ts';
 import { toolError } from '../src/tools/tool.ts';
@@ -110,13 +111,13 @@ async function work(lease: Lease, parent: RunScope, spawn: Spawn): Promise<RunSt
     };
     return { ...researcherOf(agent, toolbox.tools), limits };
   };
-  const control = new AbortController();
+  const control = controllerUnder(parent.signal);
   const span = researcherSpan(parent.span, admitted.agent, runId);
   await spawn({
     ...parent,
     lease,
     toolbox: { ...toolbox, findAgent },
-    signal: AbortSignal.any([parent.signal, control.signal]),
+    signal: control.signal,
     abort: (reason) => control.abort(reason),
     span,
     log: parent.log.child({ researcher: runId }),

@@ -3,6 +3,7 @@
 import { setMaxListeners } from 'node:events';
 import { Braked } from '../src/journal/lease-errors.ts';
 import { messageOf } from '../src/system/errors.ts';
+import { controllerUnder } from '../src/system/timing.ts';
 import { FundsWait } from './money-gate.ts';
 import { type Move, nextMove } from './next-move.ts';
 import { researchFor, type Spawn } from './research.ts';
@@ -12,7 +13,8 @@ export interface RunContext {
   scope: RunScope;
   /** The same, with a signal that also aborts at the run's time limit. The wrap-up comes after that, so it uses `scope`. */
   timed: RunScope;
-  timeUp: AbortController;
+  endTime(this: void): void;
+  timeIsUp: boolean;
   funds: FundsWait;
   draining: boolean;
   /** Its researchers' actors, each with what tells its call that it is over. */
@@ -22,14 +24,15 @@ export interface RunContext {
 }
 
 export function contextOf(scope: RunScope, spawn: Spawn): RunContext {
-  const timeUp = new AbortController();
-  const signal = AbortSignal.any([scope.signal, timeUp.signal]);
+  const control = controllerUnder(scope.signal);
+  const { signal } = control;
   // Each read of a step listens, and a step may have more than Node takes for a leak.
   setMaxListeners(0, signal);
   return {
     scope,
     timed: { ...scope, signal, research: researchFor(scope, spawn) },
-    timeUp,
+    endTime: () => control.abort(new Error("the run's time is up")),
+    timeIsUp: false,
     funds: new FundsWait(scope.random),
     draining: false,
     researchers: new Map(),
@@ -51,12 +54,17 @@ export function afterBug({ log, toolbox }: RunScope, error: unknown): Move {
   return { to: 'end', verdict: { outcome: 'failed', reason: 'internal_error', detail } };
 }
 
-function nextMoveOf({ scope: { lease, signal, toolbox, clock }, timeUp, draining, move }: RunContext): Move {
+function nextMoveOf({
+  scope: { lease, signal, toolbox, clock },
+  timeIsUp,
+  draining,
+  move,
+}: RunContext): Move {
   return nextMove(lease.run, {
     now: clock(),
     brake: signal.reason instanceof Braked ? signal.reason.brake : undefined,
     mustLetGo: draining || signal.aborted,
-    timeIsUp: timeUp.signal.aborted,
+    timeIsUp,
     hasWaited: move?.to === 'wait',
     lateMs() {
       const agent = toolbox.findAgent(lease.run.admitted.agent);

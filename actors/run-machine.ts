@@ -3,15 +3,7 @@
  * appends to the journal, and `check` reads the journal to pick the next. That is why a resumed run needs no snapshot.
  */
 
-import {
-  type AnyActorLogic,
-  assign,
-  enqueueActions,
-  fromPromise,
-  sendParent,
-  setup,
-  spawnChild,
-} from 'xstate';
+import { type AnyActorLogic, assign, enqueueActions, sendParent, setup, spawnChild } from 'xstate';
 import { executeNext } from '../src/executor/executor.ts';
 import { openCalls } from '../src/journal/fold.ts';
 import { Braked, LeaseLost } from '../src/journal/lease-errors.ts';
@@ -34,35 +26,33 @@ export interface RunOver {
 }
 
 type RunEvent =
-  { type: 'drain' | 'time is up' } | { type: 'research'; scope: RunScope; over(this: void): void } | RunOver;
+  /** A phase has ended, and may call for the next move itself. */
+  | { type: 'done'; move?: Move }
+  /** Expected failures are in the journal. What a phase throws is a lost lease, or a bug. */
+  | { type: 'threw'; error: unknown }
+  | { type: 'drain' | 'time is up' }
+  | { type: 'research'; scope: RunScope; over(this: void): void }
+  | RunOver;
 
 /** A researcher is an actor of this very machine. */
 const researcher = (): AnyActorLogic => runMachine;
 
-/** A phase may call for the next move itself. One that meets the owner's brake leaves that to `check`. */
-const phase = (work: (context: RunContext) => Promise<Move | void>) =>
-  fromPromise<Move | undefined, RunContext>(async ({ input: context }) => {
-    try {
-      return (await work(context)) ?? undefined;
-    } catch (error) {
-      if (!(error instanceof Braked)) throw error;
-      context.scope.abort(error);
-      return undefined;
-    }
-  });
+/**
+ * The work of one state, which nothing but its own end leaves. So it needs no actor to cancel it, and an actor for each
+ * phase would be most of a run's garbage. One that meets the owner's brake leaves the next move to `check`.
+ */
+const phase =
+  (work: (context: RunContext) => Promise<Move | void>) =>
+  ({ context, self }: { context: RunContext; self: { send(event: RunEvent): void } }): void =>
+    void work(context).then(
+      (move) => self.send({ type: 'done', move: move ?? undefined }),
+      (error: unknown) => {
+        if (error instanceof Braked) context.scope.abort(error);
+        self.send(error instanceof Braked ? { type: 'done' } : { type: 'threw', error });
+      },
+    );
 
-const input = ({ context }: { context: RunContext }): RunContext => context;
-const errorOf = (event: object): unknown => ('error' in event ? event.error : undefined);
-const moveOf = (event: object): Move | undefined =>
-  'output' in event ? (event.output as Move | undefined) : undefined;
-
-const onDone = { target: 'check' } as const;
-
-/** Expected failures are in the journal by now. What is thrown is a lost lease, or a bug. */
-const onError = [
-  { guard: 'leaseIsLost', target: 'over' },
-  { actions: 'blameTheHarness', target: 'end' },
-] as const;
+const errorOf = (event: RunEvent): unknown => (event.type === 'threw' ? event.error : undefined);
 
 const towards = (...targets: Move['to'][]) =>
   targets.map((target) => ({
@@ -72,9 +62,14 @@ const towards = (...targets: Move['to'][]) =>
 
 export const runMachine = setup({
   types: { input: {} as RunScope, context: {} as RunContext, events: {} as RunEvent },
-  actors: {
-    prepare: phase(({ scope }) => prepare(scope)),
-    route: phase(({ timed }) => route(timed)),
+  guards: {
+    isInterrupted: ({ context }) => context.draining || context.timed.signal.aborted,
+    isWaiting: ({ context }) => context.scope.lease.run.waiting,
+    leaseIsLost: ({ event }) => errorOf(event) instanceof LeaseLost,
+  },
+  actions: {
+    prepare: phase(async ({ scope }) => prepare(scope)),
+    route: phase(async ({ timed }) => route(timed)),
     think: phase(async ({ timed, funds }) => {
       const { short, compaction } = await think(timed);
       return compaction ? { to: 'compact', compaction } : funds.after(short);
@@ -88,18 +83,13 @@ export const runMachine = setup({
       if (openCalls(timed.lease.run).length === 0) await recallResearchers(timed.lease);
       return event && { to: 'ask', event };
     }),
-    verify: phase(({ scope }) => verify(scope)),
+    verify: phase(async ({ scope }) => verify(scope)),
     record: phase(async ({ scope, move }) => (move?.event ? scope.lease.append(move.event) : undefined)),
     wrapUp: phase(async ({ scope, move }) => (move?.verdict ? wrapUp(scope, move.verdict) : undefined)),
     end: phase(async ({ scope, move }) => (move?.verdict ? conclude(scope, move.verdict) : undefined)),
-  },
-  guards: {
-    isInterrupted: ({ context }) => context.draining || context.timed.signal.aborted,
-    isWaiting: ({ context }) => context.scope.lease.run.waiting,
-    leaseIsLost: ({ event }) => errorOf(event) instanceof LeaseLost,
-  },
-  actions: {
-    decide: assign({ move: ({ context, event }) => moveOf(event) ?? decide(context) }),
+    decide: assign({
+      move: ({ context, event }) => (event.type === 'done' && event.move) || decide(context),
+    }),
     startTheClock: enqueueActions(({ context, enqueue }) => {
       const delay = timeLeftMs(context.scope.lease.run);
       if (delay !== undefined) enqueue.raise({ type: 'time is up' }, { delay });
@@ -114,6 +104,11 @@ export const runMachine = setup({
   context: ({ input: scope, self }) =>
     contextOf(scope, (child) => new Promise((over) => self.send({ type: 'research', scope: child, over }))),
   on: {
+    done: '.check',
+    threw: [
+      { guard: 'leaseIsLost', target: '.over' },
+      { actions: 'blameTheHarness', target: '.end' },
+    ],
     drain: {
       actions: enqueueActions(({ context, enqueue }) => {
         enqueue.assign({ draining: true });
@@ -134,11 +129,11 @@ export const runMachine = setup({
         enqueue(() => context.researchers.get(id)?.());
       }),
     },
-    'time is up': { actions: ({ context }) => context.timeUp.abort(new Error("the run's time is up")) },
+    'time is up': { actions: [assign({ timeIsUp: true }), ({ context }) => context.endTime()] },
   },
   initial: 'prepare',
   states: {
-    prepare: { invoke: { src: 'prepare', input, onDone, onError }, exit: 'startTheClock' },
+    prepare: { entry: 'prepare', exit: 'startTheClock' },
     check: {
       entry: 'decide',
       always: towards(
@@ -155,22 +150,18 @@ export const runMachine = setup({
         'letGo',
       ),
     },
-    route: { invoke: { src: 'route', input, onDone, onError } },
-    think: { invoke: { src: 'think', input, onDone, onError } },
-    act: { invoke: { src: 'act', input, onDone, onError } },
+    route: { entry: 'route' },
+    think: { entry: 'think' },
+    act: { entry: 'act' },
     // The wait for the owner holds no actor: the decision brings the run back to `prepare`, in whichever worker.
-    ask: {
-      invoke: { src: 'record', input, onDone: [{ guard: 'isWaiting', target: 'over' }, onDone], onError },
-    },
+    ask: { entry: 'record', on: { done: [{ guard: 'isWaiting', target: 'over' }, { target: 'check' }] } },
     wait: { after: { wait: 'check' }, always: { guard: 'isInterrupted', target: 'check' } },
-    correct: { invoke: { src: 'record', input, onDone, onError } },
-    compact: { invoke: { src: 'compact', input, onDone, onError } },
-    verify: { invoke: { src: 'verify', input, onDone, onError } },
-    wrapUp: { invoke: { src: 'wrapUp', input, onDone, onError } },
-    end: {
-      invoke: { src: 'end', input, onDone: 'over', onError: { actions: 'logUnrecorded', target: 'over' } },
-    },
-    letGo: { invoke: { src: 'record', input, onDone: 'over', onError: 'over' } },
+    correct: { entry: 'record' },
+    compact: { entry: 'compact' },
+    verify: { entry: 'verify' },
+    wrapUp: { entry: 'wrapUp' },
+    end: { entry: 'end', on: { done: 'over', threw: { actions: 'logUnrecorded', target: 'over' } } },
+    letGo: { entry: 'record', on: { done: 'over', threw: 'over' } },
     // Not `final`: that would send an event named after this actor, and XState remembers each event's name for ever.
     over: {
       entry: sendParent(

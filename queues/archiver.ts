@@ -9,7 +9,8 @@ import { loopService, repeat, type Service } from '../src/system/service.ts';
 import { pause, within } from '../src/system/timing.ts';
 import { type Logger, logFailure } from '../src/telemetry/log.ts';
 
-const BATCH = 32;
+/** A batch is held in memory several times over, so it is sized by the journals of the one before. */
+const BATCH = { first: 4, most: 64, bytes: 512 * 1024 };
 
 /** How long a run with a call of unknown outcome stays in Redis, where a late result can still be added to it. */
 const LINGER_MS = 10 * MINUTE;
@@ -31,13 +32,13 @@ const releaseScript = script(
 
 /** Moves ended journals to the archive. Redis lets go only of what is on disk, so a crash between the two loses nothing. */
 export async function archiveEnded(redis: Redis, archive: Archive): Promise<void> {
-  for (;;) {
-    const runIds = await redis.lrange(keys.ended, 0, BATCH - 1);
+  for (let size = BATCH.first; ; ) {
+    const runIds = await redis.lrange(keys.ended, 0, size - 1);
     if (runIds.length === 0) return;
     const journals = await Promise.all(
       runIds.map(async (runId) => ({ runId, events: await readWholeJournal(redis, runId) })),
     );
-    await archive.add(journals.filter(({ events }) => events.length > 0));
+    const bytes = await archive.add(journals.filter(({ events }) => events.length > 0));
     const letGo = redis.multi();
     for (const runId of runIds)
       letGo
@@ -45,7 +46,8 @@ export async function archiveEnded(redis: Redis, archive: Archive): Promise<void
         .zrem(keys.held, runId)
         .lrem(keys.ended, 1, runId);
     await letGo.exec();
-    if (runIds.length < BATCH) return;
+    if (runIds.length < size) return;
+    size = Math.min(BATCH.most, 4 * size, Math.ceil((size * BATCH.bytes) / bytes));
   }
 }
 

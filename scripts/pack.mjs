@@ -5,7 +5,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { dirname, relative, resolve } from 'node:path';
 import { build } from 'rolldown';
-import { parseSync, transformSync } from 'rolldown/utils';
+import { parseSync, transformSync, Visitor } from 'rolldown/utils';
 
 const PACKED = 'dist/packed';
 
@@ -49,6 +49,10 @@ function hastenIoredis(code, file) {
   return code.replace('commands.forEach(', `{ ${asTable} }\n$&`);
 }
 
+/** BullMQ's other backend is a quarter of its code, and does not say that it can be left out. */
+const withoutPostgres = (code, file) =>
+  file.endsWith('/bullmq/dist/esm/index.js') ? code.replace("export * from './postgres';", '') : null;
+
 /**
  * Rolldown takes a package's default export to be the whole of it, if the importer's package is of ES modules. The
  * loader hands a chunk the package's real exports, so own modules are said to belong to the packed folder.
@@ -58,15 +62,31 @@ function ownModule(name, importer = '') {
   return { id: resolve(dirname(importer), name), packageJsonPath: resolve(PACKED, 'package.json') };
 }
 
+/**
+ * To an object that begins with a spread and then gains a property, Node 20 gives a new hidden class each time. That is
+ * garbage which only a full collection frees, and it slows all code that meets the object. An empty first spread avoids it.
+ */
+function withSteadyShapes(fileName, code) {
+  const starts = [];
+  new Visitor({
+    ObjectExpression({ start, properties }) {
+      if (properties.length > 1 && properties[0].type === 'SpreadElement') starts.push(start + 1);
+    },
+  }).visit(parseSync(fileName, code).program);
+  return cutAt(code, starts).join('...null,');
+}
+
+const cutAt = (code, places) => [0, ...places].map((start, index) => code.slice(start, places[index]));
+
 /** The function that app/cli/launch/chunks.ts calls. A cached script cannot `import()` by itself, so it is given a way to. */
-function asFunction({ fileName, code }) {
+function asFunction({ fileName, code: built }) {
+  const code = withSteadyShapes(fileName, built);
   if (code.includes('__toESM(require("./'))
     throw new Error(
       `${fileName} has an import() of a packed CommonJS library. Import a module of your own that names it.`,
     );
   const starts = parseSync(fileName, code).module.dynamicImports.map(({ start }) => start);
-  const parts = [0, ...starts].map((start, index) => code.slice(start, starts[index]));
-  return `(function (exports, require, __filename, __dirname, __import) { 'use strict'; ${parts.join('__')}\n})`;
+  return `(function (exports, require, __filename, __dirname, __import) { 'use strict'; ${cutAt(code, starts).join('__')}\n})`;
 }
 
 /** The loader waits for a chunk's imports, and in a circle it would wait for ever. */
@@ -89,6 +109,7 @@ const { output: chunks } = await build({
   plugins: [
     { name: 'own modules', resolveId: ownModule, transform: keepAddress },
     { name: 'ioredis', transform: hastenIoredis },
+    { name: 'bullmq', transform: withoutPostgres },
   ],
   write: false,
   // One character beyond Latin-1 would double the memory that a chunk's text takes.
@@ -114,6 +135,8 @@ for (const entry of ['dist/app/cli/main.js', 'dist/app/cli/first-run.js'])
   writeFileSync(entry, readFileSync(entry, 'utf8').replace('./program.js', '../../packed/program.mjs'));
 
 // This loads every command, and so leaves a code cache for a user who may not write to the installation.
-execFileSync(process.execPath, ['dist/app/cli/main.js', '--help'], {
-  stdio: ['ignore', 'ignore', 'inherit'],
-});
+// The long-lived commands run under other flags, and so have a cache of their own.
+for (const args of [['--help'], ['start', '--help']])
+  execFileSync(process.execPath, ['dist/app/cli/main.js', ...args], {
+    stdio: ['ignore', 'ignore', 'inherit'],
+  });

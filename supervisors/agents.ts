@@ -10,6 +10,7 @@ import { Braked } from '../src/journal/lease-errors.ts';
 import { lastRun } from '../src/journal/standing.ts';
 import type { Service } from '../src/system/service.ts';
 import { oneLine } from '../src/system/text.ts';
+import { controllerUnder } from '../src/system/timing.ts';
 import type { Logger } from '../src/telemetry/log.ts';
 import type { Tracing } from '../src/telemetry/spans.ts';
 import { AgentActors } from './agent-actors.ts';
@@ -42,7 +43,7 @@ export class AgentSupervisor implements Service {
     const { runId, agent } = wanted;
     const traced = await traceClaim(this.#tracing, lease, this.#claimer.redis);
     const log = this.#log.child({ agent, runId, traceId: traced.traceId });
-    const control = new AbortController();
+    const control = controllerUnder(outer);
     const abort = (reason: unknown): void => control.abort(reason);
     if (lease.brake) abort(new Braked(lease.brake));
     const unwatch = this.#brakes.watch({ runId, abort });
@@ -51,7 +52,7 @@ export class AgentSupervisor implements Service {
       await this.#supervise({
         ...this.#means,
         lease,
-        signal: AbortSignal.any([outer, control.signal]),
+        signal: control.signal,
         abort,
         span: traced.span,
         log,

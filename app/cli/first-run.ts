@@ -2,7 +2,7 @@
 import { parseArgs } from 'node:util';
 import { findHome } from '../../src/config/home.ts';
 import { hasHome, initHome, providersWithKeys } from '../operations/init.ts';
-import { runCli } from './program.ts';
+import { tuneEngineFor } from './launch/engine.ts';
 
 const args = process.argv.slice(2);
 const { values } = parseArgs({ args, strict: false, options: { home: { type: 'string' } } });
@@ -19,4 +19,7 @@ if (!hasHome(home))
     `There is no home at ${home.root} and no provider's key in the environment, so this is the demo.`,
   );
 
-await runCli([hasHome(home) ? 'start' : 'demo', ...args]);
+const command = hasHome(home) ? 'start' : 'demo';
+tuneEngineFor(command);
+const { runCli } = await import('./program.ts');
+await runCli([command, ...args]);

@@ -1,4 +1,7 @@
 #!/usr/bin/env node
-import { runCli } from './program.ts';
+import { commandOf, tuneEngineFor } from './launch/engine.ts';
 
-await runCli(process.argv.slice(2));
+const args = process.argv.slice(2);
+tuneEngineFor(commandOf(args));
+const { runCli } = await import('./program.ts');
+await runCli(args);

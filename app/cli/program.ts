@@ -3,6 +3,7 @@ import { inspect } from 'node:util';
 import { Command, CommanderError } from 'commander';
 import { z } from 'zod';
 import { codeOf, messageOf, Obstacle, UsageError } from '../../src/system/errors.ts';
+import { commandOf } from './launch/engine.ts';
 import { colours, printable, writeOut } from './output/terminal.ts';
 
 /** Each command is loaded only when it is named, so a quick one does not wait for the others' libraries. */
@@ -43,7 +44,7 @@ const COMMANDS: Record<string, () => Promise<{ define(command: Command): void }>
 };
 
 /** These parse enough to repay zod for compiling each schema. Any other command would be slower for it. */
-const LONG_LIVED = ['start', 'worker', 'demo', 'compare'];
+const PARSE_MUCH = ['start', 'worker', 'demo', 'compare'];
 
 /** Runs one command line, and exits. */
 export async function runCli(args: string[]): Promise<never> {
@@ -73,8 +74,8 @@ async function buildProgram(args: string[]): Promise<Command> {
     .configureHelp({ showGlobalOptions: true })
     .exitOverride();
 
-  const named = args.find((arg, index) => !arg.startsWith('-') && args[index - 1] !== '--home') ?? '';
-  z.config({ jitless: !LONG_LIVED.includes(named) });
+  const named = commandOf(args);
+  z.config({ jitless: !PARSE_MUCH.includes(named) });
   for (const [name, load] of Object.entries(COMMANDS)) {
     if (name === named || !Object.hasOwn(COMMANDS, named)) (await load()).define(program.command(name));
   }

@@ -86,7 +86,7 @@ export class ArchiveDay {
   }
 
   /** Resolves once the journals are on disk. Those that are here already are left out. Only the hub may call this. */
-  async append(journals: Journal[]): Promise<void> {
+  async append(journals: Journal[]): Promise<number> {
     const known = this.#left?.sizes === this.#sizes() ? this.#left.known : await this.repair();
     this.#left = undefined;
     const fresh = journals.filter(({ runId }) => !known.has(runId));
@@ -103,6 +103,7 @@ export class ArchiveDay {
     await appendFile(this.#index, indexText(entriesOf(fresh, lines, end)));
     for (const { runId } of fresh) known.add(runId);
     this.#left = { sizes: this.#sizes(), known };
+    return this.#size() - end;
   }
 
   /** Makes both files whole, and returns the runs that they hold. Only the hub may call this. */

@@ -34,13 +34,18 @@ export class Archive {
     this.#folder = folder;
   }
 
-  async add(journals: Journal[]): Promise<void> {
+  /** Gives the bytes that it wrote. */
+  async add(journals: Journal[]): Promise<number> {
+    let bytes = 0;
     mkdirSync(this.#folder, { recursive: true });
     const dayOfJournal = ({ events }: Journal): string => dayOf(events[0]?.at ?? 0);
     for (const name of new Set(journals.map(dayOfJournal))) {
       if (this.#lastWritten?.name !== name) this.#lastWritten = { name, day: this.#day(name) };
-      await this.#lastWritten.day.append(journals.filter((journal) => dayOfJournal(journal) === name));
+      bytes += await this.#lastWritten.day.append(
+        journals.filter((journal) => dayOfJournal(journal) === name),
+      );
     }
+    return bytes;
   }
 
   /** The runs whose id begins so, newest day first. Each journal is read when it is asked for. */

@@ -73,45 +73,53 @@ export interface RunState {
   costUsd: number;
 }
 
+/** Every field is here, so that all states have one shape, which V8 copies fast. */
+const BLANK = {
+  runId: '',
+  admitted: undefined,
+  prepared: undefined,
+  routed: undefined,
+  ended: undefined,
+  startedAt: undefined,
+  heldBy: undefined,
+  parked: undefined,
+  wrappingUp: undefined,
+  summary: undefined,
+  epoch: 0,
+  fruitlessResumes: 0,
+  steps: [],
+  failures: [],
+  attempts: [],
+  modelIndex: 0,
+  waitedForModelMs: 0,
+  waiting: false,
+  warnings: [],
+  corrections: [],
+  verifications: [],
+  found: [],
+  consulted: [],
+  compactions: [],
+  windows: new Map(),
+  scales: new Map(),
+  researchers: new Map(),
+  reshapedAt: 0,
+  overflowed: false,
+  reservedUsd: 0,
+  costUsd: 0,
+};
+
 export function fold(runId: string, [admitted, ...rest]: readonly JournalEvent[]): RunState {
   if (admitted?.type !== 'admitted')
     throw new Error(`the journal of ${runId} does not begin with its admission`);
-  // Each field is there from the start, so that all states have one shape, which V8 copies much faster.
-  const start = {
-    prepared: undefined,
-    routed: undefined,
-    ended: undefined,
-    startedAt: undefined,
-    heldBy: undefined,
-    parked: undefined,
-    wrappingUp: undefined,
-    summary: undefined,
-    epoch: 0,
-    fruitlessResumes: 0,
-    steps: [],
-    failures: [],
-    attempts: [],
-    modelIndex: 0,
-    waitedForModelMs: 0,
-    waiting: false,
-    warnings: [],
-    corrections: [],
-    verifications: [],
-    found: [],
-    consulted: [],
-    compactions: [],
-    windows: new Map(),
-    scales: new Map(),
-    researchers: new Map(),
-    reshapedAt: 0,
-    overflowed: false,
-    reservedUsd: 0,
-    costUsd: 0,
-  };
-  return rest.reduce<RunState>(apply, { runId, admitted, ...start });
+  return rest.reduce<RunState>(apply, Object.assign({ ...BLANK }, { runId, admitted }));
 }
 
-export function apply(run: RunState, event: JournalEvent): RunState {
+export const apply = (run: RunState, event: JournalEvent): RunState =>
+  Object.assign({ ...BLANK }, run, changeBy(event, run));
+
+type Change = Partial<RunState>;
+
+function changeBy(event: JournalEvent, run: RunState): Change {
   switch (event.type) {
     case 'admitted':
       throw new Error(`run ${run.runId} was admitted twice`);
@@ -126,9 +134,9 @@ export function apply(run: RunState, event: JournalEvent): RunState {
         fruitlessResumes: run.fruitlessResumes + (run.heldBy === undefined ? 0 : 1),
       };
     case 'prepared':
-      return { ...run, prepared: event };
+      return { prepared: event };
     case 'routed':
-      return { ...run, routed: event };
+      return { routed: event };
     case 'found':
       return { ...reshaped(run), found: [...event.tools, ...run.found] };
     case 'consulted':
@@ -139,7 +147,7 @@ export function apply(run: RunState, event: JournalEvent): RunState {
     case 'compacted':
       return { ...compacted(run, event), scales: new Map(run.scales).set(event.model, event.scale) };
     case 'reserved':
-      return { ...run, reservedUsd: event.usd };
+      return { reservedUsd: event.usd };
     case 'replied':
       return {
         ...settled(run, event.costUsd),
@@ -153,7 +161,8 @@ export function apply(run: RunState, event: JournalEvent): RunState {
       };
     case 'model_failed':
       return {
-        ...settled(narrowed(run, event), event.costUsd),
+        ...settled(run, event.costUsd),
+        ...narrowed(run, event),
         overflowed: event.fault === 'overflow' && event.action === 'retry',
         failures: [...run.failures, event],
         attempts: [...run.attempts, event],
@@ -169,16 +178,14 @@ export function apply(run: RunState, event: JournalEvent): RunState {
       return { ...withCall(run, event.callId, { decided: event }), waiting: false };
     case 'delegated':
       return {
-        ...run,
         researchers: new Map([
           ...event.researchers.map((id) => [id, undefined] as const),
           ...run.researchers,
         ]),
       };
     case 'researched':
-      if (run.researchers.get(event.researcher)) return run;
+      if (run.researchers.get(event.researcher)) return {};
       return {
-        ...run,
         researchers: new Map(run.researchers).set(event.researcher, event.outcome),
         costUsd: run.costUsd + event.costUsd,
         fruitlessResumes: 0,
@@ -188,14 +195,14 @@ export function apply(run: RunState, event: JournalEvent): RunState {
     case 'result':
       return { ...withCall(run, event.callId, { result: event }), fruitlessResumes: 0 };
     case 'warned':
-      return { ...run, warnings: [...run.warnings, event.code] };
+      return { warnings: [...run.warnings, event.code] };
     case 'corrected':
       return {
-        ...(event.compacts ? compacted(run, event) : run),
+        ...(event.compacts && compacted(run, event)),
         corrections: [...run.corrections, event],
       };
     case 'verified':
-      return { ...run, verifications: [...run.verifications, event], fruitlessResumes: 0 };
+      return { verifications: [...run.verifications, event], fruitlessResumes: 0 };
     case 'suspended':
       return { ...settled(run), heldBy: undefined };
     case 'parked':
@@ -214,7 +221,7 @@ export function apply(run: RunState, event: JournalEvent): RunState {
     case 'ended':
       return { ...settled(run), ended: event };
     case 'late_result':
-      return run;
+      return {};
   }
 }
 
@@ -223,18 +230,17 @@ const timeParkedForModel = ({ waiting, parked }: RunState, now: number): number 
   waiting && parked?.forModel ? Math.min(parked.waitMs, Math.abs(now - parked.at)) : 0;
 
 /** A call that was cut off has no known cost, so it costs all that it reserved. */
-const settled = (run: RunState, usd = run.reservedUsd): RunState => ({
-  ...run,
+const settled = (run: RunState, usd = run.reservedUsd): Change => ({
   reservedUsd: 0,
   costUsd: run.costUsd + usd,
 });
 
-const reshaped = (run: RunState): RunState => ({ ...run, reshapedAt: run.steps.length });
+const reshaped = (run: RunState): Change => ({ reshapedAt: run.steps.length });
 
-const narrowed = (run: RunState, { model, window }: EventOf<'model_failed'>): RunState =>
-  window === undefined ? run : { ...reshaped(run), windows: new Map(run.windows).set(model, window) };
+const narrowed = (run: RunState, { model, window }: EventOf<'model_failed'>): Change =>
+  window === undefined ? {} : { ...reshaped(run), windows: new Map(run.windows).set(model, window) };
 
-function compacted(run: RunState, { type, step }: EventOf<'compacted' | 'corrected'>): RunState {
+function compacted(run: RunState, { type, step }: EventOf<'compacted' | 'corrected'>): Change {
   const summary = run.consulted.findLast(({ purpose, failure }) => purpose === 'summary' && !failure)?.text;
   return {
     ...reshaped(run),
@@ -244,11 +250,11 @@ function compacted(run: RunState, { type, step }: EventOf<'compacted' | 'correct
 }
 
 /** Calls belong to the last step: the next reply is not asked for until each of them has its result. */
-function withCall(run: RunState, callId: string, change: Partial<CallState>): RunState {
+function withCall(run: RunState, callId: string, change: Partial<CallState>): Change {
   const step = run.steps.at(-1);
   if (!step) throw new Error(`run ${run.runId} has no call ${callId}`);
   const calls = step.calls.map((call) => (call.id === callId ? { ...call, ...change } : call));
-  return { ...run, steps: run.steps.with(-1, { ...step, calls }) };
+  return { steps: run.steps.with(-1, { ...step, calls }) };
 }
 
 /** The calls that have no result yet, in the model's order. */

@@ -65,7 +65,7 @@ const isEventStream = (message: IncomingMessage): boolean =>
 
 const tooLarge = (): Error => new Error('the reply is over the limit of 64 MiB');
 
-const bodyOf = (message: IncomingMessage): Promise<Buffer> =>
+const bodyOf = (message: IncomingMessage): Promise<Buffer<ArrayBuffer>> =>
   new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
@@ -81,7 +81,7 @@ const bodyOf = (message: IncomingMessage): Promise<Buffer> =>
   });
 
 /** OpenAI's SDK drops a JSON error that is not under `error`, which is how Gemini and vLLM, among others, send theirs. */
-function asErrorBody(body: Buffer): Buffer {
+function asErrorBody(body: Buffer<ArrayBuffer>): Buffer<ArrayBuffer> {
   const [said] = [parseJson(body.toString())].flat();
   return isRecord(said) ? Buffer.from(JSON.stringify('error' in said ? said : { error: said })) : body;
 }

@@ -39,3 +39,15 @@ export async function withDeadline<Value>(
     clearTimeout(timer);
   }
 }
+
+/**
+ * A controller that also aborts with `outer`, which must not outlive it by much. It is for a signal that many calls
+ * listen to in turn: with `AbortSignal.any`, or with no standing listener, Node keeps each call's garbage from dying young.
+ */
+export function controllerUnder(outer: AbortSignal): AbortController {
+  const control = new AbortController();
+  if (outer.aborted) control.abort(outer.reason);
+  outer.addEventListener('abort', () => control.abort(outer.reason));
+  control.signal.addEventListener('abort', () => {});
+  return control;
+}

@@ -3,6 +3,7 @@
  * the file, since whoever can write there can change the code itself. It only saves time: any trouble with it is a miss.
  */
 import { createRequire } from 'node:module';
+import { flagsSet, underSteadyFlags } from './engine.ts';
 
 // To import these would also load all that their exports lead to, such as fs.promises and Web Crypto.
 const require = createRequire(import.meta.url);
@@ -17,7 +18,7 @@ const digestOf = (...parts: (string | Buffer)[]): string =>
 
 /** V8 takes only what the same version made under the same flags, so each has a cache of its own. */
 const ENGINE = digestOf(
-  JSON.stringify([process.version, process.arch, process.execArgv, process.env.NODE_OPTIONS]),
+  JSON.stringify([process.version, process.arch, process.execArgv, process.env.NODE_OPTIONS, flagsSet]),
 ).slice(0, 8);
 
 interface Cache {
@@ -38,14 +39,16 @@ export function runCached(file: string): Compiled {
   const source = fs.readFileSync(file);
   const sourceDigest = digestOf(source);
   const cache = read(path, sourceDigest, fs.statSync(file).uid);
-  const script = new Script(source.toString(), { filename: file, cachedData: cache?.code });
+  const script = underSteadyFlags(
+    () => new Script(source.toString(), { filename: file, cachedData: cache?.code }),
+  );
   const uses = cache && !script.cachedDataRejected ? cache.uses : [];
   return {
     value: script.runInThisContext(),
     keep(use) {
       if (uses.includes(use)) return;
       uses.push(use);
-      write(path, sourceDigest, () => ({ uses, code: script.createCachedData() }));
+      write(path, sourceDigest, () => ({ uses, code: underSteadyFlags(() => script.createCachedData()) }));
     },
   };
 }
