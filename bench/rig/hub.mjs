@@ -17,7 +17,7 @@ const READ_PAGE = `import { readPage, TOOL } from '${new URL('workload.mjs', imp
 export default { ...TOOL, risk: 'green', timeout: '30s', run: readPage };`;
 
 /** Each agent has a daily schedule that is about half a day away. The price is nominal, so that the money gate works. */
-export function makeHome(modelUrl, { settings, model, agent, files } = {}) {
+export function makeHome(modelUrl, { settings, model, models = ['m'], agent, files } = {}) {
   const root = mkdtempSync(join(tmpdir(), 'arnes-bench-'));
   const price = { input: 0.001, output: 0.004 };
   const hour = (new Date().getHours() + 12) % 24;
@@ -33,9 +33,12 @@ export function makeHome(modelUrl, { settings, model, agent, files } = {}) {
   const all = {
     'arnes.yaml': JSON.stringify({
       http: { port: 0 },
-      models: {
-        m: { baseUrl: modelUrl, model: 'm', apiKey: '${MODEL_KEY}', window: 400_000, price, ...model },
-      },
+      models: Object.fromEntries(
+        models.map((name) => [
+          name,
+          { baseUrl: modelUrl, model: 'm', apiKey: '${MODEL_KEY}', window: 400_000, price, ...model },
+        ]),
+      ),
       ...settings,
     }),
     '.env': 'MODEL_KEY=sk-bench-5f2c9a71d03e48b6\n',
@@ -61,7 +64,9 @@ export async function startHub({ root }, { execArgv = [] } = {}) {
   const died = exited.then(() =>
     Promise.reject(new Error(`the hub ended:\n${readFileSync(log, 'utf8').slice(-2000)}`)),
   );
-  const [line] = await Promise.race([once(createInterface(child.stdout), 'line'), died]);
+  const lines = createInterface(child.stdout);
+  const nextLine = async () => (await once(lines, 'line'))[0];
+  const line = await Promise.race([nextLine(), died]);
   const readyMs = performance.now() - began;
   const [redis, listener] = [1, 2].map(() => new Redis(JSON.parse(line).redis).on('error', () => {}));
 
@@ -80,6 +85,7 @@ export async function startHub({ root }, { execArgv = [] } = {}) {
   return {
     pid: child.pid,
     child,
+    nextLine,
     readyMs,
     redis,
     enqueue,

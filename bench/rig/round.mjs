@@ -18,5 +18,6 @@ export async function round(model, contender, load) {
     writtenKb: (after.writtenBytes - before.writtenBytes) / steps / 1024,
     requestKb: seen.requestBytes / steps / 1024,
     newBytes: seen.newBytes,
+    steps,
   };
 }

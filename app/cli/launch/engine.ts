@@ -11,7 +11,7 @@ const require = createRequire(import.meta.url);
 const LONG_LIVED = ['start', 'worker', 'demo'];
 
 /** Each half of the young generation. Left alone it grows to 16 MB or more, for little gain. */
-const SEMI_SPACE_BYTES = 8 * 1024 * 1024;
+const SEMI_SPACE_MB = 8;
 
 const FLAGS = [
   // V8 would let the heap grow to four times what is alive before it collects.
@@ -22,6 +22,9 @@ const FLAGS = [
     ? '--interrupt-budget=500000'
     : '--invocation-count-for-turbofan=20000',
 ];
+
+/** All of it, as Node's command line would say it. */
+export const ENGINE_FLAGS = [...FLAGS, `--max-semi-space-size=${SEMI_SPACE_MB}`];
 
 /** The flags that were set here. V8 takes compiled code only under those that it was made with. */
 export const flagsSet: string[] = [];
@@ -48,7 +51,8 @@ export function tuneEngineFor(command: string): void {
   new PerformanceObserver(() => {
     const young = v8.getHeapSpaceStatistics().find((space) => space.space_name === 'new_space');
     const isSmall =
-      young !== undefined && young.space_used_size + young.space_available_size < SEMI_SPACE_BYTES * 0.6;
+      young !== undefined &&
+      young.space_used_size + young.space_available_size < 0.6 * SEMI_SPACE_MB * 2 ** 20;
     if (isSmall !== mayGrow) letGrow(isSmall);
     mayGrow = isSmall;
   }).observe({ type: 'gc' });
