@@ -16,11 +16,12 @@ if (!Number.isInteger(RUNS / STAGES) || RUNS < 5000) {
   process.exit(2);
 }
 
-/** One run in `every` meets each, and then has this outcome. The provider's are rare, or its breaker would stay open. */
+/** One run in `every` meets each, and then has this outcome. Outages are rare, since each few open a model's breaker. */
 const FAULTS = [
-  { fault: 'refused', every: 997, outcome: 'failed' },
-  { fault: 'busy', every: 991, outcome: 'done' },
-  { fault: 'garbled', every: 983, outcome: 'done' },
+  { fault: 'down', every: 4999, outcome: 'done' },
+  { fault: 'garbled', every: 4001, outcome: 'done' },
+  { fault: 'refused', every: 499, outcome: 'failed' },
+  { fault: 'limited', every: 103, outcome: 'done' },
   { fault: 'red', every: 101, outcome: 'partial' },
   { fault: 'loop', every: 53, outcome: 'partial' },
   { fault: 'throws', every: 47, outcome: 'partial' },
@@ -35,7 +36,7 @@ export default [
   tool('burn_page', { risk: 'red', routes: ['queued'] }),
 ];`;
 
-const TICKER = `---\ntools: [${TOOL.name}]\nschedule: every 1s\ntask: ${taskOf({ report: 'tick', pages: 1, bytes: 2048 })}\n---\n${INSTRUCTIONS}`;
+const TICKER = `---\ntools: [${TOOL.name}]\nschedule: every 2s\ntask: ${taskOf({ report: 'tick', pages: 1, bytes: 2048 })}\n---\n${INSTRUCTIONS}`;
 
 const options = {
   execArgv: ['--expose-gc', '--import', new URL('rig/heap-probe.mjs', import.meta.url).href],

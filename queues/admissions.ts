@@ -104,18 +104,20 @@ export class Admissions {
       data: data && redact(data),
       traceparent: span.traceparent,
     };
-    const result = await admit(redis, {
+    const admitting = admit(redis, {
       ...draft,
       id: draft.id ?? (mayBeCutOff && !draft.jobId ? `run ${runId}` : undefined),
       runId,
       at: clock(),
       admitted: { type: 'admitted', ...admitted },
     });
+    // The job goes with the admission, so that one sync serves both. If there is no run it does nothing, and if it is
+    // lost, the next reconciliation makes another.
+    const needsJob = !draft.ending && !draft.jobId;
+    const [result] = await Promise.all([admitting, needsJob && queue.add(runId, agent, draft.waitMs)]);
     // A repeat or a refusal makes no run, so it makes no trace: a span that is not ended is not sent.
     if (result.status !== 'admitted') return result;
     span.set(() => ({ 'arnes.outcome': draft.ending?.outcome, 'arnes.reason': draft.ending?.reason })).end();
-    // If the process dies before this line, the next reconciliation makes the job.
-    if (!draft.ending && !draft.jobId) await queue.add(runId, agent, draft.waitMs);
     return result;
   }
 }

@@ -4,6 +4,7 @@
  */
 
 import { Queue } from 'bullmq';
+import { SECOND } from '../src/config/duration.ts';
 import { isHalted } from '../src/governance/brakes.ts';
 import { decide, expireApprovals, withdrawOwnApprovals } from '../src/journal/decisions.ts';
 import { agentsWithRuns } from '../src/journal/standing.ts';
@@ -27,6 +28,14 @@ export const queueOptions = (connection: Redis) => ({
   skipVersionCheck: true,
   streams: { events: { maxLen: 1000 } },
   defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
+});
+
+export const workerOptions = (connection: Redis) => ({
+  ...queueOptions(connection),
+  // Without the server's version a worker waits in whole seconds, and each delayed job is up to a second late.
+  skipVersionCheck: false,
+  skipStalledCheck: true,
+  runRetryDelay: SECOND,
 });
 
 export interface RunQueueOptions extends Onlooker {

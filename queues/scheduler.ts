@@ -17,7 +17,7 @@ import { type Logger, logFailure } from '../src/telemetry/log.ts';
 import { type Admissions, lineIsFull } from './admissions.ts';
 import { readCursor } from './cursors.ts';
 import { type Due, nextDue, settle, unscheduled } from './due-times.ts';
-import { logQuietly, queueOptions } from './run-queue.ts';
+import { logQuietly, queueOptions, workerOptions } from './run-queue.ts';
 
 export const SCHEDULES = 'schedules';
 
@@ -71,7 +71,7 @@ export class Scheduler {
         if (this.#alarms.get(agent)?.jobId === id) this.#alarms.delete(agent);
         return this.#inTurn(agent);
       },
-      { ...queueOptions(redis), concurrency: 64, skipStalledCheck: true, runRetryDelay: SECOND },
+      { ...workerOptions(redis), concurrency: 64 },
     ).on('error', logQuietly(log));
     await this.#worker.waitUntilReady();
     return catchUp;

@@ -8,7 +8,7 @@ import { within } from '../src/system/timing.ts';
 import { logFailure } from '../src/telemetry/log.ts';
 import { takeHandedJobs } from './handover.ts';
 import { type HeldJob, JobLocks, LOCK_MS } from './job-locks.ts';
-import { logQuietly, queueOptions, RUNS } from './run-queue.ts';
+import { logQuietly, RUNS, workerOptions } from './run-queue.ts';
 import { type WorkOptions, work } from './work.ts';
 
 export interface WorkerOptions extends WorkOptions {
@@ -42,12 +42,10 @@ export async function startWorker(options: WorkerOptions): Promise<RunWorker> {
       }
     },
     {
-      ...queueOptions(redis),
+      ...workerOptions(redis),
       concurrency: options.concurrency,
       autorun: false,
       lockDuration: LOCK_MS,
-      runRetryDelay: SECOND,
-      skipStalledCheck: true,
       removeOnComplete: { count: 1000 },
       removeOnFail: { count: 1000 },
     },

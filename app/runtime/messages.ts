@@ -99,8 +99,9 @@ function reachable(wanted: string[] | undefined, destinations: string[]): string
 
 function isFrequent(schedule: Schedule | undefined, now: number): boolean {
   const next = schedule?.after(now);
-  const then = next === undefined ? undefined : schedule?.after(next);
-  return next !== undefined && then !== undefined && next - now < HOUR && then - next < HOUR;
+  if (next === undefined || next - now >= HOUR) return false;
+  const then = schedule?.after(next);
+  return then !== undefined && then - next < HOUR;
 }
 
 /** The latest local day on which the digest's time has come. */

@@ -1,4 +1,5 @@
 // Loaded into the soak's hub, which has `--expose-gc`. On SIGUSR2 it prints what is alive, buffers included.
+import { writeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 async function report() {
@@ -8,7 +9,7 @@ async function report() {
     await sleep(100);
   }
   const { heapUsed, arrayBuffers } = process.memoryUsage();
-  console.log(heapUsed + arrayBuffers);
+  writeSync(1, `${heapUsed + arrayBuffers}\n`);
 }
 
 process.on('SIGUSR2', () => void report());

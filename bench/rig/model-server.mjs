@@ -46,7 +46,8 @@ const TOOL_OF_FAULT = { stray: 'no_such_tool', throws: 'break_down', write: 'fil
 
 /** Each is a status and a body. Only the last is given again when the request is. */
 const FAILURES = {
-  busy: [503, '{"error":{"message":"overloaded"}}'],
+  limited: [429, '{"error":{"message":"slow down"}}'],
+  down: [503, '{"error":{"message":"overloaded"}}'],
   garbled: [200, '{"choices":'],
   refused: [400, '{"error":{"message":"flagged by the content policy"}}'],
 };
@@ -90,7 +91,7 @@ function answer(bytes, response, arrival) {
   if (job.fault in FAILURES && !failed.delete(job.report)) {
     const [status, text] = FAILURES[job.fault];
     if (job.fault !== 'refused') failed.add(job.report);
-    return response.writeHead(status, { 'content-type': 'application/json' }).end(text);
+    return response.writeHead(status, { 'content-type': 'application/json', 'retry-after-ms': 50 }).end(text);
   }
 
   const message = replyTo(body, job);

@@ -1,4 +1,4 @@
-import { Cron } from 'croner';
+import { Cron, type CronOptions } from 'croner';
 import { messageOf } from '../system/errors.ts';
 import { count } from '../system/text.ts';
 import { DURATION_HINT, parseDuration, SECOND } from './duration.ts';
@@ -71,8 +71,9 @@ function cron(text: string, timezone: string): Series | string {
   }
   try {
     // With this rule, times of day that the line spells out run once on the nights when the clocks change.
-    const pattern = () => new Cron(text, { timezone, fixedTimeRule: 'no-wildcard', sloppyRanges: true });
-    if (!pattern().nextRun(new Date(0))) return `the cron line "${text}" never comes due`;
+    const pattern = (zone: CronOptions = { timezone }) =>
+      new Cron(text, { ...zone, fixedTimeRule: 'no-wildcard', sloppyRanges: true });
+    if (!pattern({ utcOffset: 0 }).nextRun(new Date(0))) return `the cron line "${text}" never comes due`;
     return unchangingBetween({
       after: (at) => pattern().nextRun(new Date(at))?.getTime(),
       upTo: (at) =>

@@ -8,7 +8,7 @@ import { keys } from '../store/keys.ts';
 import { audited } from './audit-entry.ts';
 
 /** So many settled approvals are remembered, to tell a late answer what became of its approval. */
-const KEPT_SETTLED = 10_000;
+const KEPT_SETTLED = 1000;
 
 export const APPROVAL_KEYS = ['approvals', 'settledApprovals', 'asking'] as const;
 export const ASK_ARGS = ['approvalId', 'callId', 'tool', 'now', 'timeoutMs', 'own'] as const;

@@ -32,6 +32,9 @@ export interface Journal {
 
 const CHUNK_BYTES = 1 << 20;
 
+/** Of the runs that this process adds, only the latest can come again: those that Redis has not yet let go of. */
+const REMEMBERED_RUNS = 1000;
+
 const record = z.object({ runId: z.string(), events: z.array(z.unknown()) });
 const heading = z.object({
   runId: z.string(),
@@ -45,6 +48,7 @@ export class ArchiveDay {
   readonly #index: string;
   /** What the last append left. While both files still have those sizes, the next need not read the index again. */
   #left?: { sizes: string; known: Set<string> };
+  readonly #added: string[] = [];
 
   /** `path` has no extension. */
   constructor(path: string) {
@@ -102,6 +106,8 @@ export class ArchiveDay {
     if (end === 0) await syncFolder(dirname(this.#lines));
     await appendFile(this.#index, indexText(entriesOf(fresh, lines, end)));
     for (const { runId } of fresh) known.add(runId);
+    this.#added.push(...fresh.map(({ runId }) => runId));
+    for (const runId of this.#added.splice(0, this.#added.length - REMEMBERED_RUNS)) known.delete(runId);
     this.#left = { sizes: this.#sizes(), known };
     return this.#size() - end;
   }

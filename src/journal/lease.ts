@@ -15,7 +15,7 @@ import * as scripts from './lease-scripts.ts';
 import { newsOfLateResult, storedNews } from './news.ts';
 import { keysOf } from './run-keys.ts';
 import { type Budgets, reserveArgs, type Shortage } from './spending.ts';
-import { readJournal } from './stream.ts';
+import { readJournal, storedEvent } from './stream.ts';
 import type { ThreadEntry } from './threads.ts';
 import type { Line, Onlooker } from './turns.ts';
 
@@ -28,7 +28,7 @@ export interface Wanted extends Line {
 }
 
 type Appended = Exclude<Draft, Draft<'admitted' | 'claimed' | 'reserved' | 'ended' | 'late_result'>>;
-type Fence = Record<'runId' | 'agent' | 'epoch' | 'number' | 'event' | 'audit', string | number>;
+type Fence = Record<'runId' | 'agent' | 'epoch' | 'number' | 'event' | 'audit', string | number | Buffer>;
 
 const claimAnswer = z.union([
   z.enum(['not_live', 'not_its_turn']),
@@ -213,7 +213,7 @@ export class Lease {
         agent: admitted.agent,
         epoch: this.#epoch,
         number: this.#length + 1,
-        event: JSON.stringify(event),
+        event: storedEvent(event),
         audit: auditOf(this.#run, event),
       };
       const answer = commitAnswer.parse(await insisting(() => send(fence, event)).catch(whenDisconnected));

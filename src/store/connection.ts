@@ -145,10 +145,14 @@ export function script<Key extends string, Arg extends string>(
   const lua = `local key, arg = ${table(keyNames, 'KEYS')}, ${table(argNames, 'ARGV')}\n${body}`;
   const command = `arnes_${createHash('sha1').update(lua).digest('hex')}`;
 
-  return (redis: Redis, keys: Record<Key, string>, args: Record<Arg, string | number>): Promise<unknown> => {
+  return (
+    redis: Redis,
+    keys: Record<Key, string>,
+    args: Record<Arg, string | number | Buffer>,
+  ): Promise<unknown> => {
     // ioredis loads the script ahead of its first use on each connection, which keeps calls in the order they were made.
     if (!(command in redis)) redis.defineCommand(command, { lua, numberOfKeys: keyNames.length });
-    const call = Reflect.get(redis, command) as (...values: (string | number)[]) => Promise<unknown>;
+    const call = Reflect.get(redis, command) as (...values: (string | number | Buffer)[]) => Promise<unknown>;
     return call.call(redis, ...keyNames.map((name) => keys[name]), ...argNames.map((name) => args[name]));
   };
 }
