@@ -2,8 +2,10 @@ import { MINUTE, SECOND } from '../src/config/duration.ts';
 import type { Archive } from '../src/journal/archive.ts';
 import { waitingScores } from '../src/journal/scores.ts';
 import { readWholeJournal } from '../src/journal/stream.ts';
+import { activityBell } from '../src/store/activity.ts';
 import { type Redis, script } from '../src/store/connection.ts';
 import { keys } from '../src/store/keys.ts';
+import { chore } from '../src/system/chore.ts';
 import type { Clock } from '../src/system/clock.ts';
 import { loopService, repeat, type Service } from '../src/system/service.ts';
 import { pause, within } from '../src/system/timing.ts';
@@ -80,7 +82,15 @@ export function startArchiver(
       if (!signal.aborted) await inTurn(() => archive.reindex(day));
   }, 0);
   reindexing.ended.catch(logFailure(log, 'indexing the archive'));
-  const rounds = repeat(SECOND, round, logFailure(log, 'archiving'), 0);
+  const rounds = chore(
+    {
+      everyMs: SECOND,
+      bells: [activityBell(redis, clock)],
+      onError: logFailure(log, 'archiving'),
+      patienceMs: 0,
+    },
+    round,
+  );
   const releasing = repeat(
     MINUTE,
     () => releaseScript(redis, keys, { now: clock() }),

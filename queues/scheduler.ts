@@ -5,13 +5,13 @@
 import { randomUUID } from 'node:crypto';
 import { Queue, Worker } from 'bullmq';
 import type { Agent } from '../src/config/agent.ts';
-import { SECOND } from '../src/config/duration.ts';
+import { MINUTE, SECOND } from '../src/config/duration.ts';
 import type { Roster } from '../src/config/roster.ts';
 import type { Ending } from '../src/journal/events.ts';
 import { unendedScheduledRun } from '../src/journal/standing.ts';
 import type { Redis } from '../src/store/connection.ts';
 import { keys } from '../src/store/keys.ts';
-import { type Clock, iso } from '../src/system/clock.ts';
+import { type Clock, iso, stopwatch } from '../src/system/clock.ts';
 import { within } from '../src/system/timing.ts';
 import { type Logger, logFailure } from '../src/telemetry/log.ts';
 import { type Admissions, lineIsFull } from './admissions.ts';
@@ -45,6 +45,7 @@ export class Scheduler {
   readonly #queue: Queue<{ agent: string }>;
   readonly #alarms = new Map<string, { at: number; jobId: string }>();
   readonly #turns = new Map<string, Promise<void>>();
+  #synced = { at: 0, elapsed: stopwatch() };
   #worker?: Worker<{ agent: string }>;
   /** Only while it starts. */
   #catchingUp?: CatchUp;
@@ -79,8 +80,17 @@ export class Scheduler {
 
   /** Looks at every schedule. It writes nothing unless a file, the clock or an alarm has changed. */
   async sync(): Promise<void> {
+    this.#synced = { at: this.#options.clock(), elapsed: stopwatch() };
     const present = this.#options.roster.all().map(({ name }) => name);
     await Promise.all([...new Set([...present, ...this.#alarms.keys()])].map((name) => this.#inTurn(name)));
+  }
+
+  /** The same, but only if the clock has jumped, an alarm is overdue, or the last look is a minute old. */
+  async check(): Promise<void> {
+    const [now, elapsedMs] = [this.#options.clock(), this.#synced.elapsed()];
+    const hasJumped = Math.abs(now - this.#synced.at - elapsedMs) > SECOND;
+    const isOverdue = [...this.#alarms.values()].some(({ at }) => at <= now);
+    if (hasJumped || isOverdue || elapsedMs >= MINUTE) await this.sync();
   }
 
   async stop(): Promise<void> {
@@ -93,7 +103,11 @@ export class Scheduler {
   #inTurn(name: string): Promise<void> {
     const turn = (this.#turns.get(name) ?? Promise.resolve())
       .then(async () => this.#setAlarm(name, await this.#catchUp(name)))
-      .catch(logFailure(this.#options.log, `scheduling ${name}`));
+      .catch((error: unknown) => {
+        // The next check tries again.
+        this.#synced.at = 0;
+        logFailure(this.#options.log, `scheduling ${name}`)(error);
+      });
     this.#turns.set(name, turn);
     return turn;
   }

@@ -3,7 +3,8 @@ import { SECOND } from '../src/config/duration.ts';
 import type { Run } from '../src/journal/run.ts';
 import { CUT_OFF_SECONDS, whileCutOff } from '../src/store/link.ts';
 import { announce } from '../src/store/presence.ts';
-import { repeat, Services } from '../src/system/service.ts';
+import { type Bell, chore } from '../src/system/chore.ts';
+import { Services } from '../src/system/service.ts';
 import { within } from '../src/system/timing.ts';
 import { logFailure } from '../src/telemetry/log.ts';
 import { takeHandedJobs } from './handover.ts';
@@ -13,6 +14,8 @@ import { type WorkOptions, work } from './work.ts';
 
 export interface WorkerOptions extends WorkOptions {
   concurrency: number;
+  /** Rings while the fleet has work. */
+  activity: Bell;
 }
 
 export interface RunWorker {
@@ -25,7 +28,7 @@ export interface RunWorker {
 }
 
 export async function startWorker(options: WorkerOptions): Promise<RunWorker> {
-  const { redis, queue, runner, placement, log } = options;
+  const { redis, queue, runner, placement, activity, log } = options;
   const held = new Map<string, HeldJob>();
 
   const worker = new Worker<unknown, Run | undefined>(
@@ -65,8 +68,17 @@ export async function startWorker(options: WorkerOptions): Promise<RunWorker> {
   const ended = Promise.race([worker.run(), runner.ended]);
   ended.catch(logFailure(log, 'the worker'));
   const locks = new JobLocks(redis, queue.bull, held, placement !== undefined);
-  services.add(repeat(SECOND, () => locks.sweep(), logFailure(log, 'recovering jobs'), 0));
-  const reconciling = repeat(2 * SECOND, () => queue.reconcile(), logFailure(log, 'reconciling the queue'));
+  // Where a link can be cut, a worker must know at all times whether it is alone.
+  const bells = placement ? [] : [activity];
+  services.add(
+    chore({ everyMs: SECOND, bells, onError: logFailure(log, 'recovering jobs'), patienceMs: 0 }, () =>
+      locks.sweep(),
+    ),
+  );
+  const reconciling = chore(
+    { everyMs: 2 * SECOND, bells: [activity], onError: logFailure(log, 'reconciling the queue') },
+    () => queue.reconcile(),
+  );
 
   const abortAll = (why: string): void => {
     for (const { control } of held.values()) control.abort(new Error(why));

@@ -1,27 +1,30 @@
 /** Has a judge score the runs that were picked for it, after they have ended, so that no delivery waits for it. */
+
 import { scoringSpan } from '../../actors/run-spans.ts';
 import { SECOND } from '../../src/config/duration.ts';
 import { hasStopFile, isHalted } from '../../src/governance/brakes.ts';
 import { fold, type RunState } from '../../src/journal/fold.ts';
 import { addScore } from '../../src/journal/scores.ts';
+import { activityBell } from '../../src/store/activity.ts';
 import { keys } from '../../src/store/keys.ts';
+import { chore } from '../../src/system/chore.ts';
 import { sha256 } from '../../src/system/digest.ts';
 import { messageOf } from '../../src/system/errors.ts';
-import { loopService, type Service } from '../../src/system/service.ts';
-import { pause } from '../../src/system/timing.ts';
+import type { Service } from '../../src/system/service.ts';
 import { logFailure } from '../../src/telemetry/log.ts';
 import { likelyTraceId, tracingOf } from '../../src/telemetry/tracing.ts';
 import type { Fleet } from '../operations/fleet.ts';
 import { askJudge } from './ask-judge.ts';
 
-export const startJudging = (fleet: Fleet): Service =>
-  loopService(async (signal) => {
-    for (; !signal.aborted; await pause(2 * SECOND, signal)) {
-      await judgeWaiting(fleet, signal).catch(
-        (error: unknown) => signal.aborted || logFailure(fleet.setup.log, 'judging')(error),
-      );
-    }
-  }, SECOND / 2);
+export function startJudging(fleet: Fleet): Service {
+  const { clock, log } = fleet.setup;
+  const bells = [activityBell(fleet.redis, clock)];
+  return chore(
+    { everyMs: 2 * SECOND, bells, onError: logFailure(log, 'judging'), patienceMs: SECOND / 2 },
+    (signal) =>
+      judgeWaiting(fleet, signal).catch((error: unknown) => signal.aborted || Promise.reject(error)),
+  );
+}
 
 const isStopped = async ({ redis, setup }: Fleet): Promise<boolean> =>
   hasStopFile(setup.home) || isHalted(redis);

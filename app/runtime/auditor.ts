@@ -1,8 +1,11 @@
 import { SECOND } from '../../src/config/duration.ts';
+import { homeBell } from '../../src/config/home-watch.ts';
 import { chainWaiting } from '../../src/governance/audit/chain.ts';
 import { ConfigurationWatch } from '../../src/governance/audit/configuration.ts';
+import { activityBell } from '../../src/store/activity.ts';
 import type { Redis } from '../../src/store/connection.ts';
-import { repeat, type Service } from '../../src/system/service.ts';
+import { chore } from '../../src/system/chore.ts';
+import type { Service } from '../../src/system/service.ts';
 import { within } from '../../src/system/timing.ts';
 import { logFailure } from '../../src/telemetry/log.ts';
 import type { Place } from '../operations/fleet.ts';
@@ -22,7 +25,8 @@ export async function startAuditor({ home, clock, log }: Place, redis: Redis): P
       .catch(onError);
     return latest;
   };
-  const rounds = repeat(2 * SECOND, round, onError, 0);
+  const bells = [homeBell(home), activityBell(redis, clock)];
+  const rounds = chore({ everyMs: 2 * SECOND, bells, onError, patienceMs: 0 }, round);
   return {
     async stop() {
       await rounds.stop();

@@ -1,4 +1,5 @@
 /** Wires a fleet's parts together. */
+
 import { hostname } from 'node:os';
 import { Admissions } from '../../queues/admissions.ts';
 import { RunQueue } from '../../queues/run-queue.ts';
@@ -10,6 +11,7 @@ import { whyRevoked } from '../../src/governance/revocations.ts';
 import { Archive } from '../../src/journal/archive.ts';
 import { History } from '../../src/journal/history.ts';
 import { markOverdueRuns } from '../../src/journal/turns.ts';
+import { activityBell } from '../../src/store/activity.ts';
 import type { Redis } from '../../src/store/connection.ts';
 import { members, nameOf } from '../../src/store/presence.ts';
 import { tracingOf } from '../../src/telemetry/tracing.ts';
@@ -92,6 +94,7 @@ export function openFleet(setup: Setup, redis: Redis, { isGuest = false } = {}):
       history,
       runner,
       concurrency: settings.concurrency,
+      activity: activityBell(redis, clock),
       placement,
       log,
     });

@@ -6,7 +6,9 @@ import { HOUR, SECOND } from '../../src/config/duration.ts';
 import { Archive } from '../../src/journal/archive.ts';
 import { sendNews } from '../../src/journal/news.ts';
 import { ringReminders } from '../../src/journal/reminders.ts';
+import { activityBell } from '../../src/store/activity.ts';
 import { pruneAttached } from '../../src/store/attached.ts';
+import { chore } from '../../src/system/chore.ts';
 import { repeat, type Service, Services } from '../../src/system/service.ts';
 import { logFailure } from '../../src/telemetry/log.ts';
 import { forgetIdleHosts } from '../../supervisors/breakers.ts';
@@ -70,7 +72,14 @@ export async function startHubServices(
       {
         name: 'reminders',
         start: () =>
-          repeat(SECOND, () => ringReminders(redis, clock()), logFailure(log, 'ringing reminders')),
+          chore(
+            {
+              everyMs: SECOND / 2,
+              bells: [activityBell(redis, clock)],
+              onError: logFailure(log, 'ringing reminders'),
+            },
+            () => ringReminders(redis, clock()),
+          ),
       },
       { name: 'settings watch', start: () => watchSettings(setup, redis) },
       { name: 'inbox', start: () => startInbox({ redis, admissions, history, redact, log }) },
@@ -122,6 +131,6 @@ const startSchedules = (
     await onCaughtUp(await scheduler.start());
     services.add(await watchAgents(setup, redis, () => scheduler.sync()));
     // An alarm that was set by a wrong clock never rings, so the schedules are also looked at on the monotonic one.
-    services.add(repeat(10 * SECOND, () => scheduler.sync(), logFailure(log, 'checking the schedules')));
+    services.add(repeat(10 * SECOND, () => scheduler.check(), logFailure(log, 'checking the schedules')));
     return {};
   });

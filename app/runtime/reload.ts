@@ -1,8 +1,10 @@
 /** The hub's watch over the home's files. Each use of an agent reads an edit by itself; this tells the others. */
+
 import { readdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { SECOND } from '../../src/config/duration.ts';
 import type { Home } from '../../src/config/home.ts';
+import { homeBell } from '../../src/config/home-watch.ts';
 import { describeProblem } from '../../src/config/problems.ts';
 import type { RosterEntry } from '../../src/config/roster.ts';
 import { stampOf } from '../../src/config/text-file.ts';
@@ -10,15 +12,16 @@ import { type News, sendNews } from '../../src/journal/news.ts';
 import type { Redis } from '../../src/store/connection.ts';
 import { keys } from '../../src/store/keys.ts';
 import { runningHub } from '../../src/store/presence.ts';
+import { chore } from '../../src/system/chore.ts';
 import { ifExists } from '../../src/system/errors.ts';
-import { repeat, type Service } from '../../src/system/service.ts';
+import type { Service } from '../../src/system/service.ts';
 import { type Logger, logFailure } from '../../src/telemetry/log.ts';
 import type { Setup } from '../operations/fleet.ts';
 
 type Watched = Pick<Setup, 'home' | 'roster' | 'log'>;
 
 export async function watchAgents(
-  { roster, log }: Watched,
+  { home, roster, log }: Watched,
   redis: Redis,
   onChange: () => Promise<void>,
 ): Promise<Service> {
@@ -46,7 +49,10 @@ export async function watchAgents(
       tell(entry, log);
     }
   };
-  return repeat(SECOND, look, logFailure(log, 'reloading the agents'));
+  return chore(
+    { everyMs: SECOND, bells: [homeBell(home)], onError: logFailure(log, 'reloading the agents') },
+    look,
+  );
 }
 
 const troublesOf = ({ agent, problems }: RosterEntry): string[] =>
@@ -85,7 +91,10 @@ export async function watchSettings({ home, log }: Watched, redis: Redis): Promi
       log.warn(needsRestart([file]));
     }
   };
-  return repeat(SECOND, look, logFailure(log, 'watching the settings'));
+  return chore(
+    { everyMs: SECOND, bells: [homeBell(home)], onError: logFailure(log, 'watching the settings') },
+    look,
+  );
 }
 
 function stampsOf(home: Home): Map<string, string | undefined> {

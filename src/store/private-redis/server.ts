@@ -25,6 +25,8 @@ const SETTINGS = {
   'aof-use-rdb-preamble': 'no',
   save: '',
   'maxmemory-policy': 'noeviction',
+  // Its own upkeep is half of an idle hub's CPU at the usual 10. A delayed job is late by up to one such tick.
+  hz: '4',
 };
 
 export const privateSocket = (home: Home): string => join(socketFolder(home), 'redis.sock');
