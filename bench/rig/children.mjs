@@ -16,11 +16,11 @@ export async function startChild(url, { args = [], execArgv = [] } = {}) {
   return {
     pid: child.pid,
     greeting: await next(),
-    ask(message) {
+    ask: (message) => {
       child.send(message);
       return next();
     },
-    async stop() {
+    stop: async () => {
       child.kill();
       await exited;
     },

@@ -84,7 +84,6 @@ export async function startHub({ root }, { execArgv = [] } = {}) {
   }
   return {
     pid: child.pid,
-    child,
     nextLine,
     readyMs,
     redis,
@@ -103,7 +102,7 @@ export async function startHub({ root }, { execArgv = [] } = {}) {
     async archived() {
       while (await redis.exists('arnes:ended')) await new Promise((done) => setTimeout(done, 100));
     },
-    async stop() {
+    stop: async () => {
       for (const connection of [redis, listener]) connection.disconnect();
       child.kill();
       await exited;

@@ -2,6 +2,7 @@
  * The daily budgets. Money is reserved and settled in the same step as the journal event that says so, which is why
  * this is Lua for the lease's scripts to include.
  */
+import { randomUUID } from 'node:crypto';
 import { DAY } from '../config/duration.ts';
 import { type Redis, script } from '../store/connection.ts';
 import { keys } from '../store/keys.ts';
@@ -98,21 +99,26 @@ export const RESERVE = `${GATE}
   end`;
 
 const prepayScript = script(
-  [...SPENDING_KEYS],
+  [...SPENDING_KEYS, 'prepaid'],
   [...RESERVE_ARGS, 'agent'],
   `${GATE}
+  local paidOn = redis.call('GET', key.prepaid)
+  if paidOn then return paidOn end
   local day = currentDay()
   local shortage = shortageOn(day)
   if shortage then return shortage end
   charge(day, arg.units / ${UNITS_PER_USD})
+  redis.call('SET', key.prepaid, day, 'PX', ${DAY})
   return day`,
 );
 
 const adjustScript = script(
-  [],
+  ['prepaid'],
   ['day', 'agent', 'usd'],
   `${COUNTERS}
-  if redis.call('EXISTS', spent(arg.day)) == 1 then charge(arg.day, tonumber(arg.usd)) end`,
+  if redis.call('DEL', key.prepaid) == 1 and redis.call('EXISTS', spent(arg.day)) == 1 then
+    charge(arg.day, tonumber(arg.usd))
+  end`,
 );
 
 /**
@@ -125,10 +131,12 @@ export async function prepay(
   budgets: Budgets,
 ): Promise<Shortage | { settle(usd: number): Promise<unknown> }> {
   const args = reserveArgs(usd, budgets, now);
-  const day = String(await prepayScript(redis, keys, { ...args, agent }));
+  const prepaid = keys.prepaid(randomUUID());
+  const day = String(await prepayScript(redis, { ...keys, prepaid }, { ...args, agent }));
   if (day === 'fleet' || day === 'agent' || day === 'for_now') return day;
   return {
-    settle: (used) => adjustScript(redis, {}, { day, agent, usd: used - args.units / UNITS_PER_USD }),
+    settle: (used) =>
+      adjustScript(redis, { prepaid }, { day, agent, usd: used - args.units / UNITS_PER_USD }),
   };
 }
 

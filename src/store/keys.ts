@@ -54,6 +54,8 @@ export const keys = {
   spentBy: (day: string) => `${PREFIX}:spent-by:${day}`,
   /** Hash: the billionths of a dollar that calls in flight have reserved, for each agent and, as `*`, for the fleet. */
   reserved: `${PREFIX}:reserved`,
+  /** String: the day on which a call outside any run was paid for, until it is settled. */
+  prepaid: (id: string) => `${PREFIX}:prepaid:${id}`,
   /** Hash: what has halted the fleet, `command` or `file`, and when. */
   halt: `${PREFIX}:halt`,
   /** Sets: the agents that are paused; the unended runs that the owner has cancelled. */

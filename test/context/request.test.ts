@@ -4,9 +4,10 @@ import { pruneArgs } from '../../src/context/cut.ts';
 import { buildRequest } from '../../src/context/request.ts';
 import { fitThread, threadTurns } from '../../src/context/thread.ts';
 import { stamp } from '../../src/journal/events.ts';
-import { callId, fold } from '../../src/journal/fold.ts';
+import { apply, callId, fold } from '../../src/journal/fold.ts';
 import { messagesBody } from '../../src/models/anthropic.ts';
 import { chatBody } from '../../src/models/chat-completions.ts';
+import { inPieces } from '../../src/models/pieces.ts';
 import { PROVIDERS } from '../../src/models/providers.ts';
 import { responsesBody } from '../../src/models/responses.ts';
 import { tokensOfTurns } from '../../src/models/tokens.ts';
@@ -66,16 +67,7 @@ const history = fc.record({
   room: fc.constantFrom(300, 700, 2000, Number.POSITIVE_INFINITY),
 });
 
-function requestOf({
-  task,
-  data,
-  hasTools = true,
-  steps,
-  malformedAfter = 0,
-  thread,
-  compactedSteps = 0,
-  room = 100_000,
-}) {
+function journalOf({ task, data, hasTools = true, steps, malformedAfter = 0, thread, compactedSteps = 0 }) {
   const malformed = (times = 0) =>
     Array.from({ length: times }, () => ({
       type: 'model_failed',
@@ -123,12 +115,11 @@ function requestOf({
     ]),
     ...malformed(malformedAfter),
   ];
-  const run = fold(
-    'r',
-    drafts.map((draft) => stamp(draft, Date.UTC(2027, 0, 4, 1, 30))),
-  );
-  return buildRequest(run, room).request;
+  return drafts.map((draft) => stamp(draft, Date.UTC(2027, 0, 4, 1, 30)));
 }
+
+const requestOf = (given) =>
+  buildRequest(fold('r', journalOf(given)), given.room ?? Number.POSITIVE_INFINITY).request;
 
 const APIS = [
   ['openai', chatBody, chatRules, 'messages'],
@@ -152,6 +143,8 @@ const APIS = [
     api: build.name,
     rules,
     turns,
+    wireOf: (request) =>
+      Buffer.concat(inPieces(build(request, profile), turns)[1].fetchOptions.body).toString(),
     bodyOf: (given) => JSON.parse(JSON.stringify(build(requestOf(given), profile))),
   };
 });
@@ -173,6 +166,26 @@ test.each(APIS)('any history gives a request that $dialect accepts ($api)', ({ d
     SEEDED,
   );
 });
+
+test.each(APIS)(
+  'what is kept from earlier requests to $dialect changes no later one ($api)',
+  ({ bodyOf, wireOf }) => {
+    fc.assert(
+      fc.property(history, (given) => {
+        const [admitted, prepared, ...events] = journalOf(given);
+        let run = fold('r', [admitted, prepared]);
+        const sent = (room = given.room ?? Number.POSITIVE_INFINITY) =>
+          wireOf(buildRequest(run, room).request);
+        for (const [index, event] of events.entries()) {
+          sent(index === 2 ? 900 : undefined);
+          run = apply(run, event);
+        }
+        expect(JSON.parse(sent())).toEqual(bodyOf(given));
+      }),
+      SEEDED,
+    );
+  },
+);
 
 test.each(APIS)('each request to $dialect extends the one before ($api)', ({ turns, bodyOf }) => {
   fc.assert(

@@ -4,6 +4,7 @@ import { admit, MAX_LINE } from '../../src/journal/admit.ts';
 import { decide } from '../../src/journal/decisions.ts';
 import { claim } from '../../src/journal/lease.ts';
 import { Barred, LeaseLost } from '../../src/journal/lease-errors.ts';
+import { prepay, spentToday } from '../../src/journal/spending.ts';
 import { readJournal } from '../../src/journal/stream.ts';
 import { keys } from '../../src/store/keys.ts';
 import { freshRedis } from '../support/redis.ts';
@@ -173,4 +174,39 @@ test('the store itself refuses a red call with no approval, with one that is use
   await setRevoked(store.redis, { tool: 'wipe' }, true, 0);
   await expect(lease.append(intent('c2', 'yellow'))).rejects.toThrow('revoked');
   expect((await store.types('r')).filter((type) => type === 'intent')).toHaveLength(1);
+});
+
+test('a long result takes less room in Redis than its text, and comes back as it was', async () => {
+  const store = await journal();
+  await store.admit('r');
+  const lease = await store.claim('r');
+  const usage = { input: 1, output: 1, cacheRead: 0, cacheWrite: 0 };
+  const call = { id: 'c', tool: 'look', args: {} };
+  await lease.append({
+    type: 'replied',
+    model: 'm',
+    usage,
+    costUsd: 0,
+    latencyMs: 0,
+    text: '',
+    calls: [call],
+  });
+  const text = `${'El ñandú cruzó la pampa. '.repeat(4000)}🦤 \ud800 \0`;
+  await lease.appendResult(() => ({ type: 'result', callId: 'c', text, latencyMs: 0 }));
+
+  const [[, [, stored]]] = await store.redis.xrevrangeBuffer(keys.journal('r'), '+', '-', 'COUNT', 1);
+  expect(stored.length).toBeLessThan(0.6 * text.length);
+  expect((await store.claim('r')).run.steps).toEqual(lease.run.steps);
+});
+
+test('a call outside any run is settled once, though Redis hears of it twice', async () => {
+  const { redis } = await journal();
+  const paid = await prepay(
+    redis,
+    { agent: 'a', usd: 0.5, now: Date.now() },
+    { timezone: 'UTC', fleetUsd: 5 },
+  );
+  await paid.settle(0.1);
+  await paid.settle(0.1);
+  expect((await spentToday(redis, Date.now(), 'UTC')).usd).toBe(0.1);
 });

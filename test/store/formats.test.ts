@@ -34,8 +34,8 @@ async function upgradeFrom(format, script, tools = '[look, send]', now = '2026-1
 
   const fleet = await startFleet(home, { standIn: 'm', script, clock: settableClock(now) });
   expect([await redis.hget('arnes:meta', 'v'), JSON.parse(home.read('data/home.json'))]).toEqual([
-    '6',
-    { v: 6, id: 'this-home' },
+    '7',
+    { v: 7, id: 'this-home' },
   ]);
   const traceOf = async (task) =>
     fleet.traceWhenEnded(await fleet.begin('a', task, { route: 'queued', id: task }));
@@ -137,7 +137,7 @@ test('a home in format 4 opens whole: its approval can still be given, once, and
   ]);
   expect(home.lines('data/audit/0000000001.jsonl').map((line) => JSON.parse(line).v)).toEqual([
     ...Array(8).fill(4),
-    ...Array(4).fill(6),
+    ...Array(4).fill(7),
   ]);
 });
 
@@ -159,6 +159,20 @@ test('a home in format 5 opens whole, and its runs are compared as of no known v
     expect.stringMatching(/\tdone - .* look,0,\d+$/),
     expect.stringMatching(/\tdone - .* look,0,\d+$/),
   ]);
+});
+
+// One run is archived; another has a long result, which is not deflated, and money reserved for a model call.
+test('a home in format 6 opens whole, and its run goes on with results of both forms', async () => {
+  const script = ({ step, results }) =>
+    step === 1
+      ? calls(['look', { what: 'ñ'.repeat(2000) }])
+      : results.map(({ result }) => result.length).join();
+  const { redis, home, fleet, traceOf } = await upgradeFrom(6, script, '[look]', '2026-12-29T07:00:00');
+
+  expect((await traceOf('Archived.')).run).toMatchObject({ output: 'I have looked.', steps: 2 });
+  expect((await traceOf('Midway.')).run).toMatchObject({ outcome: 'done', output: '1054,2004' });
+  expect((await fleet.status()).spentTodayUsd).toBe(0.011486);
+  expect(await verifyAudit(redis, home)).toMatchObject({ ok: true });
 });
 
 test('while an older hub runs, a command admits no run that it could not read, and the kill switch works', async () => {

@@ -2,11 +2,16 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { apply, callId, fold } from '../../src/journal/fold.ts';
 import { review } from '../../src/validators/review.ts';
+import { worthOfCalls } from '../../src/validators/worth.ts';
 
 const times = (count, step) => Array.from({ length: count }, (_, index) => step(index)).flat();
 const read = (tool, args, text, more = {}) => ({ tool, args, text, risk: 'green', ...more });
 const write = (tool, args, text) => read(tool, args, text, { risk: 'yellow' });
 const fresh = (n) => read('open', { file: `part${n}.ts` }, `export const part = ${n};`);
+
+/** A copy has not been seen before, so it is weighed from its first step. */
+const expectWeighedAsAfresh = (run) =>
+  expect([...worthOfCalls(run).values()]).toEqual([...worthOfCalls(structuredClone(run)).values()]);
 
 /** Plays steps, each a call or a list of them, with a model that heeds nothing. Gives what the validators did, as `step verdict`. */
 function play(steps, { polls } = {}) {
@@ -17,6 +22,7 @@ function play(steps, { polls } = {}) {
     run = apply(run, { type: 'replied', text: step.said ?? '', calls, costUsd: 0 });
     for (const call of calls) run = apply(run, { ...call, type: 'result', callId: call.id, latencyMs: 0 });
     const found = review(run);
+    if (index < 20) expectWeighedAsAfresh(run);
     if (found?.action === 'stop') return [...responses, `${index + 1} stop ${found.reason}`];
     if (!found) continue;
     responses.push(`${index + 1} ${found.correction.verdict}`);
