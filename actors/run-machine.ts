@@ -88,7 +88,9 @@ export const runMachine = setup({
     wrapUp: phase(async ({ scope, move }) => (move?.verdict ? wrapUp(scope, move.verdict) : undefined)),
     end: phase(async ({ scope, move }) => (move?.verdict ? conclude(scope, move.verdict) : undefined)),
     decide: assign({
-      move: ({ context, event }) => (event.type === 'done' && event.move) || decide(context),
+      // A wait that is cut short comes back here under the same event, whose move has then been made.
+      move: ({ context, event }) =>
+        (event.type === 'done' && event.move !== context.move && event.move) || decide(context),
     }),
     startTheClock: enqueueActions(({ context, enqueue }) => {
       const delay = timeLeftMs(context.scope.lease.run);

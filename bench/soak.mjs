@@ -5,7 +5,7 @@ import { startModel } from './rig/children.mjs';
 import { AGENTS, withHub } from './rig/hub.mjs';
 import { atMost, printMachine, printTable, printVerdicts } from './rig/report.mjs';
 import { usageOf } from './rig/usage.mjs';
-import { INSTRUCTIONS, TOOL, taskOf } from './rig/workload.mjs';
+import { INSTRUCTIONS, parseTask, TOOL, taskOf } from './rig/workload.mjs';
 
 const RUNS = Number(process.argv[2] ?? 50_000);
 const STAGES = 5;
@@ -48,23 +48,30 @@ const options = {
 
 const faultOf = (number) => FAULTS.find(({ every }) => number % every === 0) ?? { outcome: 'done' };
 
-async function stage(hub, from, to, surplus) {
-  const send = (number) => {
-    const { fault, outcome } = faultOf(number);
-    surplus[outcome]--;
-    return hub.enqueue(AGENTS[number % AGENTS.length], {
+async function stage(hub, from, to) {
+  const send = (number) =>
+    hub.enqueue(AGENTS[number % AGENTS.length], {
       report: `r${number}`,
       pages: 2,
       bytes: 2048,
-      fault,
+      fault: faultOf(number).fault,
     });
-  };
   let next = from;
   for (let ended = from; ended <= to; ended++) {
     while (next <= to && next - ended < UNDER_WAY) await send(next++);
-    surplus[(await hub.nextEnded()).outcome]++;
+    await hub.nextEnded();
   }
   await hub.archived();
+}
+
+/** How many tasks the archive does not have exactly once, with the outcome that their fault calls for. */
+function countWrong(archive) {
+  const outcomes = Array.from({ length: RUNS }, () => []);
+  for (const { events } of archive.newestFirst()) {
+    const number = Number(parseTask(events[0].task).report.slice(1));
+    outcomes[number - 1]?.push(events.find(({ type }) => type === 'ended').outcome);
+  }
+  return outcomes.filter((found, index) => found.join() !== faultOf(index + 1).outcome).length;
 }
 
 async function sizesOf(hub) {
@@ -86,17 +93,14 @@ async function sizesOf(hub) {
 printMachine();
 const model = await startModel();
 const began = performance.now();
-/** For each outcome, how many more runs had it than should have. */
-const surplus = { done: 0, partial: 0, failed: 0, cancelled: 0 };
 const rows = {};
-const archived = await withHub(model, options, async (hub, home) => {
+const wrong = await withHub(model, options, async (hub, home) => {
   for (let to = RUNS / STAGES; to <= RUNS; to += RUNS / STAGES) {
-    await model.watch(() => stage(hub, to - RUNS / STAGES + 1, to, surplus));
+    await model.watch(() => stage(hub, to - RUNS / STAGES + 1, to));
     rows[`run ${to}`] = { ...(await sizesOf(hub)), seconds: Math.round((performance.now() - began) / 1000) };
     console.error(`${to} runs`);
   }
-  const days = [...new Archive(`${home.root}/data/runs`).selectedDays({})];
-  return days.flatMap(({ read }) => read()).filter(({ agent }) => agent !== 'ticker').length;
+  return countWrong(new Archive(`${home.root}/data/runs`));
 });
 await model.stop();
 
@@ -106,6 +110,5 @@ const drift = (name) => Math.max(...later.map((row) => Math.abs(row[name] / firs
 printVerdicts([
   atMost(10, 'heap: largest drift, %', drift('heap MB')),
   atMost(10, 'Redis: largest drift, %', drift('Redis MB')),
-  atMost(0, 'outcomes that were not expected', Math.max(...Object.values(surplus))),
-  atMost(0, 'runs missing from the archive, or in it twice', Math.abs(archived - RUNS)),
+  atMost(0, 'tasks without their one right outcome', wrong),
 ]);

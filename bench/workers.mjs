@@ -2,6 +2,7 @@
 // Usage: npm run workers -- [TASKS] [--reset]
 import { join } from 'node:path';
 import { Archive } from '../dist/src/journal/archive.js';
+import { readJournal } from '../dist/src/journal/stream.js';
 import { keys } from '../dist/src/store/keys.js';
 import { children, PASSWORD, startMachine, startRedis, startRelay, until } from './workers/machines.mjs';
 import { violations } from './workers/violations.mjs';
@@ -75,8 +76,7 @@ const answers = [];
 for (let task = 0; task < TASKS; task++)
   for (const run of await redis.lrange(`answers:${task}`, 0, -1)) answers.push({ task, ...JSON.parse(run) });
 const kept = [...new Archive(join(hub.home, 'data', 'runs')).newestFirst()].map(({ events }) => events);
-for (const runId of await redis.zrange(keys.held, 0, -1))
-  kept.push((await redis.xrange(keys.journal(runId), '-', '+')).map(([, [, event]]) => JSON.parse(event)));
+for (const runId of await redis.zrange(keys.held, 0, -1)) kept.push(await readJournal(redis, runId));
 const journals = kept.map((events) => ({
   task: Number(events[0].task.split(' ')[1]),
   ends: events.filter(({ type }) => type === 'ended').length,

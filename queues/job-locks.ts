@@ -3,7 +3,7 @@ import type { Queue } from 'bullmq';
 import { SECOND } from '../src/config/duration.ts';
 import { type Redis, script } from '../src/store/connection.ts';
 import { CUT_OFF_SECONDS } from '../src/store/link.ts';
-import { diedHere, type Member, members } from '../src/store/presence.ts';
+import { type Member, members, seenToDie } from '../src/store/presence.ts';
 
 /** A dead worker is noticed by its lost connection, so a lock only has to run out for a frozen one. */
 export const LOCK_MS = 15 * SECOND;
@@ -101,9 +101,7 @@ export class JobLocks {
   #sightingsFor(token: string | null): number {
     // With no other worker about, nobody is going to lock a job again.
     if (token === null) return this.isAlone ? SIGHTINGS.workerGone : SIGHTINGS.lockGone;
-    const isDead =
-      !this.#isShared ||
-      this.#known.some((member) => took(member, token) && member.pid !== process.pid && diedHere(member));
+    const isDead = !this.#isShared || this.#known.some((member) => took(member, token) && seenToDie(member));
     return isDead ? SIGHTINGS.workerGone : SIGHTINGS.workerSilent;
   }
 

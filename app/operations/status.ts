@@ -42,7 +42,7 @@ export interface Status {
   /** How many approvals are pending. */
   approvals: number;
   revoked: { tool: string; agent: string | null }[];
-  processes: Omit<Member, 'id'>[];
+  processes: Omit<Member, 'id' | 'pidSpace'>[];
   /** The workers that take no runs, each with why. They are not among `processes`. */
   aside: Aside[];
   inbox: { waiting: number; rejected: number };

@@ -6,14 +6,16 @@ import { jobsOf } from '../rig/round.mjs';
 import { median, percentile } from '../rig/usage.mjs';
 
 const TASKS = 400;
-const GAP_MS = 150;
+
+/** Each twentieth task waits until the hub's upkeep has gone back to rest. */
+const gapMsBefore = (index) => (index % 20 === 19 ? 3000 : 100);
 
 export const measure = (model) =>
   withHub(model, {}, async (hub) => {
     const sent = new Map();
     const { arrivals } = await model.watch(async () => {
       for (const [index, job] of jobsOf({ runs: TASKS, pages: 0, bytes: 0 }).entries()) {
-        await sleep(GAP_MS);
+        await sleep(gapMsBefore(index));
         // This clock is the same in every process of a machine.
         sent.set(job.report, Number(process.hrtime.bigint()) / 1e6);
         await hub.enqueue(AGENTS[index % AGENTS.length], job);
@@ -24,6 +26,7 @@ export const measure = (model) =>
     const ms = {
       median: median(waits),
       '99th percentile': percentile(waits, 0.99),
+      'median after a rest': median(waits.filter((_, index) => gapMsBefore(index) > 1000)),
       'the very first': waits[0],
     };
     printTable({ ms });

@@ -1,13 +1,14 @@
-// Ten times the runs, and ten times the steps. A larger load spreads the cost of compiling, so the same total is shown too.
+// Ten times the runs, and ten times the steps. A larger load spreads the cost of compiling, so each is compared with as many steps of the standard load.
 import { withHub } from '../rig/hub.mjs';
 import { atMost, printTable } from '../rig/report.mjs';
 import { round } from '../rig/round.mjs';
 import { medians, sum } from '../rig/usage.mjs';
 import { STANDARD } from '../rig/workload.mjs';
 
+const ALIKE = '58 runs, ten times over';
+
 const LOADS = {
-  '58 runs': { load: STANDARD },
-  '58 runs, ten times over': { load: STANDARD, rounds: 10 },
+  [ALIKE]: { load: STANDARD, rounds: 10 },
   '580 runs': {
     load: { ...STANDARD, runs: 580 },
     settings: { concurrency: 580 },
@@ -34,7 +35,7 @@ export async function measure(model, repeats) {
     for (const [name, load] of Object.entries(LOADS)) samples[name].push(await sample(model, load));
   const rows = Object.fromEntries(Object.entries(samples).map(([name, all]) => [name, medians(all)]));
   printTable(rows);
-  const growth = (name, figure) => rows[name][figure] / rows['58 runs'][figure];
+  const growth = (name, figure) => rows[name][figure] / rows[ALIKE][figure];
   return [
     atMost(1, 'CPU per step at 580 runs, over that at 58', growth('580 runs', 'CPU ms/step')),
     atMost(

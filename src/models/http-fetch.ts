@@ -21,15 +21,35 @@ export async function httpFetch(input: Address, init: Init = {}): Promise<Respon
   return new Response(body.length === 0 ? null : body, headOf(message));
 }
 
-/** The SDKs read a whole reply only as text or JSON, so theirs is not made into a web stream, which is slow. */
+/** The SDKs read a whole reply as text or JSON, so it is made into a web stream, which is slow, only if they ask for one. */
 export async function sdkFetch(input: Address, init: Init = {}): Promise<Response> {
   const message = await send(input, init);
   if (isEventStream(message)) return streamOf(message);
   const text = (await bodyOf(message)).toString().replace(/^\ufeff/, '');
-  return Object.assign(new Response(null, headOf(message)), {
-    text: async () => text,
-    json: async (): Promise<unknown> => JSON.parse(text),
-  });
+  return new ReadResponse(text, headOf(message));
+}
+
+class ReadResponse extends Response {
+  readonly #text: string;
+  #body?: Response['body'];
+
+  constructor(text: string, head: ResponseInit) {
+    super(null, head);
+    this.#text = text;
+  }
+
+  override readonly text = async (): Promise<string> => this.#text;
+  override readonly json = async (): Promise<unknown> => JSON.parse(this.#text);
+
+  // Some servers label a stream of events as something else. Node's types have this as a field, and it is a getter.
+  static {
+    Object.defineProperty(ReadResponse.prototype, 'body', {
+      get(this: ReadResponse) {
+        this.#body ??= new Response(this.#text).body;
+        return this.#body;
+      },
+    });
+  }
 }
 
 function send(input: Address, { method, headers, body, signal }: Init): Promise<IncomingMessage> {

@@ -2,6 +2,7 @@
  * Which processes are alive. Each one subscribes to a channel that describes it, and Redis drops the subscription
  * with the connection. So presence needs no heartbeat, writes nothing to disk, and does not depend on any clock.
  */
+import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { z } from 'zod';
 import { codeOf } from '../system/errors.ts';
@@ -15,6 +16,7 @@ const memberSchema = z.object({
   id: z.string(),
   host: z.string(),
   pid: z.number(),
+  pidSpace: z.string().optional(),
   /** Its home is another than the hub's, so it leaves some runs to others. */
   copy: z.literal(true).optional(),
 });
@@ -33,8 +35,24 @@ export type Aside = z.infer<typeof asideSchema>;
 const channelPrefix = (redis: Redis, kind: 'member' | 'aside'): string =>
   `${PREFIX}:${redis.options.db ?? 0}:${kind}:`;
 
+/** The same for processes that can see each other's ids. A host's name is not: each new Raspberry Pi has the same. */
+export function pidSpace(): string | undefined {
+  try {
+    return `${readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()} ${readlinkSync('/proc/self/ns/pid')}`;
+  } catch {
+    return undefined;
+  }
+}
+
 export function announce(redis: Redis, role: Member['role'], id: string, isCopy = false): Promise<Service> {
-  const member: Member = { role, id, host: hostname(), pid: process.pid, copy: isCopy || undefined };
+  const member: Member = {
+    role,
+    id,
+    host: hostname(),
+    pid: process.pid,
+    pidSpace: pidSpace(),
+    copy: isCopy || undefined,
+  };
   return subscribe(redis, channelPrefix(redis, 'member') + JSON.stringify(member));
 }
 
@@ -62,6 +80,13 @@ export function diedHere({ host, pid }: Member): boolean {
     return codeOf(error) === 'ESRCH';
   }
 }
+
+/** The same, where it must be certain. */
+export const seenToDie = (member: Member): boolean =>
+  member.pidSpace !== undefined &&
+  member.pidSpace === pidSpace() &&
+  member.pid !== process.pid &&
+  diedHere(member);
 
 export const runningHub = async (redis: Redis): Promise<Member | undefined> =>
   (await members(redis)).find(({ role }) => role === 'hub');

@@ -58,6 +58,8 @@ test("the home's bell rings for an edit, also in a folder that was made or repla
     () => writeFileSync(join(home.agents, 'a.md'), 'Edited.'),
     () => mkdirSync(home.tools),
     () => writeFileSync(join(home.tools, 'new.mjs'), ''),
+    () => mkdirSync(join(home.skills, 'brew'), { recursive: true }),
+    () => writeFileSync(join(home.skills, 'brew/SKILL.md'), ''),
     () => renameSync(home.agents, join(home.root, 'old')),
     () => mkdirSync(home.agents),
     () => writeFileSync(join(home.agents, 'b.md'), 'New.'),

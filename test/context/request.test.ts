@@ -118,8 +118,7 @@ function journalOf({ task, data, hasTools = true, steps, malformedAfter = 0, thr
   return drafts.map((draft) => stamp(draft, Date.UTC(2027, 0, 4, 1, 30)));
 }
 
-const requestOf = (given) =>
-  buildRequest(fold('r', journalOf(given)), given.room ?? Number.POSITIVE_INFINITY).request;
+const requestOf = (given) => buildRequest(fold('r', journalOf(given)), given.room ?? 100_000).request;
 
 const APIS = [
   ['openai', chatBody, chatRules, 'messages'],
@@ -174,8 +173,7 @@ test.each(APIS)(
       fc.property(history, (given) => {
         const [admitted, prepared, ...events] = journalOf(given);
         let run = fold('r', [admitted, prepared]);
-        const sent = (room = given.room ?? Number.POSITIVE_INFINITY) =>
-          wireOf(buildRequest(run, room).request);
+        const sent = (room = given.room ?? 100_000) => wireOf(buildRequest(run, room).request);
         for (const [index, event] of events.entries()) {
           sent(index === 2 ? 900 : undefined);
           run = apply(run, event);

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { hostname } from 'node:os';
 import { createServer } from 'node:tls';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { stringify } from 'yaml';
@@ -8,6 +9,7 @@ import { loadSetup } from '../../app/runtime/setup.ts';
 import { parseAddress, withoutPassword } from '../../src/store/address.ts';
 import { connect } from '../../src/store/connection.ts';
 import { inspectRights } from '../../src/store/ownership.ts';
+import { pidSpace, seenToDie } from '../../src/store/presence.ts';
 import { selfSigned } from '../support/certificate.ts';
 import { cliOf } from '../support/cli.ts';
 import { calls, startFleet } from '../support/fleet.ts';
@@ -131,4 +133,19 @@ test('the commands use TLS too, and an agent gets neither the password, the key 
   const [status, runs] = await Promise.all([json('status'), json('runs')]);
   expect(status.redis).toBe(`rediss://127.0.0.1:${port}`);
   expect(runs).toHaveLength(1);
+});
+
+test.each([
+  ['redis://:a?password=b@h:1', 'redis://h:1', ['a?password=b']],
+  ['redis://h:6379/0?name=a@b', 'redis://h:6379/0?name=a@b', []],
+  ['redis://h?db=1&password=a%40b', 'redis://h?db=1&password=a%40b', ['a@b']],
+])('in %s a query is told from a password', (address, server, passwords) => {
+  expect(parseAddress(address)).toMatchObject({ server, passwords });
+});
+
+test("a process is not taken for dead because another machine has this one's name", () => {
+  const member = { host: hostname(), pid: 2 ** 30 };
+  expect(
+    [pidSpace(), 'another boot', undefined].map((space) => seenToDie({ ...member, pidSpace: space })),
+  ).toEqual([true, false, false]);
 });
