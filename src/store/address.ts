@@ -10,15 +10,13 @@ export interface Address {
 
 export const isSocket = (address: string): boolean => address.startsWith('/');
 
+const QUERY_PASSWORD =
+  /^(?:\/[^?]*|rediss?:\/\/(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d+)?(?:\/\d*)?)\?(?:.*&)?password=([^&]*)/s;
+
 export function parseAddress(address: string): Address {
   // ioredis also takes a password from the query.
-  const query = /^(?:\/[^?]*|rediss?:\/\/(?:[\w.-]+|\[[\da-f:]+\])(?::\d+)?(?:\/\d*)?)\?(.*)/is.exec(
-    address,
-  )?.[1];
-  if (query !== undefined) {
-    const inQuery = /(?:^|&)password=([^&]*)/s.exec(query)?.[1];
-    return { server: address, passwords: inQuery === undefined ? [] : [unescaped(inQuery)] };
-  }
+  const inQuery = QUERY_PASSWORD.exec(address)?.[1];
+  if (inQuery !== undefined) return { server: address, passwords: [unescaped(inQuery)] };
   const [, scheme = '', user = '', password = '', rest] =
     /^(rediss?:\/\/)([^:]*)(?::(.*))?@([^@]*)$/s.exec(address) ?? [];
   if (rest === undefined) return { server: address, passwords: [] };

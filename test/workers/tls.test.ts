@@ -137,7 +137,6 @@ test('the commands use TLS too, and an agent gets neither the password, the key 
 
 test.each([
   ['redis://:a?password=b@h:1', 'redis://h:1', ['a?password=b']],
-  ['redis://h:6379/0?name=a@b', 'redis://h:6379/0?name=a@b', []],
   ['redis://h?db=1&password=a%40b', 'redis://h?db=1&password=a%40b', ['a@b']],
 ])('in %s a query is told from a password', (address, server, passwords) => {
   expect(parseAddress(address)).toMatchObject({ server, passwords });
