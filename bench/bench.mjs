@@ -8,7 +8,7 @@ const PARTS = ['loops', 'idle', 'disk', 'start', 'latency', 'scale', 'large', 'w
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { repeats: { type: 'string', default: '5' } },
+  options: { repeats: { type: 'string', default: '3' } },
 });
 const repeats = Number(values.repeats);
 if (positionals.some((part) => !PARTS.includes(part)) || !Number.isInteger(repeats) || repeats < 1) {

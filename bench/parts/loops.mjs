@@ -19,6 +19,7 @@ const LINEUP = [
 function sample(model, { name, streams, execArgv, rounds = 1 }) {
   const play = async (contender) => {
     const first = await round(model, contender, STANDARD);
+    if (first.isStreamed !== Boolean(streams)) throw new Error(`${name} did not stream as it was told`);
     let last;
     for (let more = 1; more < rounds; more++) last = await round(model, contender, STANDARD);
     return {

@@ -31,7 +31,7 @@ const sample = (model, { load, rounds = 1, ...options }) =>
 
 export async function measure(model, repeats) {
   const samples = Object.fromEntries(Object.keys(LOADS).map((name) => [name, []]));
-  for (let repeat = 0; repeat < Math.min(3, repeats); repeat++)
+  for (let repeat = 0; repeat < repeats; repeat++)
     for (const [name, load] of Object.entries(LOADS)) samples[name].push(await sample(model, load));
   const rows = Object.fromEntries(Object.entries(samples).map(([name, all]) => [name, medians(all)]));
   printTable(rows);

@@ -11,7 +11,6 @@ const agent = createReactAgent({
   llm: new ChatOpenAI({
     model: 'm',
     apiKey: 'none',
-    streaming: given.streams,
     configuration: { baseURL: given.url },
   }),
   tools: [tool(readPage, { name: TOOL.name, description: TOOL.description, schema: TOOL.input })],
@@ -19,8 +18,20 @@ const agent = createReactAgent({
   checkpointer: SqliteSaver.fromConnString(join(given.folder, 'checkpoints.db')),
 });
 
+// The model streams when the graph is asked for its messages. Its own `streaming` option would download a tokenizer.
+async function streamed(input, options) {
+  let state;
+  for await (const [mode, chunk] of await agent.stream(input, {
+    ...options,
+    streamMode: ['messages', 'values'],
+  }))
+    if (mode === 'values') state = chunk;
+  return state;
+}
+
 serve(async (content, { report }) => {
+  const input = { messages: [{ role: 'user', content }] };
   const options = { configurable: { thread_id: report }, recursionLimit: 500 };
-  const { messages } = await agent.invoke({ messages: [{ role: 'user', content }] }, options);
+  const { messages } = await (given.streams ? streamed(input, options) : agent.invoke(input, options));
   return messages.at(-1).content;
 });

@@ -2,7 +2,7 @@
 import { createServer } from 'node:http';
 import { answerOf, INSTRUCTIONS, parseTask, readPage, TOOL } from './workload.mjs';
 
-const blank = () => ({ steps: 0, requestBytes: 0, newBytes: 0, refused: [], arrivals: {} });
+const blank = () => ({ steps: 0, streamed: 0, requestBytes: 0, newBytes: 0, refused: [], arrivals: {} });
 let tally = blank();
 /** The first replies are held back until this many runs have asked, so that all are under way at once. */
 let gathering = { runs: 0, held: [] };
@@ -97,6 +97,7 @@ function answer(bytes, response, arrival) {
   const message = replyTo(body, job);
   const args = message.tool_calls?.[0].function.arguments;
   tally.steps++;
+  tally.streamed += Number(body.stream === true);
   tally.requestBytes += bytes.length;
   tally.newBytes += message.content.length + (args ? args.length + job.bytes : 0);
   tally.arrivals[job.report] ??= Number(arrival) / 1e6;

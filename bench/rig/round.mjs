@@ -19,5 +19,6 @@ export async function round(model, contender, load) {
     requestKb: seen.requestBytes / steps / 1024,
     newBytes: seen.newBytes,
     steps,
+    isStreamed: seen.streamed === steps,
   };
 }
