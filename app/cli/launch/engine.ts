@@ -1,6 +1,6 @@
 /**
  * Sets V8 up for a process that shares a small machine for months. It is done from inside, so it holds however the
- * command was started and needs no launcher. None of it limits the heap. docs/performance.md has the effects.
+ * command was started and needs no launcher. None of it limits the heap. See docs/performance.md.
  */
 import { createRequire } from 'node:module';
 
