@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { sha256 } from '../system/digest.ts';
+import { remembered } from '../system/remembered.ts';
 import { isRecord } from '../system/text.ts';
 import { type Agent, agentFile } from './agent.ts';
 import { MINUTE } from './duration.ts';
@@ -52,13 +53,7 @@ export function loadedDigests(home: Home, settings: Settings): Digests {
   return digests;
 }
 
-const agentDigests = new WeakMap<Agent, string>();
-
-export function digestOfAgent(agent: Agent): string {
-  const known = agentDigests.get(agent) ?? digest(agent.source);
-  agentDigests.set(agent, known);
-  return known;
-}
+export const digestOfAgent = remembered((agent: Agent): string => digest(agent.source));
 
 /** Gives a function for the agents and skills as they stand. An agent with a bad edit counts as the version that runs. */
 export function liveDigests({

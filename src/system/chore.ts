@@ -6,7 +6,7 @@ import { pause } from './timing.ts';
 export type Bell = (ring: () => void) => () => void;
 
 /** A bell can miss something, so a chore is done at least this often. */
-export const UNRUNG_MS = 30_000;
+const UNRUNG_MS = 30_000;
 
 export interface Chore {
   /** The least time between two rounds. */

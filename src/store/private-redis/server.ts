@@ -25,7 +25,7 @@ const SETTINGS = {
   'aof-use-rdb-preamble': 'no',
   save: '',
   'maxmemory-policy': 'noeviction',
-  // Its own upkeep is half of an idle hub's CPU at the usual 10. A delayed job is late by up to one such tick.
+  // At the usual 10 its own upkeep wakes an idle machine more often. A delayed job is late by up to one such tick.
   hz: '4',
 };
 
