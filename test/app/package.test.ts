@@ -36,6 +36,8 @@ test("the manual's program runs on a starter home, and its process ends by itsel
   const home = makeHome();
   const env = { ARNES_HOME: home.root };
   await launch([process.execPath, `${ROOT}dist/app/cli/main.js`, 'init'], { env }).ended;
+  // Whatever else held the default port would cause a warning.
+  home.write('arnes.yaml', `${home.read('arnes.yaml')}http: { port: 0 }\n`);
   const [, program] = /```js\n(import \{ createRuntime.*?)```/s.exec(
     readFileSync(`${ROOT}docs/programs.md`, 'utf8'),
   );
