@@ -1,6 +1,7 @@
 /** What researchers give back to their parent. */
-import { allCalls, type RunState, succeeded } from '../src/journal/fold.ts';
+
 import { joined } from '../src/journal/heritage.ts';
+import { allCalls, type RunState, succeeded } from '../src/journal/run-state.ts';
 import { heritageOf } from '../src/security/hand-on.ts';
 import { count, oneLine } from '../src/system/text.ts';
 import { Reading } from '../src/tools/caller.ts';

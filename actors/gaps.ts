@@ -4,7 +4,7 @@ import { matcher } from '../src/config/patterns.ts';
 import { toolBreaker } from '../src/executor/guard.ts';
 import { RESEARCH } from '../src/governance/researcher.ts';
 import type { Fault, Reason } from '../src/journal/events.ts';
-import { allCalls, type CallState, type RunState, succeeded } from '../src/journal/fold.ts';
+import { allCalls, type CallState, type RunState, succeeded } from '../src/journal/run-state.ts';
 import { flawText } from '../src/journal/trace-notes.ts';
 import { count, oneLine, shortId } from '../src/system/text.ts';
 

@@ -3,7 +3,7 @@
 import { HOUR, SECOND } from '../src/config/duration.ts';
 import { modelBreaker } from '../src/executor/guard.ts';
 import type { Draft, EventOf, Verdict } from '../src/journal/events.ts';
-import type { RunState } from '../src/journal/fold.ts';
+import type { RunState } from '../src/journal/run-state.ts';
 import { LOCKOUTS, OUTAGES } from '../src/models/recovery.ts';
 
 /** How long a queued run waits for a model, unless its agent has a `late`. */

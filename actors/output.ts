@@ -7,7 +7,7 @@ import {
   isWriteMade,
   type RunState,
   succeeded,
-} from '../src/journal/fold.ts';
+} from '../src/journal/run-state.ts';
 import { count, oneLine, parseJson, tally } from '../src/system/text.ts';
 import { resultKey } from '../src/validators/fingerprint.ts';
 import { gapsOf, lesserFailuresOf } from './gaps.ts';

@@ -5,8 +5,8 @@
 
 import { type AnyActorLogic, assign, enqueueActions, sendParent, setup, spawnChild } from 'xstate';
 import { executeNext } from '../src/executor/executor.ts';
-import { openCalls } from '../src/journal/fold.ts';
 import { Braked, LeaseLost } from '../src/journal/lease-errors.ts';
+import { openCalls } from '../src/journal/run-state.ts';
 import { compact } from './compact.ts';
 import type { Move } from './next-move.ts';
 import { prepare } from './prepare.ts';

@@ -2,8 +2,8 @@
 import { callSpan } from '../src/executor/call-span.ts';
 import { RESEARCH } from '../src/governance/researcher.ts';
 import type { JournalEvent } from '../src/journal/events.ts';
-import { allCalls, openCalls, type RunState } from '../src/journal/fold.ts';
 import type { Lease } from '../src/journal/lease.ts';
+import { allCalls, openCalls, type RunState } from '../src/journal/run-state.ts';
 import { readJournal } from '../src/journal/stream.ts';
 import type { Redis } from '../src/store/connection.ts';
 import { Span, type Tracing } from '../src/telemetry/spans.ts';

@@ -2,9 +2,9 @@
 import { agentFile } from '../src/config/agent.ts';
 import { formatDuration } from '../src/config/duration.ts';
 import type { Verdict } from '../src/journal/events.ts';
-import { answerOf, awaitsVerifying, isOwn, openCalls, type RunState } from '../src/journal/fold.ts';
 import type { Lease } from '../src/journal/lease.ts';
 import type { Brake } from '../src/journal/lease-errors.ts';
+import { answerOf, awaitsVerifying, isOwn, openCalls, type RunState } from '../src/journal/run-state.ts';
 import { iso } from '../src/system/clock.ts';
 import { count } from '../src/system/text.ts';
 import { gapsOf } from './gaps.ts';

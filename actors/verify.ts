@@ -3,7 +3,7 @@ import { type Check, checksOn } from '../src/config/checks.ts';
 import { SECOND } from '../src/config/duration.ts';
 import { judgementIn, judgeRequest, PASS_MARK } from '../src/context/judge.ts';
 import { checkByCommand, type Finding } from '../src/executor/check-command.ts';
-import { answerOf, isSilent } from '../src/journal/fold.ts';
+import { answerOf, isSilent } from '../src/journal/run-state.ts';
 import { SCALE } from '../src/journal/scores.ts';
 import { pause } from '../src/system/timing.ts';
 import { flawIn } from '../src/validators/checks.ts';

@@ -1,6 +1,7 @@
 /** A run's waits, and its time limit. All are worked out from the journal, so they outlast a restart. */
-import type { RunState } from '../src/journal/fold.ts';
+
 import { workedMs } from '../src/journal/run.ts';
+import type { RunState } from '../src/journal/run-state.ts';
 import { remainingMs } from '../src/system/clock.ts';
 import { waitBeforeCallsMs } from '../src/validators/polling.ts';
 

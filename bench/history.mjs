@@ -9,7 +9,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { Archive } from '../dist/src/journal/archive.js';
 import { stamp } from '../dist/src/journal/events.js';
-import { callId } from '../dist/src/journal/fold.js';
+import { callId } from '../dist/src/journal/run-state.js';
 import { FORMAT } from '../dist/src/store/format.js';
 import { sha256 } from '../dist/src/system/digest.js';
 import { quantiles } from '../dist/src/system/numbers.js';

@@ -1,10 +1,10 @@
 /** What a worker does with one job. */
 import { DelayedError, type Job, UnrecoverableError, WaitingError } from 'bullmq';
 import { HOUR, SECOND } from '../src/config/duration.ts';
-import { awaitedCall, type RunState } from '../src/journal/fold.ts';
 import type { History } from '../src/journal/history.ts';
 import type { Wanted } from '../src/journal/lease.ts';
 import { type Run, toRun } from '../src/journal/run.ts';
+import { awaitedCall, type RunState } from '../src/journal/run-state.ts';
 import type { Redis } from '../src/store/connection.ts';
 import type { Service } from '../src/system/service.ts';
 import { type Logger, logFailure } from '../src/telemetry/log.ts';

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { MINUTE, SECOND } from '../src/config/duration.ts';
 import type { Ailment, Entry } from '../src/executor/guard.ts';
-import { isOwn } from '../src/journal/fold.ts';
+import { isOwn } from '../src/journal/run-state.ts';
 import { remainingMs } from '../src/system/clock.ts';
 
 const FAILURES = 3;

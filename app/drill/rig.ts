@@ -7,7 +7,7 @@ import { MINUTE } from '../../src/config/duration.ts';
 import type { Route } from '../../src/config/words.ts';
 import { newRunId } from '../../src/journal/admit.ts';
 import type { Approval } from '../../src/journal/approval.ts';
-import type { RunState } from '../../src/journal/fold.ts';
+import type { RunState } from '../../src/journal/run-state.ts';
 import type { Exchange, Model } from '../../src/models/model.ts';
 import type { Script } from '../../src/models/scripted.ts';
 import { type Appraisal, Reading } from '../../src/tools/caller.ts';

@@ -1,7 +1,7 @@
 /** A judge's score for an answer, asked from outside any run. */
 import { ask } from '../../actors/ask.ts';
 import { type Judgement, judgementIn, judgeRequest } from '../../src/context/judge.ts';
-import type { RunState } from '../../src/journal/fold.ts';
+import type { RunState } from '../../src/journal/run-state.ts';
 import { oneLine } from '../../src/system/text.ts';
 import { Span } from '../../src/telemetry/spans.ts';
 import { tracingOf } from '../../src/telemetry/tracing.ts';

@@ -3,7 +3,8 @@
 import { scoringSpan } from '../../actors/run-spans.ts';
 import { SECOND } from '../../src/config/duration.ts';
 import { hasStopFile, isHalted } from '../../src/governance/brakes.ts';
-import { fold, type RunState } from '../../src/journal/fold.ts';
+import { fold } from '../../src/journal/fold.ts';
+import type { RunState } from '../../src/journal/run-state.ts';
 import { addScore } from '../../src/journal/scores.ts';
 import { activityBell } from '../../src/store/activity.ts';
 import { keys } from '../../src/store/keys.ts';

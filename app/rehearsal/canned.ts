@@ -1,8 +1,8 @@
 /** What stands in for a tool's work in a replay or an eval. */
 import type { Label, Risk } from '../../src/config/words.ts';
 import type { Fault } from '../../src/journal/events.ts';
-import { allCalls, type CallState, type RunState } from '../../src/journal/fold.ts';
 import type { Heritage } from '../../src/journal/heritage.ts';
+import { allCalls, type CallState, type RunState } from '../../src/journal/run-state.ts';
 
 export interface Canned {
   text: string;

@@ -1,6 +1,6 @@
 /** Has a model judge the answer of a try, within the real fleet's budget. */
 import { PASS_MARK } from '../../src/context/judge.ts';
-import type { RunState } from '../../src/journal/fold.ts';
+import type { RunState } from '../../src/journal/run-state.ts';
 import { SCALE } from '../../src/journal/scores.ts';
 import { askJudge } from '../evals/ask-judge.ts';
 import { answerGiven, type Stage, stopped } from './rehearse.ts';

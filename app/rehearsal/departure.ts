@@ -1,5 +1,5 @@
 /** Where a replay leaves the run that it replays. */
-import type { CallState, RunState, Step } from '../../src/journal/fold.ts';
+import type { CallState, RunState, Step } from '../../src/journal/run-state.ts';
 import { oneLine, tally } from '../../src/system/text.ts';
 import type { KeyOf } from './same-call.ts';
 

@@ -1,7 +1,7 @@
 /** Answers the calls of a replay from the run that is replayed. */
 
-import type { CallState, RunState } from '../../src/journal/fold.ts';
 import { labelsOf } from '../../src/journal/labels.ts';
+import type { CallState, RunState } from '../../src/journal/run-state.ts';
 import { type Canned, inOrder, noResult, wasRefused } from './canned.ts';
 import type { KeyOf } from './same-call.ts';
 

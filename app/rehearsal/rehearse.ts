@@ -2,7 +2,7 @@
 import type { Agent } from '../../src/config/agent.ts';
 import { decide } from '../../src/journal/decisions.ts';
 import type { EventOf, Thread } from '../../src/journal/events.ts';
-import { answerOf, awaitedCall, type RunState } from '../../src/journal/fold.ts';
+import { answerOf, awaitedCall, type RunState } from '../../src/journal/run-state.ts';
 import { LOCKOUTS, OUTAGES } from '../../src/models/recovery.ts';
 import { Obstacle } from '../../src/system/errors.ts';
 import { Replayed } from '../../src/tools/caller.ts';

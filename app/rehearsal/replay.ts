@@ -2,9 +2,10 @@
 import { versionOf } from '../../actors/version.ts';
 import { unknown } from '../../src/config/suggest.ts';
 import { type Fault, VERSION_PARTS } from '../../src/journal/events.ts';
-import { type CallState, fold, type RunState } from '../../src/journal/fold.ts';
+import { fold } from '../../src/journal/fold.ts';
 import type { History } from '../../src/journal/history.ts';
 import { type Run, roundUsd } from '../../src/journal/run.ts';
+import type { CallState, RunState } from '../../src/journal/run-state.ts';
 import { UsageError } from '../../src/system/errors.ts';
 import { shortId } from '../../src/system/text.ts';
 import type { Fleet } from '../operations/fleet.ts';

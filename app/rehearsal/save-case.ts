@@ -7,7 +7,7 @@ import { casesFile, MAX_NAME, parseCases } from '../../src/config/cases.ts';
 import { ConfigError, orThrow } from '../../src/config/problems.ts';
 import { MAX_FILE_BYTES, readTextFile } from '../../src/config/text-file.ts';
 import { labelsOfTool } from '../../src/executor/results.ts';
-import { allCalls, type RunState } from '../../src/journal/fold.ts';
+import { allCalls, type RunState } from '../../src/journal/run-state.ts';
 import { earlierTurnsOf } from '../../src/journal/view.ts';
 import { iso } from '../../src/system/clock.ts';
 import { ifExists, UsageError } from '../../src/system/errors.ts';

@@ -3,8 +3,8 @@
 import type { Case } from '../../src/config/cases.ts';
 import { matcherOfAny } from '../../src/config/patterns.ts';
 import type { Outcome } from '../../src/config/words.ts';
-import { allCalls, answerOf, type RunState } from '../../src/journal/fold.ts';
 import { roundUsd } from '../../src/journal/run.ts';
+import { allCalls, answerOf, type RunState } from '../../src/journal/run-state.ts';
 import { count, tally } from '../../src/system/text.ts';
 import { flawIn } from '../../src/validators/checks.ts';
 import { threadOf } from '../evals/cases.ts';

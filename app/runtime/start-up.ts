@@ -2,8 +2,9 @@
 
 import { agentBreaker, modelBreaker, toolBreaker, withoutDependency } from '../../src/executor/guard.ts';
 import { isInDoubt } from '../../src/executor/results.ts';
-import { fold, openCalls } from '../../src/journal/fold.ts';
+import { fold } from '../../src/journal/fold.ts';
 import type { NewsOf } from '../../src/journal/news.ts';
+import { openCalls } from '../../src/journal/run-state.ts';
 import { agentsWithRuns } from '../../src/journal/standing.ts';
 import { readJournal } from '../../src/journal/stream.ts';
 import type { Redis } from '../../src/store/connection.ts';

@@ -1,6 +1,6 @@
 /** Tools that keep their declarations, and do nothing. */
 import { RESEARCH } from '../../src/governance/researcher.ts';
-import type { RunState } from '../../src/journal/fold.ts';
+import type { RunState } from '../../src/journal/run-state.ts';
 import type { Appraisal, Caller } from '../../src/tools/caller.ts';
 import type { ToolContext } from '../../src/tools/declaration.ts';
 import type { Tool } from '../../src/tools/tool.ts';

@@ -5,7 +5,8 @@
 import type { Origin, Task } from '../../queues/admissions.ts';
 import type { Route } from '../../src/config/words.ts';
 import { type Approval, approvalOf } from '../../src/journal/approval.ts';
-import { fold, type RunState } from '../../src/journal/fold.ts';
+import { fold } from '../../src/journal/fold.ts';
+import type { RunState } from '../../src/journal/run-state.ts';
 import { UsageError } from '../../src/system/errors.ts';
 import { type Service, Services } from '../../src/system/service.ts';
 import { logFailure } from '../../src/telemetry/log.ts';

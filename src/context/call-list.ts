@@ -1,5 +1,5 @@
 /** A run's calls as a list that fits a number of tokens: every write in order, and each distinct read once, where it was last made. */
-import type { CallState } from '../journal/fold.ts';
+import type { CallState } from '../journal/run-state.ts';
 import { tokensOf, tokensOfJson } from '../models/tokens.ts';
 import { sum } from '../system/numbers.ts';
 import { shorten, tally } from '../system/text.ts';

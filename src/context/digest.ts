@@ -1,5 +1,5 @@
 /** What stands for a run's steps once they are compacted. It needs no model, so it cannot fail; a model's summary only adds to it. */
-import { type CallState, type Compaction, type RunState, succeeded } from '../journal/fold.ts';
+import { type CallState, type Compaction, type RunState, succeeded } from '../journal/run-state.ts';
 import { aidName } from '../journal/view.ts';
 import { tokensOf } from '../models/tokens.ts';
 import { markedBlock } from '../security/marked-block.ts';

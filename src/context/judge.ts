@@ -1,7 +1,7 @@
 /** How a model is asked to score an answer, and how its score is read. */
 import { z } from 'zod';
 import type { EventOf } from '../journal/events.ts';
-import { allCalls, type RunState } from '../journal/fold.ts';
+import { allCalls, type RunState } from '../journal/run-state.ts';
 import { SCALE } from '../journal/scores.ts';
 import type { Model, ModelRequest } from '../models/model.ts';
 import { tokensOf, tokensOfTurns } from '../models/tokens.ts';

@@ -3,7 +3,7 @@
  * cut in one request is cut alike in the next.
  */
 import type { EventOf, ToolSpec } from '../journal/events.ts';
-import type { RunState } from '../journal/fold.ts';
+import type { RunState } from '../journal/run-state.ts';
 import { budgetsOf, type Frame, systemOf, toolsShown } from '../journal/view.ts';
 import { FRAME_TOKENS, tokensOf, tokensOfTool } from '../models/tokens.ts';
 import { sum } from '../system/numbers.ts';

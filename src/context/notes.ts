@@ -1,6 +1,6 @@
 /** What the harness itself says to the model in the middle of a run. */
 import type { EventOf } from '../journal/events.ts';
-import type { RunState } from '../journal/fold.ts';
+import type { RunState } from '../journal/run-state.ts';
 import { markedBlock } from '../security/marked-block.ts';
 
 const DEMANDS: Record<EventOf<'corrected'>['verdict'], string> = {

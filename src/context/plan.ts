@@ -1,6 +1,7 @@
 /** Whether a run's next request can go to a model as it is, or the run must be compacted first. */
 import { type Draft, stamp } from '../journal/events.ts';
-import { apply, type RunState } from '../journal/fold.ts';
+import { apply } from '../journal/fold.ts';
+import type { RunState } from '../journal/run-state.ts';
 import { budgetsOf, compactedStepsOf } from '../journal/view.ts';
 import { tokensOfTurn } from '../models/tokens.ts';
 import { count } from '../system/text.ts';

@@ -3,7 +3,7 @@
  * Within a run each extends the one before, until a compaction or `find_tools`.
  */
 import type { Sections } from '../journal/events.ts';
-import type { RunState, Step } from '../journal/fold.ts';
+import type { RunState, Step } from '../journal/run-state.ts';
 import { aidName, compactedStepsOf, type Frame, systemOf } from '../journal/view.ts';
 import type { ModelRequest, StepTurn, Turn } from '../models/model.ts';
 import { FRAME_TOKENS, tokensOf, tokensOfTool, tokensOfTurns } from '../models/tokens.ts';

@@ -1,5 +1,5 @@
 /** The request that asks a model to sum up the steps that are about to be compacted. */
-import type { RunState } from '../journal/fold.ts';
+import type { RunState } from '../journal/run-state.ts';
 import { compactedStepsOf } from '../journal/view.ts';
 import { tokensOf } from '../models/tokens.ts';
 import { sum } from '../system/numbers.ts';

@@ -1,8 +1,8 @@
 /** What an ended run leaves in its thread. */
 
 import type { EarlierTurn } from '../journal/events.ts';
-import { isWriteMade, type RunState } from '../journal/fold.ts';
 import { labelsOf } from '../journal/labels.ts';
+import { isWriteMade, type RunState } from '../journal/run-state.ts';
 import type { ThreadEntry } from '../journal/threads.ts';
 import { aidName, budgetsOf, toolsShown } from '../journal/view.ts';
 import { CHARS_PER_TOKEN } from '../models/tokens.ts';

@@ -1,8 +1,8 @@
 /** Turns that every API accepts, whatever a model, a tool or a user wrote. */
 import type { Label } from '../config/words.ts';
 import type { EventOf } from '../journal/events.ts';
-import type { CallState } from '../journal/fold.ts';
 import { labelsOf } from '../journal/labels.ts';
+import type { CallState } from '../journal/run-state.ts';
 import type { Exchange, Turn } from '../models/model.ts';
 import { markedBlock } from '../security/marked-block.ts';
 import { localMinute } from '../system/clock.ts';

@@ -1,5 +1,5 @@
 /** How much a model can be sent, and how much a request is, by all that the run has learnt from that model. */
-import type { RunState } from '../journal/fold.ts';
+import type { RunState } from '../journal/run-state.ts';
 import type { Model } from '../models/model.ts';
 import { sum } from '../system/numbers.ts';
 import { layoutOf } from './layout.ts';

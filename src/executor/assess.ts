@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { REACHES, RISKS } from '../config/words.ts';
 import { type Findings, keepsToOnly } from '../governance/policy.ts';
-import { allCalls } from '../journal/fold.ts';
+import { allCalls } from '../journal/run-state.ts';
 import { outletOfArguments } from '../security/addressees.ts';
 import { strangersOf } from '../security/leaks.ts';
 import { isRecord } from '../system/text.ts';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Agent } from '../config/agent.ts';
-import type { CallState } from '../journal/fold.ts';
+import type { CallState } from '../journal/run-state.ts';
 import { mayRedirect, strangersOf } from '../security/leaks.ts';
 import { Named, namedInWords } from '../security/named.ts';
 import { type Appraisal, type Caller, Forbidden } from '../tools/caller.ts';

@@ -3,7 +3,7 @@ import { unknown } from '../config/suggest.ts';
 import type { Risk } from '../config/words.ts';
 import { type Findings, grade, whyLacking } from '../governance/policy.ts';
 import type { Draft } from '../journal/events.ts';
-import type { CallState, RunState } from '../journal/fold.ts';
+import type { CallState, RunState } from '../journal/run-state.ts';
 import { aidName, toolsShown } from '../journal/view.ts';
 import { whyUnpublishable } from '../security/public-text.ts';
 import { messageOf } from '../system/errors.ts';

@@ -1,8 +1,8 @@
 /** The one path from a model's call to a tool: clear it, ask the tool's breaker, record the intent, run, record the result. */
 import type { Draft } from '../journal/events.ts';
-import { type CallState, openCalls, type RunState } from '../journal/fold.ts';
 import type { Lease } from '../journal/lease.ts';
 import { LeaseLost } from '../journal/lease-errors.ts';
+import { type CallState, openCalls, type RunState } from '../journal/run-state.ts';
 import { stopwatch } from '../system/clock.ts';
 import { logFailure } from '../telemetry/log.ts';
 import { callSpan } from './call-span.ts';

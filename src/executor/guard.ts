@@ -1,5 +1,5 @@
 /** What a call needs from the breakers, which belong to a higher layer. */
-import type { RunState } from '../journal/fold.ts';
+import type { RunState } from '../journal/run-state.ts';
 import type { Tool } from '../tools/tool.ts';
 
 export const modelBreaker = (model: string): string => `model:${model}`;

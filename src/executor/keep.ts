@@ -1,5 +1,5 @@
 /** How much of a result is kept. All that is kept stays in Redis and in the heap until its run ends. */
-import { allCalls, type RunState } from '../journal/fold.ts';
+import { allCalls, type RunState } from '../journal/run-state.ts';
 import { sum } from '../system/numbers.ts';
 import { count } from '../system/text.ts';
 import { withoutMiddle } from '../tools/dropped.ts';

@@ -1,5 +1,5 @@
 import type { Agent } from '../config/agent.ts';
-import type { CallState } from '../journal/fold.ts';
+import type { CallState } from '../journal/run-state.ts';
 import type { Appraisal } from '../tools/caller.ts';
 import type { Tool } from '../tools/tool.ts';
 

@@ -3,7 +3,7 @@
 import { formatDuration } from '../config/duration.ts';
 import type { Label, Risk } from '../config/words.ts';
 import type { Draft } from '../journal/events.ts';
-import type { CallState } from '../journal/fold.ts';
+import type { CallState } from '../journal/run-state.ts';
 import { messageOf, propertyOf } from '../system/errors.ts';
 import { Attachment, Forbidden, Reading, Replayed, Unfinished } from '../tools/caller.ts';
 import { CutOff, type Tool } from '../tools/tool.ts';

@@ -1,4 +1,4 @@
-import { allCalls, type CallState, type RunState, succeeded } from '../journal/fold.ts';
+import { allCalls, type CallState, type RunState, succeeded } from '../journal/run-state.ts';
 import { oneLine } from '../system/text.ts';
 import { faultKey } from '../validators/fingerprint.ts';
 import { hasWorked } from '../validators/refusals.ts';

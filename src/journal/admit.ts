@@ -5,9 +5,10 @@ import { DAY } from '../config/duration.ts';
 import { type Redis, script } from '../store/connection.ts';
 import { keys } from '../store/keys.ts';
 import { type Draft, type Ending, stamp } from './events.ts';
-import { fold, isOwn } from './fold.ts';
+import { fold } from './fold.ts';
 import { newsOfEnd, storedNews } from './news.ts';
 import { keysOf } from './run-keys.ts';
+import { isOwn } from './run-state.ts';
 
 export const MAX_LINE = 10_000;
 export const MAX_REMEMBERED_IDS = 100_000;

@@ -4,8 +4,8 @@ import { ROUTES } from '../config/words.ts';
 import { iso } from '../system/clock.ts';
 import { oneLine } from '../system/text.ts';
 import { cause } from './events.ts';
-import { awaitedCall, type RunState } from './fold.ts';
 import { sourcesByLabel } from './heritage.ts';
+import { awaitedCall, type RunState } from './run-state.ts';
 
 export const approvalSchema = z.object({
   id: z.string(),

@@ -5,7 +5,7 @@ import { FORMAT } from '../store/format.ts';
 import { sha256 } from '../system/digest.ts';
 import { oneLine, shorten } from '../system/text.ts';
 import type { JournalEvent } from './events.ts';
-import { openCalls, type RunState } from './fold.ts';
+import { openCalls, type RunState } from './run-state.ts';
 
 const MAX_ARGS_CHARS = 8000;
 

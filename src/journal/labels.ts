@@ -1,8 +1,8 @@
 /** A run's two labels. They are a fold over what it has read, so they only grow, and nothing that a model says can clear them. */
 import { LABELS, type Label } from '../config/words.ts';
 import { shorten } from '../system/text.ts';
-import { allCalls, type CallState, type RunState } from './fold.ts';
 import { distinctSources, type Heritage, type Sources } from './heritage.ts';
+import { allCalls, type CallState, type RunState } from './run-state.ts';
 
 export const labelsOf = (result: { labels?: Label[] } | undefined): readonly Label[] =>
   result ? (result.labels ?? LABELS) : [];

@@ -2,9 +2,10 @@
 import { FORMAT } from '../store/format.ts';
 import { approvalOf } from './approval.ts';
 import type { Draft, EventOf } from './events.ts';
-import { allCalls, apply, isOwn, openCalls, type RunState } from './fold.ts';
+import { apply } from './fold.ts';
 import { newsOfEnd, storedNews } from './news.ts';
 import { MODE_AFTER, toRun } from './run.ts';
+import { allCalls, isOwn, openCalls, type RunState } from './run-state.ts';
 import type { LastRun } from './standing.ts';
 import { type ThreadEntry, threadArgs } from './threads.ts';
 

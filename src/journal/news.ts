@@ -11,8 +11,8 @@ import { propertyOf } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import { approvalSchema } from './approval.ts';
 import { type Draft, REASONS } from './events.ts';
-import { allCalls, isSilent, isUnverified, isWriteMade, type RunState } from './fold.ts';
 import { attachedSchema, chatSchema } from './message.ts';
+import { allCalls, isSilent, isUnverified, isWriteMade, type RunState } from './run-state.ts';
 
 const item = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });

@@ -2,7 +2,7 @@ import type { Mode, Outcome, Route } from '../config/words.ts';
 import { iso } from '../system/clock.ts';
 import { sum } from '../system/numbers.ts';
 import type { Reason } from './events.ts';
-import type { RunState } from './fold.ts';
+import type { RunState } from './run-state.ts';
 
 /** A run as its owner and other programs see it. Times are ISO instants in UTC. */
 export interface Run {

@@ -2,8 +2,8 @@
 import { OUTCOMES, type Outcome } from '../config/words.ts';
 import { sum } from '../system/numbers.ts';
 import type { Fault } from './events.ts';
-import { allCalls, type RunState } from './fold.ts';
 import { roundUsd, workedMs } from './run.ts';
+import { allCalls, type RunState } from './run-state.ts';
 import { Words } from './words.ts';
 
 export interface ToolFigures {

@@ -2,7 +2,7 @@
 import { formatDuration } from '../config/duration.ts';
 import { count, oneLine, shortId, usd } from '../system/text.ts';
 import type { EventOf, JournalEvent, ToolSpec } from './events.ts';
-import { allCalls, type RunState } from './fold.ts';
+import { allCalls, type RunState } from './run-state.ts';
 
 const ROUTED_BY = {
   words: 'by their words',

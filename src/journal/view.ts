@@ -1,7 +1,7 @@
 /** What a run's model is shown, as its journal has it. */
 import { DEFAULT_BUDGETS } from '../config/budgets.ts';
 import type { Aid, EarlierTurn, EventOf, ToolSpec } from './events.ts';
-import type { RunState } from './fold.ts';
+import type { RunState } from './run-state.ts';
 
 /** What of a run stays the same from step to step, but for `find_tools`. */
 export type Frame = Pick<RunState, 'admitted' | 'prepared' | 'routed' | 'found'>;

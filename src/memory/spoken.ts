@@ -1,6 +1,7 @@
 /** What the owner has said to a run. Data, results, and a task that the owner did not type just now are no part of it. */
-import type { RunState } from '../journal/fold.ts';
+
 import { sourcesOf } from '../journal/labels.ts';
+import type { RunState } from '../journal/run-state.ts';
 import { earlierTurnsOf } from '../journal/view.ts';
 import { oneLine } from '../system/text.ts';
 import type { Origin } from './fact.ts';

@@ -1,5 +1,5 @@
 /** The most that a model call can cost. The money gate reserves this much before the call is made. */
-import type { RunState } from '../journal/fold.ts';
+import type { RunState } from '../journal/run-state.ts';
 import { sum } from '../system/numbers.ts';
 import { type Model, type ModelRequest, type Turn, turnsSent } from './model.ts';
 import { CHARS_PER_TOKEN } from './tokens.ts';

@@ -1,6 +1,6 @@
-import type { RunState } from '../journal/fold.ts';
 import type { Heritage } from '../journal/heritage.ts';
 import { sourcesOf } from '../journal/labels.ts';
+import type { RunState } from '../journal/run-state.ts';
 import { isFoundLink, linksIn } from './links.ts';
 import { quotesIn } from './quotes.ts';
 

@@ -1,6 +1,7 @@
 /** In a run that is both untrusted and private, a stranger may be choosing where the owner's data goes. */
-import type { RunState } from '../journal/fold.ts';
+
 import { sourcesOf } from '../journal/labels.ts';
+import type { RunState } from '../journal/run-state.ts';
 import type { Outlet } from '../tools/caller.ts';
 import { isFoundLink } from './links.ts';
 import type { Named } from './named.ts';

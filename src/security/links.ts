@@ -1,8 +1,8 @@
 /** The links that the harness took from a page, a feed or a search result. To fetch one sends nothing that the model composed. */
 import { isIP } from 'node:net';
 import { domainToUnicode } from 'node:url';
-import { allCalls, type CallState, type RunState } from '../journal/fold.ts';
 import { inheritedBy } from '../journal/labels.ts';
+import { allCalls, type CallState, type RunState } from '../journal/run-state.ts';
 import { textsWithin } from '../system/text.ts';
 import { decodingsOf, unescaped } from './decodings.ts';
 import { asProse, asRequested, destinationsIn, hostOf, urlsIn, urlsWithin } from './places.ts';

@@ -1,6 +1,6 @@
 /** The hosts and addresses that the owner has named. Nothing that a model or a stranger wrote is among them. */
 import type { Agent } from '../config/agent.ts';
-import { allCalls, type RunState, succeeded } from '../journal/fold.ts';
+import { allCalls, type RunState, succeeded } from '../journal/run-state.ts';
 import { aidName, earlierTurnsOf } from '../journal/view.ts';
 import { asRequested, type Host, hostOf, isAddress, namesIn } from './places.ts';
 

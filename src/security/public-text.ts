@@ -1,5 +1,5 @@
 /** The filter on text that goes to an audience. It catches quotation, and cannot catch paraphrase. */
-import type { RunState } from '../journal/fold.ts';
+import type { RunState } from '../journal/run-state.ts';
 import { shorten } from '../system/text.ts';
 import { quotesIn } from './quotes.ts';
 import { MIN_SECRET_LENGTH, REDACTED } from './redact.ts';

@@ -1,8 +1,8 @@
 /** What a text quotes of the private sources behind a run. */
 import type { EarlierTurn } from '../journal/events.ts';
-import { allCalls, type CallState, type RunState, succeeded } from '../journal/fold.ts';
 import type { Heritage } from '../journal/heritage.ts';
 import { inheritedBy, labelsOf, sourceOf, VERIFIER } from '../journal/labels.ts';
+import { allCalls, type CallState, type RunState, succeeded } from '../journal/run-state.ts';
 import { earlierTurnsOf } from '../journal/view.ts';
 import { textsWithin } from '../system/text.ts';
 import { piecesOf } from './passages.ts';

@@ -2,9 +2,9 @@
 import type { Agent } from '../config/agent.ts';
 import type { Label } from '../config/words.ts';
 import type { Fault } from '../journal/events.ts';
-import type { RunState } from '../journal/fold.ts';
 import type { Heritage } from '../journal/heritage.ts';
 import type { Attached } from '../journal/message.ts';
+import type { RunState } from '../journal/run-state.ts';
 import type { Redis } from '../store/connection.ts';
 import type { Assessment } from './declaration.ts';
 

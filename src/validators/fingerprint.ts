@@ -1,7 +1,7 @@
 /** When two calls, or two results, are the same thing differently dressed. */
 import { hash as digest } from 'node:crypto';
 import type { Fault } from '../journal/events.ts';
-import type { CallState } from '../journal/fold.ts';
+import type { CallState } from '../journal/run-state.ts';
 import { remembered } from '../system/remembered.ts';
 import { isRecord } from '../system/text.ts';
 import { foundNothing, reportsFailure } from './tone.ts';

@@ -1,4 +1,4 @@
-import type { Step } from '../journal/fold.ts';
+import type { Step } from '../journal/run-state.ts';
 import { sum } from '../system/numbers.ts';
 
 /** Words of real doubt. "Seems" and "might" are left out: sound reasoning is full of them. */

@@ -1,4 +1,4 @@
-import { allCalls, type CallState, isWriteMade, type RunState } from '../journal/fold.ts';
+import { allCalls, type CallState, isWriteMade, type RunState } from '../journal/run-state.ts';
 import { callKey, pairKey } from './fingerprint.ts';
 import { pollDeadlineMs } from './polling.ts';
 import { isProgress, type Worth } from './worth.ts';

@@ -1,6 +1,6 @@
 /** A `poll` tool may be asked for the same answer again and again, ever more slowly, until its timeout has passed. */
 import { MINUTE } from '../config/duration.ts';
-import { allCalls, type CallState, openCalls, type RunState } from '../journal/fold.ts';
+import { allCalls, type CallState, openCalls, type RunState } from '../journal/run-state.ts';
 import { callKey, resultKey } from './fingerprint.ts';
 
 /** How long this tool may keep giving one answer; undefined unless it polls. */

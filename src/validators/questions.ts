@@ -1,5 +1,5 @@
 /** Two different calls got the same answer. Did the second ask something else, or the same thing in other words? */
-import type { CallState } from '../journal/fold.ts';
+import type { CallState } from '../journal/run-state.ts';
 
 const DATE_NAME = /date|day|week|month|year|fecha|d[ií]a$|semana/i;
 const MONTH = '(jan|ene|feb|mar|apr|abr|may|jun|jul|aug|ago|sep|oct|nov|dec|dic)[a-z]*';

@@ -1,6 +1,6 @@
 /** The calls that a run's own history rules out. The tool stays listed, so that the request's prefix does not change. */
 import type { Fault } from '../journal/events.ts';
-import { allCalls, type CallState, isWriteMade, type RunState, succeeded } from '../journal/fold.ts';
+import { allCalls, type CallState, isWriteMade, type RunState, succeeded } from '../journal/run-state.ts';
 import { oneLine } from '../system/text.ts';
 import { callKey, faultKey } from './fingerprint.ts';
 import { IDENTICAL_IN_A_ROW, identicalWrites } from './loop.ts';

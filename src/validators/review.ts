@@ -1,6 +1,6 @@
 /** The three validators, and the response to what they find. They read the journal alone, and call no model. */
 import type { Draft } from '../journal/events.ts';
-import type { CallState, RunState } from '../journal/fold.ts';
+import type { CallState, RunState } from '../journal/run-state.ts';
 import { compactedStepsOf } from '../journal/view.ts';
 import { count, oneLine } from '../system/text.ts';
 import { hedgingRises } from './hedging.ts';

@@ -1,5 +1,5 @@
 /** How deep in a rut a run is. Steps that bring nothing new dig it, and progress fills it in again. */
-import { type CallState, isWriteMade, type RunState } from '../journal/fold.ts';
+import { type CallState, isWriteMade, type RunState } from '../journal/run-state.ts';
 import { isFailure } from './fingerprint.ts';
 import { isProgress, WORTHS, type Worth } from './worth.ts';
 

@@ -1,5 +1,5 @@
 /** What kind of thing a result says, going by the words that programs use. */
-import type { CallState } from '../journal/fold.ts';
+import type { CallState } from '../journal/run-state.ts';
 
 const anyOf = (patterns: RegExp[], flags: string): RegExp =>
   new RegExp(patterns.map(({ source }) => source).join('|'), flags);

@@ -1,6 +1,6 @@
 /** What each call of a run was worth, given all that came before it. Progress means new information. */
 import type { Fault } from '../journal/events.ts';
-import { type CallState, isWriteMade, type RunState } from '../journal/fold.ts';
+import { type CallState, isWriteMade, type RunState } from '../journal/run-state.ts';
 import { budgetsOf } from '../journal/view.ts';
 import { CHARS_PER_TOKEN } from '../models/tokens.ts';
 import { answerKey, callKey, isFailure, pairKey } from './fingerprint.ts';

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { apply, callId, fold } from '../../src/journal/fold.ts';
+import { apply, fold } from '../../src/journal/fold.ts';
+import { callId } from '../../src/journal/run-state.ts';
 import { review } from '../../src/validators/review.ts';
 import { worthOfCalls } from '../../src/validators/worth.ts';
 

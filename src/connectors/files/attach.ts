@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { allCalls } from '../../journal/fold.ts';
+import { allCalls } from '../../journal/run-state.ts';
 import { keepAttached } from '../../store/attached.ts';
 import { sha256 } from '../../system/digest.ts';
 import type { BuiltIn } from '../../tools/built-in.ts';

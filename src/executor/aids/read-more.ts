@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { lastLayoutOf } from '../../context/layout.ts';
 import { DATA_ID, pageOf } from '../../context/paging.ts';
-import { allCalls } from '../../journal/fold.ts';
 import { labelsOf } from '../../journal/labels.ts';
+import { allCalls } from '../../journal/run-state.ts';
 import { aidName } from '../../journal/view.ts';
 import { Reading } from '../../tools/caller.ts';
 import { noteOfDropped } from '../../tools/dropped.ts';

@@ -1,0 +1,121 @@
+/** What is known of a run, and the questions that are asked of it. `fold.ts` makes it from the journal. */
+import type { Call, EventOf, ToolSpec } from './events.ts';
+
+export interface CallState extends Call {
+  asked?: EventOf<'asked'>;
+  decided?: EventOf<'decided'>;
+  intent?: EventOf<'intent'>;
+  result?: EventOf<'result'>;
+}
+
+export interface Step {
+  /** The model calls that failed before this reply came. */
+  failures: EventOf<'model_failed'>[];
+  reply: EventOf<'replied'>;
+  calls: CallState[];
+}
+
+export interface Compaction {
+  /** How many of the run's first steps the digest stands for. */
+  step: number;
+  /** It was for want of room, and not a validator's response. */
+  forRoom: boolean;
+  /** The latest that a model had written by then. */
+  summary?: string;
+}
+
+export interface RunState {
+  runId: string;
+  admitted: EventOf<'admitted'>;
+  prepared?: EventOf<'prepared'>;
+  routed?: EventOf<'routed'>;
+  /** What `find_tools` has added, latest first. */
+  found: ToolSpec[];
+  ended?: EventOf<'ended'>;
+  startedAt?: number;
+  /** How many times the run has been claimed. */
+  epoch: number;
+  /** The worker that holds it, or last did, unless that worker let go. */
+  heldBy?: string;
+  /** Resumes after a crash since the run last made progress. */
+  fruitlessResumes: number;
+  steps: Step[];
+  /** The model calls that have failed since the last reply. */
+  failures: EventOf<'model_failed'>[];
+  /** Those of them since the run was last parked, after which it begins its chain afresh. */
+  attempts: EventOf<'model_failed'>[];
+  /** The place in the fallback chain. */
+  modelIndex: number;
+  /** Since the last reply: its latest wait, and how long it has been parked for a model in all. */
+  parked?: EventOf<'parked'>;
+  waitedForModelMs: number;
+  /** It was let go to wait, and has not been claimed since. */
+  waiting: boolean;
+  warnings: string[];
+  corrections: EventOf<'corrected'>[];
+  verifications: EventOf<'verified'>[];
+  /** Each with the number of steps before it. */
+  consulted: (EventOf<'consulted'> & { step: number })[];
+  compactions: Compaction[];
+  /** What the run has learnt of each model: its true window, and its tokens for each that is estimated. */
+  windows: ReadonlyMap<string, number>;
+  scales: ReadonlyMap<string, number>;
+  /** How many steps there were when a request last did not extend the one before. */
+  reshapedAt: number;
+  /** The model has refused a request as too long, and the run has not been compacted since. */
+  overflowed: boolean;
+  /** Its researchers' ids, each with its outcome once it has ended and its cost is in this run's. */
+  researchers: ReadonlyMap<string, EventOf<'researched'>['outcome'] | undefined>;
+  wrappingUp?: EventOf<'wrapping_up'>;
+  summary?: EventOf<'summed_up'>;
+  /** What the model call in flight has reserved. */
+  reservedUsd: number;
+  costUsd: number;
+}
+
+/** The calls that have no result yet, in the model's order. */
+export const openCalls = (run: RunState): CallState[] =>
+  run.steps.at(-1)?.calls.filter(({ result }) => !result) ?? [];
+
+/** The call that waits for the owner's decision. */
+export const awaitedCall = (run: RunState): CallState | undefined =>
+  openCalls(run).find(({ asked, decided }) => asked && !decided);
+
+export function allCalls({ steps }: RunState): CallState[] {
+  // This is called several times a step, and `flatMap` is slow.
+  const all: CallState[] = [];
+  for (const { calls } of steps) for (const call of calls) all.push(call);
+  return all;
+}
+
+export const succeeded = ({ result }: CallState): boolean =>
+  result !== undefined && result.fault === undefined;
+
+/** A call that changed something, as far as anyone knows. */
+export const isWriteMade = (call: CallState): boolean => succeeded(call) && call.result?.risk !== 'green';
+
+/** The owner began it by hand, with `run` or `trigger`. */
+export const isOwn = ({ route, dueAt }: Pick<EventOf<'admitted'>, 'route' | 'dueAt'>): boolean =>
+  route === 'interactive' || (route === 'scheduled' && dueAt === undefined);
+
+/** The model's final reply: one that calls nothing. */
+export function answerOf(run: RunState): EventOf<'replied'> | undefined {
+  const step = run.steps.at(-1);
+  return step?.calls.length === 0 ? step.reply : undefined;
+}
+
+/** The model has said that there is nothing to report. */
+export const isSilent = (run: RunState): boolean =>
+  /^[\s*_`]*\[SILENT\][\s*_`.]*$/i.test(answerOf(run)?.text ?? '');
+
+/** It has an answer that its agent's `verify` has yet to see. */
+export const awaitsVerifying = (run: RunState): boolean =>
+  Boolean(run.prepared?.verifies && answerOf(run)) && run.verifications.at(-1)?.step !== run.steps.length;
+
+/** Its agent has a `verify`, and what the run hands over has not passed it. */
+export const isUnverified = ({ prepared, verifications }: RunState): boolean =>
+  Boolean(prepared?.verifies) && !verifications.some(({ flaw }) => flaw === undefined);
+
+/** Nine letters and digits, which every provider accepts. It is unique within the run. */
+export const callId = (step: number, index: number): string =>
+  `s${String(step + 1).padStart(5, '0')}c${index.toString(36).padStart(2, '0')}`;
