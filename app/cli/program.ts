@@ -10,6 +10,8 @@ import { colours, printable, writeOut } from './output/terminal.ts';
 const COMMANDS: Record<string, () => Promise<{ define(command: Command): void }>> = {
   init: () => import('./commands/init.ts'),
   check: () => import('./commands/check.ts'),
+  schema: () => import('./commands/schema.ts'),
+  import: () => import('./commands/import.ts'),
   login: () => import('./commands/login.ts'),
   start: () => import('./commands/start.ts'),
   worker: () => import('./commands/worker.ts'),
@@ -41,6 +43,10 @@ const COMMANDS: Record<string, () => Promise<{ define(command: Command): void }>
   audit: () => import('./commands/audit.ts'),
   memory: () => import('./commands/memory.ts'),
   undo: () => import('./commands/undo.ts'),
+  doctor: () => import('./commands/doctor.ts'),
+  service: () => import('./commands/service.ts'),
+  backup: () => import('./commands/backup.ts'),
+  restore: () => import('./commands/restore.ts'),
 };
 
 /** These parse enough to repay zod for compiling each schema. Any other command would be slower for it. */

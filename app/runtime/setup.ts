@@ -113,7 +113,7 @@ export async function loadSetup(
     destinations,
     roster,
     shelf: new Shelf(home),
-    warnings: [...file.warnings, ...registry.warnings, ...webhookWarnings(file, roster)],
+    warnings: [...registry.warnings, ...webhookWarnings(file, roster)],
     loaded,
     unset,
     lend(fleet) {

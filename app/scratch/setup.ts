@@ -45,7 +45,7 @@ export function scratchSetup(owners: Setup, home: Home, options: ScratchOptions)
   };
   const tools = new Map([...owners.tools].map(([name, tool]) => [name, inert(forScratch(tool), options)]));
   // With no servers in its settings it starts none. Their tools are those of their last lists.
-  const mcp = new McpServers({ settings, secrets, locate, warnings: [], unset: [] }, place, tools);
+  const mcp = new McpServers({ settings, secrets, locate, unset: [] }, place, tools);
 
   return {
     ...owners,

@@ -7,7 +7,6 @@ import { serversWithin } from './mcp.ts';
 import { type Denial, denialsFor, type Folder } from './powers.ts';
 import { failure, type Parsed, type Problem } from './problems.ts';
 import { isMissing, referenceProblems, type Surroundings, toolsMatching, whyIdle } from './references.ts';
-import { RESERVED_AGENT_KEYS, reservedKeysIn } from './reserved.ts';
 import { parseSchedule, type Schedule } from './schedule.ts';
 import { MEMORY_TOOLS } from './words.ts';
 import { parseYaml } from './yaml.ts';
@@ -168,14 +167,7 @@ export function parseAgent(name: string, source: string, around: Surroundings): 
     goAhead: given.goAhead,
     ...checksOf(own.value, around.defaults, models),
     source,
-    warnings: [
-      ...idlePatterns,
-      ...ofServers,
-      ...forgetful,
-      ...deadEnds,
-      ...cutTask,
-      ...reservedKeysIn(own.value, RESERVED_AGENT_KEYS, locate),
-    ],
+    warnings: [...idlePatterns, ...ofServers, ...forgetful, ...deadEnds, ...cutTask],
   };
   return { ok: true, value: agent };
 }

@@ -13,6 +13,7 @@ export interface Home {
   agents: string;
   tools: string;
   skills: string;
+  personas: string;
   workspace: string;
   data: string;
   runs: string;
@@ -32,6 +33,7 @@ export function findHome(flag: string | undefined, env: Environment): Home {
     agents: join(root, 'agents'),
     tools: join(root, 'tools'),
     skills: join(root, 'skills'),
+    personas: join(root, 'personas'),
     workspace: join(root, 'workspace'),
     data: join(root, 'data'),
     runs: join(root, 'data', 'runs'),

@@ -2,9 +2,7 @@ import { z } from 'zod';
 import { machineZone } from '../system/zones.ts';
 import { agentFields } from './agent-fields.ts';
 import { calendarSettings } from './calendar.ts';
-import { DAY } from './duration.ts';
 import {
-  duration,
   fields,
   headers,
   httpUrl,
@@ -26,7 +24,7 @@ import { notionSettings } from './notion.ts';
 import { denyRules, role } from './powers.ts';
 import { type Locate, orThrow, type Problem } from './problems.ts';
 import { redisTlsSettings } from './redis-tls.ts';
-import { RESERVED_SETTINGS, reservedKeysIn } from './reserved.ts';
+import { retentionSettings } from './retention.ts';
 import { readSecrets, type Secrets } from './secrets.ts';
 import { readSettingsFile } from './settings-file.ts';
 import { redisFromEnv, redisUrl } from './store-settings.ts';
@@ -87,14 +85,12 @@ const notify = fields({
 
 const builtIn = fields({ routes: oneOrMany(z.enum(ROUTES)).optional(), timeout: timeout.optional() });
 
-const settingsSchema = fields({
+export const settingsSchema = fields({
   timezone: timezone.default(machineZone),
   redis: redisUrl.optional(),
   redisTls: redisTlsSettings.optional(),
   concurrency: numeric(z.int().min(1).max(10_000)).default(64),
-  retention: fields({
-    runs: duration.refine((ms) => ms >= DAY, 'must be at least 1d').default(90 * DAY),
-  }).prefault({}),
+  retention: retentionSettings.prefault({}),
   defaults: agentFields.prefault({}),
   models: z.record(modelName, model).default({}),
   commands: z.record(z.string(), command).default({}),
@@ -130,7 +126,6 @@ export interface SettingsFile {
   settings: Settings;
   secrets: Secrets;
   locate: Locate;
-  warnings: Problem[];
   /** Each `${NAME}` that has no value. These stop a worker, but not a command that only reads or enqueues. */
   unset: Problem[];
 }
@@ -143,6 +138,5 @@ export function readSettings(home: Home, env: Environment): SettingsFile {
     settingsSchema,
     (data) => data,
   );
-  const warnings = reservedKeysIn(settings, RESERVED_SETTINGS, rest.locate);
-  return { ...rest, warnings, settings: { ...settings, redis: redisFromEnv(env) ?? settings.redis } };
+  return { ...rest, settings: { ...settings, redis: redisFromEnv(env) ?? settings.redis } };
 }

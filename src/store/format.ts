@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { Obstacle, propertyOf } from '../system/errors.ts';
 
 /** The version of everything that Arnés stores. Each record and file carries it as `v`. */
-export const FORMAT = 7;
+export const FORMAT = 8;
 
 export function refuseNewer(version: unknown, what: string): void {
   if (Number(version) > FORMAT) {

@@ -279,7 +279,6 @@ test('a key that has no effect yet, a pattern that matches nothing and a one-off
   expect(warnings.map(describeProblem)).toEqual([
     'agents/good.md:2: tools.0: "fax_*" matches no tool',
     'agents/good.md:4: deliver.1: is not set up, so nothing is sent there; the destinations are: log',
-    'agents/good.md:3: after: has no effect in this version',
     'agents/good.md: schedule: "at 2020-01-01 09:00" is in the past',
   ]);
 });

@@ -34,8 +34,8 @@ async function upgradeFrom(format, script, tools = '[look, send]', now = '2026-1
 
   const fleet = await startFleet(home, { standIn: 'm', script, clock: settableClock(now) });
   expect([await redis.hget('arnes:meta', 'v'), JSON.parse(home.read('data/home.json'))]).toEqual([
-    '7',
-    { v: 7, id: 'this-home' },
+    '8',
+    { v: 8, id: 'this-home' },
   ]);
   const traceOf = async (task) =>
     fleet.traceWhenEnded(await fleet.begin('a', task, { route: 'queued', id: task }));
@@ -137,7 +137,7 @@ test('a home in format 4 opens whole: its approval can still be given, once, and
   ]);
   expect(home.lines('data/audit/0000000001.jsonl').map((line) => JSON.parse(line).v)).toEqual([
     ...Array(8).fill(4),
-    ...Array(4).fill(7),
+    ...Array(4).fill(8),
   ]);
 });
 
