@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { judgeField, verifyField } from './checks.ts';
 import { duration, fields, numeric, oneOrMany, text, timeout, timezone, usd } from './fields.ts';
+import { jobFields } from './job-fields.ts';
 import { denyRules, folders, hosts } from './powers.ts';
-import { OUTCOMES } from './words.ts';
 
 export const MAX_TASK_BYTES = 256 * 1024;
 
@@ -50,7 +50,7 @@ export const agentFields = fields({
   }).optional(),
   deliver: oneOrMany(z.unknown()).optional(),
   goAhead: z.boolean().optional(),
-  after: fields({ agent: text, on: oneOrMany(z.enum(OUTCOMES)).optional() }).optional(),
+  ...jobFields,
   hosts: hosts.optional(),
   followLinks: oneOrMany(text).optional(),
   folders: folders.optional(),

@@ -10,9 +10,9 @@ const KINDS = ['pattern', 'schema', 'command', 'judge'] as const;
 const MOST_CHECKS = 20;
 
 /** Flags are written first, as in `(?i)total`. */
-export function compilePattern(pattern: string): RegExp {
-  const [prefix = '', flags = ''] = /^\(\?([ims]+)\)/.exec(pattern) ?? [];
-  const source = pattern.slice(prefix.length);
+export function compilePattern(written: string): RegExp {
+  const [prefix = '', flags = ''] = /^\(\?([ims]+)\)/.exec(written) ?? [];
+  const source = written.slice(prefix.length);
   try {
     return new RegExp(source, `${flags}u`);
   } catch {
@@ -25,23 +25,24 @@ const criteria = text.max(8000);
 
 const models = oneOrMany(text).refine((names) => names.length > 0, 'name at least one model');
 
+export const pattern = z
+  .string()
+  .min(1, 'must not be empty')
+  .max(2000)
+  .refine(
+    (source) => !/^\/\^|[^\\]\$\/[a-z]*$/.test(source),
+    'write it without slashes, and with any flags first, as in (?i)^total',
+  )
+  .superRefine((source, context) => {
+    try {
+      compilePattern(source);
+    } catch (error) {
+      context.addIssue({ code: 'custom', message: messageOf(error) });
+    }
+  });
+
 export const checkFields = {
-  pattern: z
-    .string()
-    .min(1, 'must not be empty')
-    .max(2000)
-    .refine(
-      (pattern) => !/^\/\^|[^\\]\$\/[a-z]*$/.test(pattern),
-      'write it without slashes, and with any flags first, as in (?i)^total',
-    )
-    .superRefine((pattern, context) => {
-      try {
-        compilePattern(pattern);
-      } catch (error) {
-        context.addIssue({ code: 'custom', message: messageOf(error) });
-      }
-    })
-    .optional(),
+  pattern: pattern.optional(),
   schema: z
     .record(z.string(), z.unknown())
     .superRefine((schema, context) => {
