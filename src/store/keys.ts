@@ -107,6 +107,12 @@ export const keys = {
   hubHome: `${PREFIX}:hub-home`,
   /** Sorted set: the jobs that a worker elsewhere has left to the hub's machine, oldest first. */
   handed: `${PREFIX}:handed`,
+  /** A copy of a key, which a backup reads at leisure. It expires. */
+  snapshot: (rest: string) => `${PREFIX}:snapshot:${rest}`,
+  /** Set: the backups that are measuring the archive, which stands still meanwhile. It expires. */
+  measuring: `${PREFIX}:measuring`,
+  /** Hash: the tasks and messages that were on their way when a backup was taken, and wait for the owner since its restore. */
+  setAside: `${PREFIX}:set-aside`,
   /** Streams: tasks from other programs, and those of them that were refused. */
   inbox: `${PREFIX}:inbox`,
   rejected: `${PREFIX}:rejected`,
