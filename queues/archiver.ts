@@ -32,11 +32,14 @@ const releaseScript = script(
   end`,
 );
 
+/** Asked after a batch is picked, so nothing that is newer than a backup's snapshot reaches the files that it is measuring. */
+const mustStandStill = async (redis: Redis): Promise<boolean> => (await redis.exists(keys.measuring)) === 1;
+
 /** Moves ended journals to the archive. Redis lets go only of what is on disk, so a crash between the two loses nothing. */
 export async function archiveEnded(redis: Redis, archive: Archive): Promise<void> {
   for (let size = BATCH.first; ; ) {
     const runIds = await redis.lrange(keys.ended, 0, size - 1);
-    if (runIds.length === 0) return;
+    if (runIds.length === 0 || (await mustStandStill(redis))) return;
     const journals = await Promise.all(
       runIds.map(async (runId) => ({ runId, events: await readWholeJournal(redis, runId) })),
     );
@@ -55,7 +58,7 @@ export async function archiveEnded(redis: Redis, archive: Archive): Promise<void
 
 async function archiveScores(redis: Redis, archive: Archive): Promise<void> {
   const scores = await waitingScores(redis);
-  if (scores.length === 0) return;
+  if (scores.length === 0 || (await mustStandStill(redis))) return;
   await archive.addScores(scores);
   await redis.ltrim(keys.scores, scores.length, -1);
 }

@@ -15,7 +15,7 @@ import { type Clock, iso, stopwatch } from '../src/system/clock.ts';
 import { within } from '../src/system/timing.ts';
 import { type Logger, logFailure } from '../src/telemetry/log.ts';
 import { type Admissions, lineIsFull } from './admissions.ts';
-import { readCursor } from './cursors.ts';
+import { readCursor, readLostThrough } from './cursors.ts';
 import { type Due, nextDue, settle, unscheduled } from './due-times.ts';
 import { logQuietly, queueOptions, workerOptions } from './run-queue.ts';
 
@@ -49,6 +49,8 @@ export class Scheduler {
   #worker?: Worker<{ agent: string }>;
   /** Only while it starts. */
   #catchingUp?: CatchUp;
+  /** No due time up to here runs, however little late it is. */
+  #lostThrough = 0;
 
   constructor(options: SchedulerOptions) {
     this.#options = options;
@@ -59,7 +61,8 @@ export class Scheduler {
   }
 
   async start(): Promise<CatchUp> {
-    const { redis, log } = this.#options;
+    const { redis, clock, log } = this.#options;
+    this.#lostThrough = await readLostThrough(redis, clock());
     await this.#queue.obliterate({ force: true });
     await redis.hset(this.#queue.toKey('meta'), this.#queue.metaValues);
     const catchUp: CatchUp = { missed: [], caughtUp: [] };
@@ -146,8 +149,8 @@ export class Scheduler {
       dueAt: due.dueAt,
       lateAt,
     };
-    let ending = due.kind === 'missed' ? missed(due) : await this.#whySkipped(agent);
-    if (due.kind === 'missed') this.#catchingUp?.missed.push(agent.name);
+    let ending = this.#whyMissed(due) ?? (await this.#whySkipped(agent));
+    if (ending?.outcome === 'missed') this.#catchingUp?.missed.push(agent.name);
     const place = ending ? 0 : (this.#catchingUp?.caughtUp.push(agent.name) ?? 0);
     const waitMs = Math.max(0, Math.min((place - 1) * STAGGER_MS, Math.floor(((lateAt ?? 0) - clock()) / 2)));
     const summarised = this.#catchingUp !== undefined;
@@ -158,6 +161,12 @@ export class Scheduler {
     }
     if (ending)
       log.info({ agent: agent.name, outcome: ending.outcome }, `run ${ending.outcome}: ${ending.detail}`);
+  }
+
+  #whyMissed(due: Due): Ending | undefined {
+    if (due.dueAt <= this.#lostThrough)
+      return missed(due, 'between a backup and the first start of the home that was restored from it');
+    return due.kind === 'missed' ? missed(due, 'while the schedule was not running') : undefined;
   }
 
   async #whySkipped(agent: Agent): Promise<Ending | undefined> {
@@ -184,13 +193,10 @@ export class Scheduler {
 
 const skipped = (detail: string): Ending => ({ outcome: 'skipped', reason: 'overlap', detail, output: '' });
 
-function missed({ first, dueAt }: Extract<Due, { kind: 'missed' }>): Ending {
+function missed(due: Due, when: string): Ending {
   const which =
-    first === dueAt ? `the due time ${iso(dueAt)}` : `the due times from ${iso(first)} to ${iso(dueAt)}`;
-  return {
-    outcome: 'missed',
-    reason: 'late',
-    detail: `${which} passed while the schedule was not running`,
-    output: '',
-  };
+    due.kind === 'missed' && due.first !== due.dueAt
+      ? `the due times from ${iso(due.first)} to ${iso(due.dueAt)}`
+      : `the due time ${iso(due.dueAt)}`;
+  return { outcome: 'missed', reason: 'late', detail: `${which} passed ${when}`, output: '' };
 }
