@@ -1,5 +1,6 @@
 /** What `approve` and `deny` share. With no hub or worker about, they take the run on themselves, to its end or its next wait. */
 import { whyRevoked } from '../../src/governance/revocations.ts';
+import { RESTORED } from '../../src/journal/approval.ts';
 import type { Answer, Decided } from '../../src/journal/decisions.ts';
 import { fold } from '../../src/journal/fold.ts';
 import { members } from '../../src/store/presence.ts';
@@ -41,9 +42,10 @@ export function answerAndSee(
 async function seeOn({ fleet, stop, standBy, isCopy }: Waiter, { runId, agent }: Decided): Promise<string> {
   const { redis, history, setup } = fleet;
   const see = `\`arnes trace ${shortId(runId)}\``;
-  const { route } = await history.follow(runId, AbortSignal.abort());
+  const { admitted, warnings } = fold(runId, await history.journal(runId));
+  const passesHolds = admitted.route === 'interactive' && !warnings.includes(RESTORED);
   const held = await whyHeld(redis, agent, setup.clock());
-  if (held && held.reason !== 'breaker' && route !== 'interactive')
+  if (held && held.reason !== 'breaker' && !passesHolds)
     return `The run waits, as ${held.detail}.`;
   if ((await members(redis)).some(({ copy }) => isCopy || !copy)) return `See ${see}.`;
   if (setup.unset.length > 0 || isCopy) return 'The run goes on at the next `arnes start`.';

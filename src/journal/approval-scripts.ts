@@ -5,6 +5,7 @@
 import { script } from '../store/connection.ts';
 import { FORMAT } from '../store/format.ts';
 import { keys } from '../store/keys.ts';
+import { RESTORED } from './approval.ts';
 import { audited } from './audit-entry.ts';
 
 /** So many settled approvals are remembered, to tell a late answer what became of its approval. */
@@ -62,6 +63,10 @@ export const decideScript = script(
     v = v, at = at, type = 'decided', approvalId = arg.approvalId, callId = field('callId'), decision = decision, by = by}))
   ${audited(`cjson.encode({v = v, at = at, type = 'decision', agent = arg.agent, runId = arg.runId, tool = field('tool'),
     approvalId = arg.approvalId, by = by, detail = decision})`)}
+
+  -- A run that a restore holds goes on only at the owner's word, and a deadline is none.
+  if isLate and redis.call('HEXISTS', key.live, '${RESTORED}') == 1 then return {decision, 1} end
+  redis.call('HDEL', key.live, '${RESTORED}')
 
   -- Decided runs have the places below zero, in the order of their decisions.
   local place = (redis.call('ZREVRANGEBYSCORE', key.line, '(0', '-inf', 'WITHSCORES', 'LIMIT', 0, 1)[2] or -1e12) + 1

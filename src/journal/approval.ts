@@ -7,6 +7,9 @@ import { cause } from './events.ts';
 import { sourcesByLabel } from './heritage.ts';
 import { awaitedCall, type RunState } from './run-state.ts';
 
+/** The code of the warning in a run that a restore has held; and the field of its `live` hash, for as long as it is held. */
+export const RESTORED = 'restored';
+
 export const approvalSchema = z.object({
   id: z.string(),
   runId: z.string(),
@@ -22,6 +25,8 @@ export const approvalSchema = z.object({
   read: sourcesByLabel,
   /** The files that its arguments name. If one changes, the approval no longer holds. */
   files: z.array(z.string()),
+  /** Its run comes from a backup, so the call may have been made since. */
+  restored: z.boolean().optional(),
   askedAt: z.string(),
   expiresAt: z.string(),
 });
@@ -44,6 +49,7 @@ export function approvalOf(run: RunState): Approval | undefined {
     cause: call.asked.cause,
     read,
     files: files.map(({ path }) => path),
+    restored: run.warnings.includes(RESTORED) || undefined,
     askedAt: iso(at),
     expiresAt: iso(at + timeoutMs),
   };

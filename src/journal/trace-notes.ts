@@ -74,7 +74,10 @@ export function note(
         detail: event.halted ? 'the fleet was halted' : 'its worker was asked to stop',
       };
     case 'parked':
-      return { type: event.type, detail: `for ${formatDuration(event.waitMs)}: ${event.detail}` };
+      return {
+        type: event.type,
+        detail: event.waitMs > 0 ? `for ${formatDuration(event.waitMs)}: ${event.detail}` : event.detail,
+      };
     case 'asked':
       return {
         type: event.type,

@@ -13,7 +13,7 @@ const list = (heading: string, items: string[] = []): string | false =>
 
 /** The arguments come last, next to the answer, and each of their lines begins with a bar that the model cannot leave out. */
 export function approvalText(
-  { id, runId, agent, tool, args, facts = {}, reason, cause, read, files, expiresAt }: Approval,
+  { id, runId, agent, tool, args, facts = {}, reason, cause, read, files, restored, expiresAt }: Approval,
   say: Phrases,
   now: number,
 ): string {
@@ -27,6 +27,7 @@ export function approvalText(
       formatDuration(Math.max(0, Math.round((Date.parse(expiresAt) - now) / 1000) * 1000)),
     ),
     say.whyRed[cause.code],
+    restored && say.restored,
     list(say.strangers, cause.strangers),
     list(say.readUntrusted, read.untrusted),
     list(say.readPrivate, read.private),

@@ -53,7 +53,7 @@ function Card({ approval, isGone }: { approval: Approval; isGone: boolean }) {
         {say.routes[route]} · {say.expires(dateAndTime(expiresAt))}
       </small>
       <p class="callout" data-tone="bad">
-        {phrases.whyRed[cause.code]}
+        {phrases.whyRed[cause.code]} {approval.restored && phrases.restored}
       </p>
       <List title={phrases.strangers} items={cause.strangers ?? []} />
       <List title={phrases.readUntrusted} items={read.untrusted} />
