@@ -32,9 +32,14 @@ export function openDataFolder(home: Home): void {
   chmodSync(home.data, 0o700);
 }
 
+const identitySchema = z.object({ v: z.unknown(), id: z.string() });
+
+export const knownHomeId = (home: Home): string | undefined =>
+  identitySchema.safeParse(readIdentity(home)).data?.id;
+
 /** The id that ties this home to its Redis. Only the holder of the lock may call this, since it creates the id. */
 export function homeId(home: Home): string {
-  const known = z.object({ v: z.unknown(), id: z.string() }).safeParse(readIdentity(home)).data;
+  const known = identitySchema.safeParse(readIdentity(home)).data;
   if (known?.v === FORMAT) return known.id;
   const id = known?.id ?? randomUUID();
   writeFileSync(`${identityFile(home)}.new`, `${JSON.stringify({ v: FORMAT, id })}\n`, { flush: true });

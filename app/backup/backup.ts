@@ -1,0 +1,90 @@
+/** Writes a home, running or not, to one file. */
+import { rmSync, statSync } from 'node:fs';
+import { rename } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { dirname } from 'node:path';
+import type { Redis } from '../../src/store/connection.ts';
+import { refuseOlderHub } from '../../src/store/ownership.ts';
+import { iso } from '../../src/system/clock.ts';
+import { codeOf, Obstacle } from '../../src/system/errors.ts';
+import { syncFolder } from '../../src/system/files.ts';
+import { within } from '../../src/system/timing.ts';
+import type { Place } from '../operations/fleet.ts';
+import { textEntry, writeBackupFile } from './backup-file.ts';
+import { homeFiles } from './home-files.ts';
+import { KEYS } from './places.ts';
+import { type Snapshot, takeSnapshot } from './snapshot.ts';
+import type { Entry } from './tar.ts';
+import { inspectBackup } from './unpack.ts';
+
+export const SECRET_FILES = ['.env', 'data/token', 'data/calendar-token.json'];
+
+const PART_CHARS = 512 * 1024;
+
+export interface BackupOptions {
+  /** Paths within the home. */
+  exclude?: readonly string[];
+  signal?: AbortSignal;
+}
+
+export interface Backup {
+  file: string;
+  takenAt: string;
+  bytes: number;
+  /** In octal. Some file systems keep none, and give every file the same. */
+  mode: string;
+  files: number;
+  keys: number;
+  /** Those of the harness's files of secrets that it holds. */
+  secrets: string[];
+  missing: string[];
+}
+
+/** The file gets its name only once it has been read back whole. */
+export async function backUp(
+  { home, clock }: Pick<Place, 'home' | 'clock'>,
+  redis: Redis,
+  file: string,
+  { exclude = [], signal }: BackupOptions = {},
+): Promise<Backup> {
+  await refuseOlderHub(redis);
+  const [takenAt, draft] = [clock(), `${file}.part`];
+  const snapshot = await takeSnapshot(redis, home);
+  try {
+    const { entries, tally } = homeFiles({ home, lengths: snapshot.lengths, exclude, note: SECRET_FILES });
+    async function* all(): AsyncGenerator<Entry> {
+      yield* keyEntries(snapshot, takenAt);
+      await snapshot.discard();
+      yield* entries;
+    }
+    await writeBackupFile(draft, { takenAt, host: hostname(), home: home.root }, all(), signal);
+    await inspectBackup(draft, signal);
+    await rename(draft, file);
+    await syncFolder(dirname(file));
+    const { size: bytes, mode } = statSync(file);
+    const { files, noted: secrets, missing } = tally;
+    const held = { files, keys: snapshot.keys, secrets, missing };
+    return { file, takenAt: iso(takenAt), bytes, mode: (mode & 0o777).toString(8), ...held };
+  } catch (error) {
+    await within(2000, snapshot.discard());
+    if (codeOf(error) === 'EEXIST')
+      throw new Obstacle(`${draft} exists: another backup is being written, or one was killed. If so, remove it.`);
+    rmSync(draft, { force: true });
+    if (signal?.aborted) throw new Obstacle('The backup was interrupted, and no file was left.');
+    if (codeOf(error) !== 'ENOSPC') throw error;
+    throw new Obstacle(`${dirname(file)} has no room for the backup. No file was left there.`);
+  }
+}
+
+/** A tar gives each entry's size before its bytes, so the pages go in parts that fit in memory. */
+async function* keyEntries(snapshot: Snapshot, at: number): AsyncGenerator<Entry> {
+  let [parts, lines] = [0, ''];
+  const part = (): Entry => textEntry(`${KEYS}/${String(++parts).padStart(6, '0')}.jsonl`, lines, at);
+  for await (const page of snapshot.pages()) {
+    lines += `${JSON.stringify(page)}\n`;
+    if (lines.length < PART_CHARS) continue;
+    yield part();
+    lines = '';
+  }
+  if (lines !== '') yield part();
+}
