@@ -14,7 +14,7 @@ export type Move = {
   compaction?: Draft<'corrected' | 'compacted'>;
   verdict?: Verdict;
 } & (
-  | { to: 'route' | 'think' | 'act' | 'verify' }
+  | { to: 'gather' | 'route' | 'think' | 'act' | 'verify' }
   | { to: 'compact'; compaction: Draft }
   | { to: 'wait'; waitMs: number }
   | { to: 'correct' | 'ask' | 'letGo'; event: Draft }
@@ -41,6 +41,7 @@ export function nextMove(
   if (final) return { to: 'end', verdict: final };
   if (mustLetGo)
     return { to: 'letGo', event: { type: 'suspended', halted: brake === 'halted' || undefined } };
+  if (!run.prepared) return { to: openCalls(run).length > 0 ? 'act' : 'gather' };
   if (awaitsVerifying(run)) return { to: 'verify' };
   if (timeIsUp || timeLeftMs(run) === 0) return { to: 'wrapUp', verdict: timeoutVerdict(run) };
   const waitMs = hasWaited ? 0 : backoffMs(run, now);

@@ -2,10 +2,10 @@
 import type { Ending, Verdict } from '../src/journal/events.ts';
 import {
   allCalls,
-  answerOf,
   awaitsVerifying,
   isWriteMade,
   type RunState,
+  saidBy,
   succeeded,
 } from '../src/journal/run-state.ts';
 import { count, oneLine, parseJson, tally } from '../src/system/text.ts';
@@ -17,7 +17,7 @@ const SUMMARISED_RESULTS = 10;
 const UNCHECKED = 'what it said was not checked by `verify`';
 
 export function endingOf(run: RunState, verdict: Verdict): Ending {
-  const answer = answerOf(run)?.text.trim();
+  const answer = saidBy(run);
   const lesser = lesserFailuresOf(run);
   const note = lesser.length > 0 && `Some calls failed along the way. ${lesser.join('; ')}`;
   const footnote = note && `[arnes] ${note}`;

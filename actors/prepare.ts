@@ -12,6 +12,8 @@ import { factsAmong } from '../src/memory/fact.ts';
 import { memoryIn } from '../src/memory/store.ts';
 import { tokensWithin } from '../src/models/quote.ts';
 import { tokensOf } from '../src/models/tokens.ts';
+import { errandsFail } from './errand-verdicts.ts';
+import { gather } from './gather.ts';
 import type { Move } from './next-move.ts';
 import { prefixOf } from './prefix-of.ts';
 import type { RunScope } from './scope.ts';
@@ -23,13 +25,26 @@ const THREAD_SHARE_OF_USD = 0.4;
 
 /** Readies a run that was just claimed, new or resumed. Calls for its end if it may not go on. */
 export async function prepare(scope: RunScope): Promise<Move | undefined> {
-  const { lease, toolbox, clock, signal } = scope;
+  const { lease, clock, signal } = scope;
   if (signal.aborted) return undefined;
-  const verdict = finalVerdict(lease.run) ?? verdictOnClaim(lease, clock());
+  const { run } = lease;
+  const verdict = finalVerdict(run) ?? verdictOnClaim(lease, clock());
   if (verdict) return { to: 'end', verdict };
+  return run.prepared || run.errands.length === 0 ? getReady(scope) : undefined;
+}
 
+/** Records the run's next errand, or what has been gathered; and when nothing of that is left, all that its model needs. */
+export async function getReady(scope: RunScope): Promise<Move | undefined> {
+  const { lease, toolbox, signal } = scope;
   const { admitted, prepared } = lease.run;
   const named = toolbox.findAgent(admitted.agent);
+  if (!prepared && typeof named !== 'string') {
+    const verdict = errandsFail(lease.run, named);
+    if (verdict) return { to: 'end', verdict };
+    const event = await gather(scope, named);
+    if (event) return void (await lease.append(event));
+  }
+
   const servers = typeof named === 'string' ? [] : named.servers;
   const unlisted = servers.length > 0 ? await toolbox.awaitServers?.(servers, signal) : undefined;
   if (signal.aborted) return undefined;

@@ -9,7 +9,7 @@ import { Braked, LeaseLost } from '../src/journal/lease-errors.ts';
 import { openCalls } from '../src/journal/run-state.ts';
 import { compact } from './compact.ts';
 import type { Move } from './next-move.ts';
-import { prepare } from './prepare.ts';
+import { getReady, prepare } from './prepare.ts';
 import { route } from './route.ts';
 import { afterBug, contextOf, decide, type RunContext } from './run-context.ts';
 import type { RunScope } from './scope.ts';
@@ -69,6 +69,7 @@ export const runMachine = setup({
   },
   actions: {
     prepare: phase(async ({ scope }) => prepare(scope)),
+    gather: phase(async ({ scope }) => getReady(scope)),
     route: phase(async ({ timed }) => route(timed)),
     think: phase(async ({ timed, funds }) => {
       const { short, compaction } = await think(timed);
@@ -139,6 +140,7 @@ export const runMachine = setup({
     check: {
       entry: 'decide',
       always: towards(
+        'gather',
         'route',
         'think',
         'act',
@@ -152,6 +154,7 @@ export const runMachine = setup({
         'letGo',
       ),
     },
+    gather: { entry: 'gather', exit: 'startTheClock' },
     route: { entry: 'route' },
     think: { entry: 'think' },
     act: { entry: 'act' },

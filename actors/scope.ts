@@ -1,8 +1,19 @@
 import type { Execution } from '../src/executor/execution.ts';
+import type { Admission } from '../src/journal/admit.ts';
+import type { Output } from '../src/journal/outputs.ts';
+import type { RunState } from '../src/journal/run-state.ts';
 import type { Model } from '../src/models/model.ts';
 import type { Redis } from '../src/store/connection.ts';
 import type { Clock } from '../src/system/clock.ts';
 import type { Purse } from './purse.ts';
+
+/** What a run needs from the queues, for the agents that have an `after`. */
+export interface Succession {
+  /** The runs that are to be admitted with this one's end. */
+  followersOf(ended: RunState, output: Output): Promise<Admission[]>;
+  /** Has them worked on, once they are admitted. It never rejects. */
+  wake(followers: readonly Admission[]): Promise<void>;
+}
 
 /** What all the runs of a worker share. */
 export interface Means extends Pick<Execution, 'toolbox' | 'guard'> {
@@ -13,6 +24,7 @@ export interface Means extends Pick<Execution, 'toolbox' | 'guard'> {
   redis: Redis;
   /** Some destination is not the owner's, so a report must pass the filter on public text. */
   hasAudience: boolean;
+  succession: Succession;
   clock: Clock;
   random: () => number;
 }

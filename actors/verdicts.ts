@@ -7,6 +7,7 @@ import type { Brake } from '../src/journal/lease-errors.ts';
 import { answerOf, awaitsVerifying, isOwn, openCalls, type RunState } from '../src/journal/run-state.ts';
 import { iso } from '../src/system/clock.ts';
 import { count } from '../src/system/text.ts';
+import { errandsSuffice } from './errand-verdicts.ts';
 import { gapsOf } from './gaps.ts';
 import { outlastedBy } from './outage.ts';
 
@@ -16,12 +17,13 @@ const MAX_FRUITLESS_RESUMES = { inCalls: 5, elsewhere: 20 };
 const raise = (run: RunState, key: string): string =>
   `raise limits.${key} in ${agentFile(run.admitted.agent)}`;
 
-/** The verdict of a run that has its last answer, or that was being wrapped up. */
+/** The verdict of a run that has its last answer or needs none, or that was being wrapped up. */
 export function finalVerdict(run: RunState): Verdict | undefined {
   if (run.wrappingUp) {
     const { outcome, reason, detail, cause } = run.wrappingUp;
     return { outcome, reason, detail, cause };
   }
+  if (!run.prepared) return errandsSuffice(run);
   const answer = answerOf(run);
   if (!answer || awaitsVerifying(run) || run.verifications.at(-1)?.mends) return undefined;
   const cut = answer.cut
@@ -76,7 +78,7 @@ export function verdictOnClaim(
   const { lateAt } = admitted;
   const resumesLate = lateAt !== undefined && run.epoch > 1 && now >= lateAt;
   if (resumesLate && parked?.forModel) return outlastedBy(parked);
-  if (resumesLate && prepared)
+  if (resumesLate && (prepared || run.errands.length > 0))
     return {
       outcome: 'partial',
       reason: 'late',

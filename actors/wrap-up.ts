@@ -1,16 +1,22 @@
 /** The last phases of a run. */
 
 import { MINUTE } from '../src/config/duration.ts';
-import { threadEntryOf } from '../src/context/thread-entry.ts';
 import { closeOpenCalls } from '../src/executor/executor.ts';
-import type { Verdict } from '../src/journal/events.ts';
+import type { Ending, Verdict } from '../src/journal/events.ts';
 import { Lease } from '../src/journal/lease.ts';
 import { isUnverified, type RunState } from '../src/journal/run-state.ts';
 import { whyUnpublishable } from '../src/security/public-text.ts';
+import { bequestOf } from './bequest.ts';
 import { hasNoModelLeft } from './outage.ts';
 import { endingOf } from './output.ts';
 import type { RunScope } from './scope.ts';
 import { think } from './think.ts';
+
+const RECALLED: Verdict = {
+  outcome: 'cancelled',
+  reason: 'cancelled',
+  detail: 'the call that it worked for was cut off',
+};
 
 /** Gives the model one last call, with no tools, to sum up. If no model or money is left, the harness writes the summary. */
 export async function wrapUp(scope: RunScope, verdict: Verdict): Promise<void> {
@@ -37,39 +43,31 @@ export async function wrapUp(scope: RunScope, verdict: Verdict): Promise<void> {
 }
 
 /** For the run's own actor. A scheduled run's report may have to pass the filter on public text. */
-export function conclude({ lease, toolbox, hasAudience }: RunScope, verdict: Verdict): Promise<void> {
-  const isFiltered = hasAudience && lease.run.admitted.route === 'scheduled';
-  const isPublishable = (output: string): boolean =>
-    !isUnverified(lease.run) && !whyUnpublishable(output, lease.run, toolbox.secrets.values);
-  return end(lease, verdict, isFiltered ? isPublishable : undefined);
+export async function conclude(scope: RunScope, verdict: Verdict): Promise<void> {
+  const { lease, toolbox, hasAudience, succession } = scope;
+  const ending = await settle(lease, verdict);
+  const { run } = lease;
+  const publishable =
+    hasAudience && run.admitted.route === 'scheduled'
+      ? !isUnverified(run) && !whyUnpublishable(ending.output, run, toolbox.secrets.values)
+      : undefined;
+  const bequest = await bequestOf(scope, ending);
+  await lease.end({ ...ending, publishable }, bequest);
+  await succession.wake(bequest.followers ?? []);
 }
 
-/** With `isPublishable`, the outcome also says whether its output may go to an audience. */
-export async function end(
-  lease: Lease,
-  verdict: Verdict,
-  isPublishable?: (output: string) => boolean,
-): Promise<void> {
+/** Closes all that is open in the run, and words its end. */
+async function settle(lease: Lease, verdict: Verdict): Promise<Ending> {
   await closeOpenCalls(lease);
   await recallResearchers(lease);
-  const { run } = lease;
-  const ending = endingOf(run, verdict);
-  await lease.end(
-    { ...ending, publishable: isPublishable?.(ending.output) },
-    run.admitted.thread === undefined ? undefined : threadEntryOf(run, ending.output),
-  );
+  return endingOf(lease.run, verdict);
 }
 
 /** Those that were at work when their call was cut off. */
 export async function recallResearchers(lease: Lease): Promise<void> {
   for (const [runId, outcome] of lease.run.researchers) {
     const found = outcome ? undefined : await lease.claimResearcher(runId);
-    if (found instanceof Lease)
-      await end(found, {
-        outcome: 'cancelled',
-        reason: 'cancelled',
-        detail: 'the call that it worked for was cut off',
-      });
+    if (found instanceof Lease) await found.end(await settle(found, RECALLED));
     if (found) await recordResearched(lease, found instanceof Lease ? found.run : found);
   }
 }

@@ -78,9 +78,10 @@ export class AgentSupervisor implements Service {
 
   async #supervise(scope: RunScope): Promise<void> {
     const { lease, guard, signal } = scope;
-    const { admitted, prepared } = lease.run;
+    const { admitted, prepared, errands } = lease.run;
+    const hasBegun = prepared !== undefined || errands.length > 0;
     // The breaker holds back new work alone. The owner's own runs always go ahead.
-    const insists = isOwn(admitted) || prepared !== undefined || lease.overdue || signal.aborted;
+    const insists = isOwn(admitted) || hasBegun || lease.overdue || signal.aborted;
     const [pass, last] = await Promise.all([
       guard({ name: agentBreaker(admitted.agent), run: lease.run, timeoutMs: HOUR, insists }),
       lastRun(this.#claimer.redis, admitted.agent),
@@ -108,7 +109,7 @@ function healthOf({ ended, steps }: RunState): Health | undefined {
     return ended.cause === 'outage'
       ? undefined
       : { kind: ended.reason, detail: oneLine(ended.detail, 200), blame: 'likely' };
-  return (ended?.outcome === 'done' || ended?.outcome === 'partial') && steps.length > 0
+  return ended?.outcome === 'done' || (ended?.outcome === 'partial' && steps.length > 0)
     ? 'sound'
     : undefined;
 }

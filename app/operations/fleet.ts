@@ -12,6 +12,7 @@ import type { Settings } from '../../src/config/settings.ts';
 import type { Shelf } from '../../src/config/shelf.ts';
 import type { Connector, Resolver } from '../../src/connectors/connector.ts';
 import type { McpServers } from '../../src/connectors/mcp/servers.ts';
+import type { Toolbox } from '../../src/executor/execution.ts';
 import type { History } from '../../src/journal/history.ts';
 import type { Claimer } from '../../src/journal/lease.ts';
 import type { Model } from '../../src/models/model.ts';
@@ -40,6 +41,7 @@ export interface Setup extends Place {
   tools: Registry;
   connectors: Connector[];
   mcp: McpServers;
+  readPage: Toolbox['readPage'];
   models: ReadonlyMap<string, Model>;
   roster: Roster;
   shelf: Shelf;

@@ -2,6 +2,7 @@
 
 import { hostname } from 'node:os';
 import { Admissions } from '../../queues/admissions.ts';
+import { Followers } from '../../queues/followers.ts';
 import { RunQueue } from '../../queues/run-queue.ts';
 import { type RunWorker, startWorker } from '../../queues/worker.ts';
 import { digestOfAgent } from '../../src/config/home-digests.ts';
@@ -17,6 +18,7 @@ import { members, nameOf } from '../../src/store/presence.ts';
 import { tracingOf } from '../../src/telemetry/tracing.ts';
 import { AgentSupervisor } from '../../supervisors/agents.ts';
 import { createGuard } from '../../supervisors/breakers.ts';
+import { whyHeld } from '../../supervisors/holds.ts';
 import type { Fleet, Setup } from '../operations/fleet.ts';
 import { audiencesOf } from './destinations.ts';
 import { reportServers } from './mcp-servers.ts';
@@ -75,8 +77,17 @@ export function openFleet(setup: Setup, redis: Redis, { isGuest = false } = {}):
         named: [...Object.keys(settings.web.headers), ...ownAddresses(settings)],
         approvalTimeoutMs: settings.approvals.timeout,
         awaitServers: setup.mcp.ready.bind(setup.mcp),
+        readPage: setup.readPage,
         whyRevoked: (tool: string, agent: string) => whyRevoked(redis, tool, agent),
       },
+      succession: new Followers({
+        redis,
+        roster,
+        queue,
+        redact,
+        log,
+        whyHeld: (agent) => whyHeld(redis, agent, clock()),
+      }),
       hasAudience: audiencesOf(settings).length > 0,
       guard: createGuard({ redis, clock, log, onClosed: () => queue.unpark() }),
       models,

@@ -23,7 +23,9 @@ export function whyOnHub(
   if (ofHub) return `${ofHub} needs what only the hub's home has`;
   if (agent.runsOn !== undefined) return agent.runsOn === 'hub' ? 'it has `runsOn: hub`' : undefined;
 
+  const { command, before, watch } = agent.job;
   const [local] = [
+    ...(command || before || watch?.run ? ['the program that its file names'] : []),
     ...builtIns.filter((name) => OF_A_MACHINE.test(name)),
     ...agent.tools.filter((name) => Object.hasOwn(settings.commands, name)),
     ...agent.servers

@@ -12,6 +12,7 @@ import { webhookErrors, webhookWarnings } from '../../src/config/webhook-problem
 import { connectorsOf } from '../../src/connectors/connectors.ts';
 import { McpServers } from '../../src/connectors/mcp/servers.ts';
 import type { WebPlace } from '../../src/connectors/web/place.ts';
+import { pageReader } from '../../src/connectors/web/watched-page.ts';
 import type { Model } from '../../src/models/model.ts';
 import { resolveProfile } from '../../src/models/profile.ts';
 import { remoteModel } from '../../src/models/remote.ts';
@@ -92,6 +93,7 @@ export async function loadSetup(
     },
     servers: Object.keys(settings.mcpServers),
     builtIns: registry.builtIns,
+    personas: home.personas,
     timezone,
     defaults,
     roles,
@@ -109,6 +111,7 @@ export async function loadSetup(
     tools: mcp.registry,
     connectors: [...connectors, mcp],
     mcp,
+    readPage: pageReader(site),
     models,
     destinations,
     roster,

@@ -1,6 +1,7 @@
 /** The owner's setup, moved to a scratch home and disarmed. */
 import type { Agent } from '../../src/config/agent.ts';
 import type { Home } from '../../src/config/home.ts';
+import { NO_JOB } from '../../src/config/job.ts';
 import { type Locate, orThrow } from '../../src/config/problems.ts';
 import { McpServers } from '../../src/connectors/mcp/servers.ts';
 import { memoryConnector } from '../../src/connectors/memory/memory.ts';
@@ -58,7 +59,8 @@ export function scratchSetup(owners: Setup, home: Home, options: ScratchOptions)
     connectors: [],
     mcp,
     models,
-    roster: owners.roster.revised(agents),
+    // A job's programs are the owner's own, and would act on the real machine.
+    roster: owners.roster.revised((agent) => ({ ...agents(agent), job: NO_JOB })),
     unset: [],
     lend,
   };

@@ -3,7 +3,9 @@ import { DEFAULT_BUDGETS, type SectionBudgets } from './budgets.ts';
 import type { Check } from './checks.ts';
 import { validate } from './fields.ts';
 import { splitFrontMatter } from './front-matter.ts';
+import { type Job, jobErrors, jobOf, jobWarnings, withoutModel } from './job.ts';
 import { serversWithin } from './mcp.ts';
+import { readPersonas } from './personas.ts';
 import { type Denial, denialsFor, type Folder } from './powers.ts';
 import { failure, type Parsed, type Problem } from './problems.ts';
 import { isMissing, referenceProblems, type Surroundings, toolsMatching, whyIdle } from './references.ts';
@@ -14,8 +16,11 @@ import { parseYaml } from './yaml.ts';
 export interface Agent {
   name: string;
   description?: string;
+  /** They begin with its `persona`, which is empty if it has none. */
   instructions: string;
-  /** The fallback chain, first choice first. */
+  persona: string;
+  job: Job;
+  /** The fallback chain, first choice first. It is empty for an agent that is only a command. */
   models: string[];
   /** Its own and its roles', sorted, with patterns expanded. */
   tools: string[];
@@ -24,7 +29,7 @@ export interface Agent {
   /** The names and patterns that it lists of those servers' tools, and that match none now. */
   missing: string[];
   denials: Denial[];
-  /** The hosts that its file, its roles and the defaults list. */
+  /** The hosts that its file, its roles and the defaults list, and the one that it watches. */
   hosts: string[];
   /** Patterns of the tools whose results' links may be followed, as a page's may. */
   followLinks: string[];
@@ -62,6 +67,7 @@ export interface Agent {
 }
 
 export const DEFAULT_TASK = 'Do your scheduled work, as your instructions describe it.';
+const COMMAND_TASK = 'Run the command.';
 export const WEBHOOK_TASK =
   'A webhook has sent the data that follows. Deal with it as your instructions describe.';
 
@@ -76,20 +82,25 @@ export function parseAgent(name: string, source: string, around: Surroundings): 
   const yaml = parseYaml(parts.frontMatter, file, parts.linesBefore);
   if (!yaml.ok) return yaml;
   const { data, locate } = yaml.value;
-  const own = validate(agentFields, data, locate);
-  if (!own.ok) return own;
+  const written = validate(agentFields, data, locate);
+  if (!written.ok) return written;
 
-  const given = { ...around.defaults, ...own.value };
+  const { command } = { ...around.defaults, ...written.value };
+  const own = command ? withoutModel(written.value) : written.value;
+  const defaults = command ? withoutModel(around.defaults) : around.defaults;
+  const given = { ...defaults, ...own };
+  const job = jobOf(name, given);
   const timezone = given.timezone ?? around.timezone;
   const schedule = given.schedule === undefined ? undefined : parseSchedule(given.schedule, timezone);
-  const models = given.model ?? around.models.slice(0, 1);
+  const models = command ? [] : (given.model ?? around.models.slice(0, 1));
   const patterns = given.tools ?? [];
-  const limits = { ...around.defaults.limits, ...own.value.limits };
+  const limits = { ...defaults.limits, ...own.limits };
+  const persona = readPersonas(given.persona ?? [], around.personas, locate);
 
-  const problems = referenceProblems(own.value, around, locate);
-  if (models.length === 0)
+  const problems = [...referenceProblems(own, around, locate), ...jobErrors(name, own, locate)];
+  if (!command && models.length === 0)
     problems.push(locate(['model'], 'there is no model; add one under `models` in arnes.yaml'));
-  if (parts.body === '' && given.task === undefined) {
+  if (!command && parts.body === '' && given.task === undefined) {
     problems.push({
       file,
       line: parts.bodyLine,
@@ -97,6 +108,7 @@ export function parseAgent(name: string, source: string, around: Surroundings): 
     });
   }
   if (typeof schedule === 'string') return failure(locate(['schedule'], schedule), ...problems);
+  if (!persona.ok) return failure(...persona.problems, ...problems);
   if (problems.length > 0) return failure(...problems);
 
   const idlePatterns = patterns.flatMap((pattern, index) => {
@@ -122,7 +134,7 @@ export function parseAgent(name: string, source: string, around: Surroundings): 
   const cutTask = /^task: +[^"'|>\s][^#\n]* #\S/m.test(parts.frontMatter)
     ? [locate(['task'], 'YAML reads from the # on as a comment; put the task in quotes to keep it')]
     : [];
-  const powers = powersOf(name, own.value, around);
+  const powers = powersOf(name, own, around);
   // Elsewhere a misspelt name is an error, which that of a server's tool cannot be.
   const misspelt = (key: string, effect: string, names: string[]): Problem[] =>
     names.flatMap((one) => {
@@ -144,15 +156,17 @@ export function parseAgent(name: string, source: string, around: Surroundings): 
   const agent: Agent = {
     name,
     description: given.description,
-    instructions: parts.body,
+    instructions: [persona.value, parts.body].filter(Boolean).join('\n\n'),
+    persona: persona.value,
+    job,
     models,
     ...powers,
     router: given.router || undefined,
     skills: given.skills ?? ['*'],
-    context: { ...DEFAULT_BUDGETS, ...around.defaults.context, ...own.value.context },
+    context: { ...DEFAULT_BUDGETS, ...defaults.context, ...own.context },
     schedule,
     timezone,
-    task: given.task ?? DEFAULT_TASK,
+    task: given.task ?? (command ? COMMAND_TASK : DEFAULT_TASK),
     lateMs: given.late,
     overlap: given.overlap ?? 'skip',
     concurrency: given.concurrency ?? 1,
@@ -165,9 +179,16 @@ export function parseAgent(name: string, source: string, around: Surroundings): 
     },
     deliver: given.deliver?.filter((name) => typeof name === 'string'),
     goAhead: given.goAhead,
-    ...checksOf(own.value, around.defaults, models),
+    ...checksOf(own, defaults, models),
     source,
-    warnings: [...idlePatterns, ...ofServers, ...forgetful, ...deadEnds, ...cutTask],
+    warnings: [
+      ...idlePatterns,
+      ...ofServers,
+      ...forgetful,
+      ...deadEnds,
+      ...cutTask,
+      ...jobWarnings(job, written.value, locate),
+    ],
   };
   return { ok: true, value: agent };
 }
@@ -206,6 +227,7 @@ function powersOf(
     role = [],
     tools: given = [],
     followLinks = [],
+    watch,
     folders = [],
     network = false,
   } = { ...defaults, ...own };
@@ -225,7 +247,10 @@ function powersOf(
       ...roles.flatMap(([one, { deny }]) => denialsFor(name, deny, `\`roles.${one}.deny\` in arnes.yaml`)),
       ...denialsFor(name, own.deny, `\`deny\` in ${agentFile(name)}`),
     ],
-    hosts: [defaults, own, ...roles.map(([, one]) => one)].flatMap(({ hosts = [] }) => hosts),
+    hosts: [
+      ...[defaults, own, ...roles.map(([, one]) => one)].flatMap(({ hosts = [] }) => hosts),
+      ...(watch?.url ? [new URL(watch.url).host] : []),
+    ],
     followLinks,
     folders,
     network,

@@ -53,7 +53,7 @@ export function loadedDigests(home: Home, settings: Settings): Digests {
   return digests;
 }
 
-export const digestOfAgent = remembered((agent: Agent): string => digest(agent.source));
+export const digestOfAgent = remembered((agent: Agent): string => digest(agent.source + agent.persona));
 
 /** Gives a function for the agents and skills as they stand. An agent with a bad edit counts as the version that runs. */
 export function liveDigests({

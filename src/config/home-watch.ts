@@ -7,7 +7,7 @@ import { SECOND } from './duration.ts';
 import type { Home } from './home.ts';
 
 /**
- * Rings when something changes in the home's top folder, `agents/`, `tools/` or a skill's folder. It is only a hint: it
+ * Rings when something changes in the home's top folder, `agents/`, `personas/`, `tools/` or a skill's folder. It is only a hint: it
  * misses the target of a link, and another machine's write to a shared folder. Where the system will not watch, it
  * rings each second.
  */
@@ -33,7 +33,7 @@ export const homeBell = remembered((home: Home) =>
       const before = watchers;
       const skills = orNone(() => readdirSync(home.skills)).map((name) => join(home.skills, name));
       watchers = [
-        ...watching([home.agents, home.tools, ...skills], ring),
+        ...watching([home.agents, home.personas, home.tools, ...skills], ring),
         ...watching([home.root, home.skills], (kind) => {
           // One of the others may have just been made, or replaced.
           if (kind === 'rename') watchAnew();

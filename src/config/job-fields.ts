@@ -3,7 +3,6 @@ import { z } from 'zod';
 import { isRecord } from '../system/text.ts';
 import { pattern } from './checks.ts';
 import { fields, httpUrl, numeric, oneOrMany, text, timeout } from './fields.ts';
-import { OUTCOMES } from './words.ts';
 
 const MOST_ARGUMENTS = 1000;
 const MOST_NAMES = 50;
@@ -58,13 +57,15 @@ const watch = fields({
 
 export type Watch = z.output<typeof watch>;
 
+const name = text.transform((given) => given.normalize());
+
 const names = z.preprocess(
   (value) => (value === false ? [] : value),
-  oneOrMany(text.transform((name) => name.normalize())).refine(
-    (all) => all.length <= MOST_NAMES,
-    `has over ${MOST_NAMES} names`,
-  ),
+  oneOrMany(name).refine((all) => all.length <= MOST_NAMES, `has over ${MOST_NAMES} names`),
 );
+
+/** The outcomes of a run that has begun. */
+const FOLLOWED = ['done', 'partial', 'failed', 'cancelled'] as const;
 
 const asProgram = (value: unknown): unknown => (isRecord(value) ? value : { run: value });
 
@@ -73,7 +74,7 @@ export const jobFields = {
   before: orNone(program, asProgram),
   watch: orNone(watch, (value) => (typeof value === 'string' ? { url: value } : asProgram(value))),
   outputs: names.optional(),
-  after: orNone(fields({ agent: text, on: oneOrMany(z.enum(OUTCOMES)).optional() }), (value) =>
+  after: orNone(fields({ agent: name, on: oneOrMany(z.enum(FOLLOWED)).optional() }), (value) =>
     typeof value === 'string' ? { agent: value } : value,
   ),
   persona: names.optional(),

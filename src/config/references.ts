@@ -20,6 +20,8 @@ export interface Surroundings {
   roles: Readonly<Record<string, Role>>;
   deny: readonly DenyRule[];
   destinations: readonly string[];
+  /** The folder of the personas. */
+  personas?: string;
   timezone: string;
   defaults: AgentFields;
 }

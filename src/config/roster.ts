@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifExists } from '../system/errors.ts';
 import { type Agent, agentFile, parseAgent } from './agent.ts';
+import { stampOfPersonas } from './personas.ts';
 import { describeProblem, failure, type Parsed, type Problem } from './problems.ts';
 import type { Surroundings } from './references.ts';
 import { unknown } from './suggest.ts';
@@ -22,12 +23,14 @@ interface Loaded {
   stamp: string;
   /** The tools that its patterns were matched against. */
   tools: Surroundings['tools'];
+  /** The personas' stamp, if it may have one. */
+  personas?: string;
   entry: RosterEntry;
 }
 
 /**
  * The agents of a home. Each look checks the file's stamp, so an edit holds from the next use with no watcher to
- * miss it. An entry stays the same object until its file, or the home's set of tools, changes.
+ * miss it. An entry stays the same object until its file, a persona or the home's set of tools changes.
  */
 export class Roster {
   readonly #folder: string;
@@ -93,14 +96,18 @@ export class Roster {
     const stamp = stampOf(path);
     if (stamp === undefined) return undefined;
     const before = this.#loaded.get(name);
-    const { tools } = this.#around;
-    if (before?.stamp === stamp && before.tools === tools) return before.entry;
+    const { tools, defaults, personas: folder } = this.#around;
+    const isSame = before?.stamp === stamp && before.tools === tools;
+    if (isSame && (before.personas === undefined || before.personas === stampOfPersonas(folder)))
+      return before.entry;
     const source = readTextFile(path, agentFile(name));
+    const mayHavePersona = defaults.persona || (source.ok && source.value.includes('persona'));
+    const personas = mayHavePersona ? stampOfPersonas(folder) : undefined;
     const parsed = source.ok ? this.parse(name, source.value) : source;
     const entry = parsed.ok
       ? { name, agent: this.#revise(parsed.value), problems: [] }
       : { name, agent: before?.entry.agent, problems: parsed.problems };
-    this.#loaded.set(name, { path, stamp, tools, entry });
+    this.#loaded.set(name, { path, stamp, tools, personas, entry });
     return entry;
   }
 }

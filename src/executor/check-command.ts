@@ -1,14 +1,13 @@
 /** The command of a `verify`. It is the owner's own act, with a fixed argument list; the answer is only its input. */
-import { join, resolve } from 'node:path';
 import { formatDuration, MINUTE } from '../config/duration.ts';
-import { expandTilde } from '../config/home.ts';
 import { LABELS } from '../config/words.ts';
 import type { Draft } from '../journal/events.ts';
 import { messageOf } from '../system/errors.ts';
 import { shorten } from '../system/text.ts';
-import { ExitedBadly, inheritedFrom, runProgram } from '../tools/program.ts';
+import { ExitedBadly, runProgram } from '../tools/program.ts';
 import type { Execution } from './execution.ts';
 import { invoke } from './invoke.ts';
+import { placed } from './own-program.ts';
 
 const MOST_SAID_CHARS = 4000;
 
@@ -20,19 +19,11 @@ export interface Finding extends Pick<Draft<'verified'>, 'said' | 'labels'> {
 
 export async function checkByCommand(
   answer: string,
-  { command: [program = '', ...args], timeout = MINUTE }: { command: string[]; timeout?: number },
+  { command, timeout = MINUTE }: { command: string[]; timeout?: number },
   { toolbox: { home, redact }, lease: { run }, signal }: Execution,
 ): Promise<Finding | undefined> {
-  const { agent } = run.admitted;
-  const argv = [program.includes('/') ? resolve(home.root, expandTilde(program)) : program, ...args];
-  const env = {
-    ...inheritedFrom(process.env),
-    ARNES_AGENT: agent,
-    ARNES_RUN_ID: run.runId,
-    ARNES_WORKSPACE: join(home.workspace, agent),
-  };
-  // Not in the workspace, where a relative path would name a script that the agent can rewrite.
-  const place = { cwd: home.root, env, input: `${answer}\n` };
+  const [program = ''] = command;
+  const { argv, ...place } = { ...placed({ run: command }, home, run), input: `${answer}\n` };
   const ran = await invoke(
     (own) => runProgram(argv, place, { okExit: [0], redact }, own.signal),
     timeout,

@@ -1,6 +1,5 @@
 /** Whether a call may be made: its tool exists and is the agent's, its arguments fit, and the policy and the run allow it. */
 import { unknown } from '../config/suggest.ts';
-import type { Risk } from '../config/words.ts';
 import { type Findings, grade, whyLacking } from '../governance/policy.ts';
 import type { Draft } from '../journal/events.ts';
 import type { CallState, RunState } from '../journal/run-state.ts';
@@ -16,22 +15,19 @@ import { appraised } from './appraise.ts';
 import { readArguments } from './arguments.ts';
 import { findingsOf } from './assess.ts';
 import { consentTo, refusalByOwner } from './consent.ts';
+import { clearErrand, errandOf } from './errands.ts';
 import type { Execution } from './execution.ts';
 import { invoke } from './invoke.ts';
-import type { Proposed } from './proposed.ts';
+import type { Cleared, Proposed } from './proposed.ts';
 import { denial, labelsOfTool, type Result } from './results.ts';
-
-export interface Cleared extends Proposed {
-  risk: Risk;
-  retryable: boolean;
-  approvalId?: string;
-}
 
 /** A result refuses the call. Undefined means that the run was aborted meanwhile. */
 export async function clear(
   call: CallState,
   execution: Execution,
 ): Promise<Cleared | Result | { ask: Draft<'asked'> } | undefined> {
+  const errand = errandOf(call);
+  if (errand) return clearErrand(call, errand, execution);
   const checked = refusalByOwner(call) ?? (await propose(call, execution));
   const proposed = 'text' in checked ? checked : await appraised(checked, execution);
   if (!proposed || execution.signal.aborted) return undefined;

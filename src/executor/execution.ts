@@ -13,7 +13,7 @@ import type { Clock } from '../system/clock.ts';
 import { oneLine, rewriteTexts } from '../system/text.ts';
 import type { Logger } from '../telemetry/log.ts';
 import type { Span } from '../telemetry/spans.ts';
-import type { Reading } from '../tools/caller.ts';
+import type { Caller, Reading } from '../tools/caller.ts';
 import type { ToolContext } from '../tools/declaration.ts';
 import type { Registry, Tool } from '../tools/tool.ts';
 import type { Guard } from './guard.ts';
@@ -31,6 +31,8 @@ export interface Toolbox {
   approvalTimeoutMs?: number;
   /** Resolves once the tools of these MCP servers are in `tools`, or cannot be had now. Gives the latter. */
   awaitServers?(names: readonly string[], signal: AbortSignal): Promise<string[]>;
+  /** Reads a URL for a watch, by the rules of `web_fetch`. */
+  readPage(this: void, url: string, context: ToolContext, caller: Caller): Promise<Reading>;
   whyRevoked(tool: string, agent: string): Promise<string | undefined>;
   /** The agent as its file stands now, or why it cannot run. */
   findAgent(name: string): Agent | string;

@@ -2,11 +2,12 @@
 import type { Draft } from '../journal/events.ts';
 import type { Lease } from '../journal/lease.ts';
 import { LeaseLost } from '../journal/lease-errors.ts';
-import { type CallState, openCalls, type RunState } from '../journal/run-state.ts';
+import { type CallState, latestCalls, openCalls, type RunState } from '../journal/run-state.ts';
 import { stopwatch } from '../system/clock.ts';
 import { logFailure } from '../telemetry/log.ts';
 import { callSpan } from './call-span.ts';
 import { clear } from './clearance.ts';
+import { errandOf } from './errands.ts';
 import type { Execution, Toolbox } from './execution.ts';
 import type { Invoked } from './invoke.ts';
 import { kept } from './keep.ts';
@@ -20,7 +21,7 @@ import { interruptedResult, isInDoubt, lateResultOf, type Result, refusalOf } fr
 export async function executeNext(execution: Execution): Promise<Draft<'asked'> | undefined> {
   const { lease, toolbox } = execution;
   // The calls after a write may depend on it. When its outcome is unknown, the model decides about them afresh.
-  if (lease.run.steps.at(-1)?.calls.some(isInDoubt)) {
+  if (latestCalls(lease.run).some(isInDoubt)) {
     await closeOpenCalls(lease);
     return undefined;
   }
@@ -50,7 +51,9 @@ export async function closeOpenCalls(lease: Lease): Promise<void> {
 async function execute(call: CallState, execution: Execution): Promise<Draft<'asked'> | undefined> {
   const { lease, toolbox, log } = execution;
   const isKnown =
-    toolbox.tools.has(call.tool) || lease.run.prepared?.aids?.some(({ name }) => name === call.tool);
+    errandOf(call) ||
+    toolbox.tools.has(call.tool) ||
+    lease.run.prepared?.aids?.some(({ name }) => name === call.tool);
   // A name that the model made up is content.
   const span = callSpan(execution.span, { id: call.id, tool: isKnown ? call.tool : 'unknown' });
   const elapsed = stopwatch();

@@ -3,11 +3,11 @@ import { matcherOfAny } from '../config/patterns.ts';
 import { Barred } from '../journal/lease-errors.ts';
 import { pause } from '../system/timing.ts';
 import { callerOf } from './caller.ts';
-import type { Cleared } from './clearance.ts';
 import { contextOf, type Execution } from './execution.ts';
 import type { Health } from './guard.ts';
 import { type Invoked, invoke, RETRY_WAITS_MS } from './invoke.ts';
 import { enter, healthOf } from './passage.ts';
+import type { Cleared } from './proposed.ts';
 import { denial, labelsOfTool, type Result, resultOf } from './results.ts';
 
 /** With no result the call stays open, to be made when the run resumes. */

@@ -1,6 +1,7 @@
 /** A call's way through its tool's breaker. */
 import { formatDuration } from '../config/duration.ts';
 import type { Risk } from '../config/words.ts';
+import { errandOf } from './errands.ts';
 import type { Execution } from './execution.ts';
 import { breakerOf, type Health, type Pass } from './guard.ts';
 import type { Proposed } from './proposed.ts';
@@ -12,6 +13,8 @@ export async function enter(
   { call, agent, tool, risk }: Proposed & { risk: Risk },
   { guard, lease }: Execution,
 ): Promise<Pass | Result> {
+  // An errand that fails is a run that fails, which the agent's own breaker counts.
+  if (errandOf(call)) return { leave: async () => {} };
   const pass = await guard({
     name: breakerOf(tool, call.args, agent.name),
     run: lease.run,

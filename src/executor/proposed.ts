@@ -1,4 +1,5 @@
 import type { Agent } from '../config/agent.ts';
+import type { Risk } from '../config/words.ts';
 import type { CallState } from '../journal/run-state.ts';
 import type { Appraisal } from '../tools/caller.ts';
 import type { Tool } from '../tools/tool.ts';
@@ -11,4 +12,11 @@ export interface Proposed {
   args: unknown;
   /** Once a built-in tool has made one. */
   appraisal?: Appraisal;
+}
+
+/** A call that may be made. */
+export interface Cleared extends Proposed {
+  risk: Risk;
+  retryable: boolean;
+  approvalId?: string;
 }

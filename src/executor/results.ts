@@ -8,6 +8,7 @@ import { messageOf, propertyOf } from '../system/errors.ts';
 import { Attachment, Forbidden, Reading, Replayed, Unfinished } from '../tools/caller.ts';
 import { CutOff, type Tool } from '../tools/tool.ts';
 import { faultOf, type Invoked, isOwnAccount, lostItsConnection } from './invoke.ts';
+import { Change } from './watch.ts';
 
 export type Result = Omit<Draft<'result'>, 'type' | 'callId' | 'latencyMs'>;
 
@@ -89,6 +90,7 @@ const returned = (value: unknown): Result =>
         labels: value.labels,
         heritage: value.heritage,
         file: value instanceof Attachment ? value.file : undefined,
+        seen: value instanceof Change ? value.seen : undefined,
       }
     : { text: asText(value) };
 

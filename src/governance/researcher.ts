@@ -1,5 +1,6 @@
 /** What a researcher is: its parent's agent, with no words of the owner's and no tool that can write. */
 import type { Agent } from '../config/agent.ts';
+import { NO_JOB } from '../config/job.ts';
 import { MEMORY_TOOLS } from '../config/words.ts';
 import type { Registry } from '../tools/tool.ts';
 
@@ -22,6 +23,7 @@ export function researcherOf(agent: Agent, registry: Registry): Agent {
   return {
     ...agent,
     instructions: INSTRUCTIONS,
+    job: NO_JOB,
     tools,
     servers: [],
     missing: [],

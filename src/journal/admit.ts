@@ -46,24 +46,13 @@ export type Admitted =
 
 export const newRunId = (): string => randomBytes(8).toString('hex');
 
-const admitScript = script(
-  [
-    'journal',
-    'live',
-    'held',
-    'ended',
-    'news',
-    'line',
-    'ownLine',
-    'lines',
-    'scheduled',
-    'ids',
-    'idAges',
-    'cursors',
-    'inbox',
-    'asking',
-  ],
-  [
+const ADMIT_KEYS = [
+  ...(['journal', 'live', 'held', 'ended', 'news', 'line', 'ownLine', 'lines', 'scheduled'] as const),
+  ...(['ids', 'idAges', 'cursors', 'inbox', 'asking'] as const),
+];
+
+const ADMIT_ARGS = [
+  ...([
     'runId',
     'at',
     'agent',
@@ -73,15 +62,12 @@ const admitScript = script(
     'own',
     'waitMs',
     'lateAt',
-    'id',
-    'jobId',
-    'jobKey',
-    'replyTo',
-    'entry',
-    'cursorFrom',
-    'cursorTo',
-  ],
-  `
+    'mayBeRefused',
+  ] as const),
+  ...(['id', 'jobId', 'jobKey', 'replyTo', 'entry', 'cursorFrom', 'cursorTo'] as const),
+];
+
+const ADMIT = `
   local function accept(runId)
     if arg.replyTo ~= '' then redis.call('SADD', '${keys.replyTo('')}' .. runId, arg.replyTo) end
     if arg.entry ~= '' then redis.call('XDEL', key.inbox, arg.entry) end
@@ -105,7 +91,7 @@ const admitScript = script(
     return {'repeated', first, live}
   end
   local waiting = redis.call('ZCARD', key.line) + redis.call('SCARD', key.asking)
-  if arg.ending == '' and waiting >= ${MAX_LINE} then return {'line_full'} end
+  if arg.mayBeRefused == '1' and waiting >= ${MAX_LINE} then return {'line_full'} end
 
   redis.call('XADD', key.journal, '1-0', 'e', arg.admitted)
   redis.call('ZADD', key.held, arg.at, arg.runId)
@@ -131,8 +117,9 @@ const admitScript = script(
     for _ = 1, surplus do redis.call('HDEL', key.ids, redis.call('ZPOPMIN', key.idAges)[1]) end
   end
   accept(arg.runId)
-  return {'admitted', arg.runId}`,
-);
+  return {'admitted', arg.runId}`;
+
+const admitScript = script(ADMIT_KEYS, ADMIT_ARGS, ADMIT);
 
 const answer = z.tuple([
   z.enum(['admitted', 'repeated', 'line_full', 'cursor_moved']),
@@ -140,12 +127,12 @@ const answer = z.tuple([
   z.number().default(0),
 ]);
 
-export async function admit(redis: Redis, admission: Admission): Promise<Admitted> {
+function argsOf(admission: Admission): Record<(typeof ADMIT_ARGS)[number], string | number> {
   const { runId, at, admitted, ending, cursor } = admission;
   const { agent } = admitted;
   const first = stamp(admitted, at);
   const last = ending && stamp({ type: 'ended', ...ending }, at);
-  const reply = await admitScript(redis, keysOf(agent, runId), {
+  return {
     runId,
     at,
     agent,
@@ -165,7 +152,30 @@ export async function admit(redis: Redis, admission: Admission): Promise<Admitte
     entry: admission.inboxEntry ?? '',
     cursorFrom: cursor?.from ?? '',
     cursorTo: cursor?.to ?? '',
-  });
+    mayBeRefused: Number(!ending && !admitted.after),
+  };
+}
+
+/** For a script that admits runs in the same step as its own change. `arg.followers` is what `followerArgs` gives. */
+export const ADMIT_FOLLOWERS = `
+  local function admit(key, arg) ${ADMIT} end
+  for _, follower in ipairs(cjson.decode(arg.followers)) do admit(follower.key, follower.arg) end`;
+
+export const followerArgs = (followers: readonly Admission[]): string =>
+  JSON.stringify(
+    followers.map((follower) => {
+      const all = keysOf(follower.admitted.agent, follower.runId);
+      return { key: Object.fromEntries(ADMIT_KEYS.map((name) => [name, all[name]])), arg: argsOf(follower) };
+    }),
+    (_name, value: unknown) => (typeof value === 'number' ? String(value) : value),
+  );
+
+export async function admit(redis: Redis, admission: Admission): Promise<Admitted> {
+  const reply = await admitScript(
+    redis,
+    keysOf(admission.admitted.agent, admission.runId),
+    argsOf(admission),
+  );
   const [status, admittedId, live] = answer.parse(reply);
   if (status === 'admitted') return { status, runId: admittedId };
   return status === 'repeated' ? { status, runId: admittedId, live: live === 1 } : { status };

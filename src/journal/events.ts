@@ -9,6 +9,9 @@ import { attachedSchema, chatSchema } from './message.ts';
 /** Why a run ended as it did. docs/runs.md explains each. */
 export const REASONS = [
   'answered',
+  'ran',
+  'unchanged',
+  'not_woken',
   'tool_failed',
   'denied',
   'approval_expired',
@@ -143,6 +146,12 @@ export const VERSION_PARTS = ['instructions', 'models', 'tools', 'skills', 'sett
 /** The parts of a request, in their order. */
 const SECTIONS = ['instructions', 'skills', 'tools', 'memory', 'thread', 'task', 'digest', 'steps'] as const;
 
+/** The calls that an agent's own file asks for, in the order in which they are made. */
+export const ERRANDS = ['watch', 'before', 'command'] as const;
+
+/** What a watch has seen. `source` is a digest of where it looked. */
+export const sighting = z.object({ source: z.string(), text: z.string() });
+
 const modelCall = { model: z.string(), usage, costUsd: z.number(), latencyMs: z.number() };
 
 const verdict = {
@@ -184,8 +193,14 @@ const journalEvent = z.discriminatedUnion('type', [
     dataHeritage: heritage.optional(),
     /** Of a researcher: the run that it works for, and the hosts and addresses that the owner named to that run. */
     parent: z.object({ runId: z.string(), named: z.array(z.string()) }).optional(),
+    /** Of a run that another's end began: that run, and the agents that have led to it, the latest last. */
+    after: z.object({ runId: z.string(), agents: z.array(z.string()) }).optional(),
   }),
   event('claimed', { worker: z.string() }),
+  /** A call that the harness is about to make before any step. Its id is its kind. */
+  event('errand', { kind: z.enum(ERRANDS), args: object }),
+  /** What the errands and other agents' outputs add to the task's data. `from` names each part. */
+  event('gathered', { from: z.array(z.string()), data: z.string(), heritage }),
   /** All that the run takes from its agent, frozen, so that an edit cannot change a request that was already made. */
   event('prepared', {
     system: z.string(),
@@ -313,6 +328,8 @@ const journalEvent = z.discriminatedUnion('type', [
     file: attachedSchema.optional(),
     /** The links in its text may be followed. */
     givesLinks: z.boolean().optional(),
+    /** Of a watch whose source has changed. The text is then the difference. */
+    seen: sighting.optional(),
     heritage: heritage.optional(),
   }),
   /** How a call ended after it had been given up as unknown. These come last, and change nothing in the run. */
@@ -369,6 +386,8 @@ export type ToolSpec = z.infer<typeof toolSpec>;
 export type EarlierTurn = z.infer<typeof earlierTurn>;
 export type Thread = z.infer<typeof thread>;
 export type Recalled = z.infer<typeof recalled>;
+export type Errand = (typeof ERRANDS)[number];
+export type Sighting = z.infer<typeof sighting>;
 export type Aid = (typeof AIDS)[number];
 export type Sections = Partial<Record<(typeof SECTIONS)[number], number>>;
 export type Call = z.infer<typeof call>;

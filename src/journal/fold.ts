@@ -1,11 +1,14 @@
 /** A run's state is a pure fold over its journal. Resuming, tracing and building a request all start here. */
 import type { EventOf, JournalEvent } from './events.ts';
-import type { CallState, RunState } from './run-state.ts';
+import { joined } from './heritage.ts';
+import { type CallState, latestCalls, type RunState } from './run-state.ts';
 
 /** Every field is here, so that all states have one shape, which V8 copies fast. */
 const BLANK = {
   runId: '',
   admitted: undefined,
+  errands: [],
+  gathered: undefined,
   prepared: undefined,
   routed: undefined,
   ended: undefined,
@@ -62,6 +65,10 @@ function changeBy(event: JournalEvent, run: RunState): Change {
         heldBy: event.worker,
         fruitlessResumes: run.fruitlessResumes + (run.heldBy === undefined ? 0 : 1),
       };
+    case 'errand':
+      return { errands: [...run.errands, { id: event.kind, tool: event.kind, args: event.args }] };
+    case 'gathered':
+      return { gathered: event, admitted: withGathered(run.admitted, event) };
     case 'prepared':
       return { prepared: event };
     case 'routed':
@@ -154,6 +161,15 @@ function changeBy(event: JournalEvent, run: RunState): Change {
   }
 }
 
+const withGathered = (
+  admitted: EventOf<'admitted'>,
+  { data, heritage }: EventOf<'gathered'>,
+): EventOf<'admitted'> => ({
+  ...admitted,
+  data: admitted.data ? `${admitted.data}\n\n${data}` : data,
+  dataHeritage: joined([...(admitted.dataHeritage ? [admitted.dataHeritage] : []), heritage]),
+});
+
 /** A wait can be cut short, but no clock can make it longer than it was set. */
 const timeParkedForModel = ({ waiting, parked }: RunState, now: number): number =>
   waiting && parked?.forModel ? Math.min(parked.waitMs, Math.abs(now - parked.at)) : 0;
@@ -178,10 +194,10 @@ function compacted(run: RunState, { type, step }: EventOf<'compacted' | 'correct
   };
 }
 
-/** Calls belong to the last step: the next reply is not asked for until each of them has its result. */
+/** Only the latest calls can change: the next reply is not asked for until each of them has its result. */
 function withCall(run: RunState, callId: string, change: Partial<CallState>): Change {
   const step = run.steps.at(-1);
-  if (!step) throw new Error(`run ${run.runId} has no call ${callId}`);
-  const calls = step.calls.map((call) => (call.id === callId ? { ...call, ...change } : call));
-  return { steps: run.steps.with(-1, { ...step, calls }) };
+  if (!step && run.errands.length === 0) throw new Error(`run ${run.runId} has no call ${callId}`);
+  const calls = latestCalls(run).map((call) => (call.id === callId ? { ...call, ...change } : call));
+  return step ? { steps: run.steps.with(-1, { ...step, calls }) } : { errands: calls };
 }

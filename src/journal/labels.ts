@@ -2,7 +2,7 @@
 import { LABELS, type Label } from '../config/words.ts';
 import { shorten } from '../system/text.ts';
 import { distinctSources, type Heritage, type Sources } from './heritage.ts';
-import { allCalls, type CallState, type RunState } from './run-state.ts';
+import { allCalls, type CallState, errandsAndCalls, type RunState } from './run-state.ts';
 
 export const labelsOf = (result: { labels?: Label[] } | undefined): readonly Label[] =>
   result ? (result.labels ?? LABELS) : [];
@@ -15,6 +15,8 @@ export function sourceOf({ tool, args }: Pick<CallState, 'tool' | 'args'>): stri
 /** What the command of a `verify` prints may be anything that it has read. */
 export const VERIFIER = 'the command of `verify`';
 
+export const GIVEN_DATA = "the task's data";
+
 /** What other runs have handed to this one. */
 export const inheritedBy = (run: RunState): Heritage[] =>
   [
@@ -25,13 +27,14 @@ export const inheritedBy = (run: RunState): Heritage[] =>
   ].filter((one) => one !== undefined);
 
 export function sourcesOf(run: RunState): Sources {
-  const [calls, inherited] = [allCalls(run), inheritedBy(run)];
+  const [calls, inherited] = [errandsAndCalls(run), inheritedBy(run)];
   const behind = (label: Label): string[] => [
     ...inherited.flatMap((one) => one[label]),
     ...calls.filter(({ result }) => labelsOf(result).includes(label)).map(sourceOf),
     ...run.verifications.filter(({ labels }) => labels?.includes(label)).map(() => VERIFIER),
   ];
-  const given = run.admitted.data ? ["the task's data"] : [];
+  // What is gathered has labels of its own, and names the data that was there before it.
+  const given = run.admitted.data && !run.gathered ? [GIVEN_DATA] : [];
   const described = (run.prepared?.foreignTools ?? []).map((tool) => `the description of ${tool}`);
   return {
     untrusted: distinctSources([...given, ...described, ...behind('untrusted')]),

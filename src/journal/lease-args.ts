@@ -1,11 +1,13 @@
 /** What the lease's scripts are told beside the event itself. */
 import { FORMAT } from '../store/format.ts';
+import { type Admission, followerArgs } from './admit.ts';
 import { approvalOf } from './approval.ts';
 import type { Draft, EventOf } from './events.ts';
 import { apply } from './fold.ts';
 import { newsOfEnd, storedNews } from './news.ts';
+import { type Output, sightingOf, stored } from './outputs.ts';
 import { MODE_AFTER, toRun } from './run.ts';
-import { allCalls, isOwn, openCalls, type RunState } from './run-state.ts';
+import { errandsAndCalls, isOwn, openCalls, type RunState } from './run-state.ts';
 import type { LastRun } from './standing.ts';
 import { type ThreadEntry, threadArgs } from './threads.ts';
 
@@ -24,8 +26,16 @@ export function askArgs(run: RunState, asked: EventOf<'asked'>) {
   return { approvalId, callId, timeoutMs, now, tool: approval.tool, own: Number(isOwn(run.admitted)), news };
 }
 
+/** What a run leaves to others. It is committed together with its end. */
+export interface Bequest {
+  /** Its turn of its thread. */
+  entry?: ThreadEntry;
+  output?: Output;
+  followers?: Admission[];
+}
+
 /** For a run with its end in it. */
-export function endArgs(run: RunState, entry: ThreadEntry | undefined) {
+export function endArgs(run: RunState, { entry, output, followers = [] }: Bequest) {
   const news = newsOfEnd(run);
   const { at = 0 } = run.ended ?? {};
   const mode = MODE_AFTER[news.outcome];
@@ -35,8 +45,11 @@ export function endArgs(run: RunState, entry: ThreadEntry | undefined) {
     run: JSON.stringify(toRun(run)),
     lastRun: lastRun ? JSON.stringify(lastRun) : '',
     news: storedNews(news),
-    lingersFrom: allCalls(run).some(({ result }) => result?.fault === 'unknown') ? at : '',
+    lingersFrom: errandsAndCalls(run).some(({ result }) => result?.fault === 'unknown') ? at : '',
     judged: Number(Boolean(run.prepared?.judged && mode) && run.steps.length > 0),
     researchers: [...run.researchers.keys()].join(' '),
+    output: stored(output),
+    seen: stored(sightingOf(run)),
+    followers: followerArgs(followers),
   };
 }

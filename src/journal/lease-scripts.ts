@@ -1,5 +1,6 @@
 /** The scripts that change a run after its admission. Each is one atomic step, and safe to receive twice. */
 import { script } from '../store/connection.ts';
+import { ADMIT_FOLLOWERS } from './admit.ts';
 import { APPROVAL_KEYS, ASK, ASK_ARGS, SETTLE_APPROVAL } from './approval-scripts.ts';
 import { audited } from './audit-entry.ts';
 import { RESERVE, RESERVE_ARGS, SETTLE, SPENDING_KEYS } from './spending.ts';
@@ -144,8 +145,22 @@ export const endScript = script(
     'news',
     'threads',
     'judging',
+    'outputs',
+    'watched',
   ],
-  [...FENCE_ARGS, ...THREAD_ARGS, 'run', 'lastRun', 'news', 'lingersFrom', 'researchers', 'judged'],
+  [
+    ...FENCE_ARGS,
+    ...THREAD_ARGS,
+    'run',
+    'lastRun',
+    'news',
+    'lingersFrom',
+    'researchers',
+    'judged',
+    'output',
+    'seen',
+    'followers',
+  ],
   `${SETTLE} ${SETTLE_APPROVAL} ${FENCE} ${APPEND}
   settle()
   settleApproval('cancelled')
@@ -161,7 +176,10 @@ export const endScript = script(
   if arg.lastRun ~= '' then redis.call('HSET', key.lastRuns, arg.agent, arg.lastRun) end
   redis.call('XADD', key.news, '*', 'e', arg.news)
   if arg.judged == '1' and redis.call('RPUSH', key.judging, arg.runId) > ${MOST_UNJUDGED} then redis.call('LPOP', key.judging) end
+  if arg.output ~= '' then redis.call('HSET', key.outputs, arg.agent, arg.output) end
+  if arg.seen ~= '' then redis.call('HSET', key.watched, arg.agent, arg.seen) end
   ${ADD_TO_THREAD}
+  ${ADMIT_FOLLOWERS}
   -- A producer may have put something that is not a list under that name, and the run must end all the same.
   for _, list in ipairs(redis.call('SMEMBERS', key.replyTo)) do redis.pcall('RPUSH', list, arg.run) end
   redis.call('DEL', key.live, key.replyTo)

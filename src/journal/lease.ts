@@ -9,7 +9,7 @@ import { messageOf } from '../system/errors.ts';
 import { auditOf } from './audit-entry.ts';
 import { type Draft, type Ending, type JournalEvent, stamp } from './events.ts';
 import { apply, fold } from './fold.ts';
-import { askArgs, endArgs, intentArgs } from './lease-args.ts';
+import { askArgs, type Bequest, endArgs, intentArgs } from './lease-args.ts';
 import { Barred, type Brake, Braked, LeaseLost } from './lease-errors.ts';
 import * as scripts from './lease-scripts.ts';
 import { newsOfLateResult, storedNews } from './news.ts';
@@ -17,7 +17,6 @@ import { keysOf } from './run-keys.ts';
 import type { RunState } from './run-state.ts';
 import { type Budgets, reserveArgs, type Shortage } from './spending.ts';
 import { readJournal, storedEvent } from './stream.ts';
-import type { ThreadEntry } from './threads.ts';
 import type { Line, Onlooker } from './turns.ts';
 
 export interface Claimer extends Onlooker {
@@ -149,13 +148,13 @@ export class Lease {
     );
   }
 
-  /** Commits the outcome with the news of it and its thread's turn, frees the run's place in its line, and answers its `replyTo` lists. */
-  async end(ending: Ending, entry?: ThreadEntry): Promise<void> {
+  /** Commits the outcome with the news of it and its bequest, frees the run's place in its line, and answers its `replyTo` lists. */
+  async end(ending: Ending, bequest: Bequest = {}): Promise<void> {
     const { redis } = this.#claimer;
     await this.#commit({ type: 'ended', ...ending }, (fence, event) =>
       this.#run.admitted.parent
         ? scripts.endResearcherScript(redis, this.#keys, fence)
-        : scripts.endScript(redis, this.#keys, { ...fence, ...endArgs(apply(this.#run, event), entry) }),
+        : scripts.endScript(redis, this.#keys, { ...fence, ...endArgs(apply(this.#run, event), bequest) }),
     );
   }
 

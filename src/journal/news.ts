@@ -12,7 +12,15 @@ import { oneLine } from '../system/text.ts';
 import { approvalSchema } from './approval.ts';
 import { type Draft, REASONS } from './events.ts';
 import { attachedSchema, chatSchema } from './message.ts';
-import { allCalls, isSilent, isUnverified, isWriteMade, type RunState } from './run-state.ts';
+import {
+  allCalls,
+  errandsAndCalls,
+  gotSomewhere,
+  isSilent,
+  isUnverified,
+  isWriteMade,
+  type RunState,
+} from './run-state.ts';
 
 const item = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
@@ -89,7 +97,7 @@ export async function sendNews(redis: Redis, news: News): Promise<void> {
 }
 
 export function newsOfEnd(run: RunState): NewsOf<'ended'> {
-  const { runId, admitted, ended, steps, costUsd } = run;
+  const { runId, admitted, ended, costUsd } = run;
   if (!ended) throw new Error(`run ${runId} has not ended`);
   const { agent, route, chat } = admitted;
   const { outcome, reason, detail, cause, output, publishable } = ended;
@@ -105,7 +113,7 @@ export function newsOfEnd(run: RunState): NewsOf<'ended'> {
     detail,
     cause,
     chat,
-    output: chat || (route === 'scheduled' && steps.length > 0) ? output : undefined,
+    output: chat || (route === 'scheduled' && gotSomewhere(run)) ? output : undefined,
     files: files.length > 0 ? files : undefined,
     wantedRed: calls.some(({ result }) => result?.fault === 'denied' && result.risk === 'red') || undefined,
     publishable,
@@ -113,7 +121,9 @@ export function newsOfEnd(run: RunState): NewsOf<'ended'> {
     silent: isSilent(run) && !isUnverified(run),
     costUsd,
     writes: calls.filter(isWriteMade).map(({ tool }) => tool),
-    unknown: calls.filter(({ result }) => result?.fault === 'unknown').map(({ tool }) => tool),
+    unknown: errandsAndCalls(run)
+      .filter(({ result }) => result?.fault === 'unknown')
+      .map(({ tool }) => tool),
   };
 }
 

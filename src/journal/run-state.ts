@@ -1,5 +1,5 @@
 /** What is known of a run, and the questions that are asked of it. `fold.ts` makes it from the journal. */
-import type { Call, EventOf, ToolSpec } from './events.ts';
+import type { Call, Errand, EventOf, ToolSpec } from './events.ts';
 
 export interface CallState extends Call {
   asked?: EventOf<'asked'>;
@@ -26,7 +26,11 @@ export interface Compaction {
 
 export interface RunState {
   runId: string;
+  /** Its data includes what was gathered. */
   admitted: EventOf<'admitted'>;
+  /** The calls that its agent's file asks for. They come before the steps, and are no part of any. */
+  errands: CallState[];
+  gathered?: EventOf<'gathered'>;
   prepared?: EventOf<'prepared'>;
   routed?: EventOf<'routed'>;
   /** What `find_tools` has added, latest first. */
@@ -73,20 +77,29 @@ export interface RunState {
   costUsd: number;
 }
 
+export const latestCalls = (run: RunState): CallState[] => run.steps.at(-1)?.calls ?? run.errands;
+
 /** The calls that have no result yet, in the model's order. */
-export const openCalls = (run: RunState): CallState[] =>
-  run.steps.at(-1)?.calls.filter(({ result }) => !result) ?? [];
+export const openCalls = (run: RunState): CallState[] => latestCalls(run).filter(({ result }) => !result);
 
 /** The call that waits for the owner's decision. */
 export const awaitedCall = (run: RunState): CallState | undefined =>
   openCalls(run).find(({ asked, decided }) => asked && !decided);
 
+/** The model's. */
 export function allCalls({ steps }: RunState): CallState[] {
   // This is called several times a step, and `flatMap` is slow.
   const all: CallState[] = [];
   for (const { calls } of steps) for (const call of calls) all.push(call);
   return all;
 }
+
+export const errandsAndCalls = (run: RunState): CallState[] =>
+  run.errands.length === 0 ? allCalls(run) : [...run.errands, ...allCalls(run)];
+
+/** What an errand gave, if it was made and has succeeded. */
+export const yieldOf = ({ errands }: RunState, kind: Errand): EventOf<'result'> | undefined =>
+  errands.find((call) => call.id === kind && succeeded(call))?.result;
 
 export const succeeded = ({ result }: CallState): boolean =>
   result !== undefined && result.fault === undefined;
@@ -104,9 +117,23 @@ export function answerOf(run: RunState): EventOf<'replied'> | undefined {
   return step?.calls.length === 0 ? step.reply : undefined;
 }
 
-/** The model has said that there is nothing to report. */
+/** The model's answer, or what the agent's command has printed. */
+export const saidBy = (run: RunState): string | undefined =>
+  (answerOf(run) ?? yieldOf(run, 'command'))?.text.trim();
+
+export const saysNothing = (text: string): boolean => /^[\s*_`]*(\[SILENT\]|NO_REPLY)[\s*_`.]*$/i.test(text);
+
+/** The model, or the command, has said that there is nothing to report. A command also says so by printing nothing. */
 export const isSilent = (run: RunState): boolean =>
-  /^[\s*_`]*\[SILENT\][\s*_`.]*$/i.test(answerOf(run)?.text ?? '');
+  saysNothing(saidBy(run) ?? '') || yieldOf(run, 'command')?.text.trim() === '';
+
+/** It has asked a model, or its command has been run to the end. */
+export const gotSomewhere = (run: RunState): boolean =>
+  run.steps.length > 0 || yieldOf(run, 'command') !== undefined;
+
+/** A watch or a `before` has found that there is nothing to do. */
+export const wasLeftAsleep = ({ ended }: RunState): boolean =>
+  ended?.reason === 'unchanged' || ended?.reason === 'not_woken';
 
 /** It has an answer that its agent's `verify` has yet to see. */
 export const awaitsVerifying = (run: RunState): boolean =>

@@ -56,7 +56,7 @@ export function toRun(run: RunState): Run {
  * How long a run has been at work. It adds up the calls, which were timed on the monotonic clock, so neither a jump of
  * the wall clock nor time spent parked, waiting for the owner or with no worker counts.
  */
-export function workedMs({ steps, failures, consulted }: RunState): number {
+export function workedMs({ errands, steps, failures, consulted }: RunState): number {
   const failed = [...steps.flatMap((step) => step.failures), ...failures].map(
     (one) => one.latencyMs + one.waitMs,
   );
@@ -65,7 +65,8 @@ export function workedMs({ steps, failures, consulted }: RunState): number {
       calls.flatMap(({ result }) => (result && (result.risk === 'green') === green ? result.latencyMs : []));
     return reply.latencyMs + Math.max(0, ...latencies(true)) + sum(latencies(false));
   });
-  return sum([...failed, ...worked, ...consulted.map(({ latencyMs }) => latencyMs)]);
+  const onErrands = errands.map(({ result }) => result?.latencyMs ?? 0);
+  return sum([...onErrands, ...failed, ...worked, ...consulted.map(({ latencyMs }) => latencyMs)]);
 }
 
 /** The mode that an outcome puts its agent in. The other outcomes say nothing of the agent's health. */

@@ -3,7 +3,7 @@ import { OUTCOMES, type Outcome } from '../config/words.ts';
 import { sum } from '../system/numbers.ts';
 import type { Fault } from './events.ts';
 import { roundUsd, workedMs } from './run.ts';
-import { allCalls, type RunState } from './run-state.ts';
+import { errandsAndCalls, type RunState } from './run-state.ts';
 import { Words } from './words.ts';
 
 export interface ToolFigures {
@@ -72,7 +72,7 @@ export function summaryOf(run: RunState): Summary | undefined {
 
 function toolFiguresOf(run: RunState): ToolFigures[] {
   const figures = new Map<string, ToolFigures>();
-  for (const { tool: name, result } of allCalls(run)) {
+  for (const { tool: name, result } of errandsAndCalls(run)) {
     if (!result || result.fault === 'interrupted') continue;
     const tool = result.fault === 'no_such_tool' || !/^[\w-]{1,64}$/.test(name) ? NO_SUCH_TOOL : name;
     const known = figures.get(tool) ?? { tool, errors: 0, latenciesMs: [] };

@@ -1,8 +1,8 @@
 /** What a trace says of each thing that happened to a run outside its steps. */
 import { formatDuration } from '../config/duration.ts';
-import { count, oneLine, shortId, usd } from '../system/text.ts';
+import { count, oneLine, shortId, textsWithin, usd } from '../system/text.ts';
 import type { EventOf, JournalEvent, ToolSpec } from './events.ts';
-import { allCalls, type RunState } from './run-state.ts';
+import { errandsAndCalls, type RunState } from './run-state.ts';
 
 const ROUTED_BY = {
   words: 'by their words',
@@ -13,7 +13,7 @@ const ROUTED_BY = {
 const namesOf = (tools: ToolSpec[]): string => tools.map(({ name }) => name).join(', ');
 
 const toolOf = (run: RunState, { callId }: { callId: string }): string =>
-  allCalls(run).find(({ id }) => id === callId)?.tool ?? '';
+  errandsAndCalls(run).find(({ id }) => id === callId)?.tool ?? '';
 
 export const flawText = ({ flaw, said }: EventOf<'verified'>): string =>
   `the answer has not passed \`verify\`, as ${flaw}${said ? ` (${oneLine(said, 300)})` : ''}`;
@@ -25,10 +25,16 @@ export function note(
 ): { type: string; detail: string } | undefined {
   switch (event.type) {
     case 'admitted':
-      return {
-        type: event.type,
-        detail: event.parent ? `as a researcher of run ${event.parent.runId}` : `on the ${event.route} route`,
-      };
+      return { type: event.type, detail: originOf(event) };
+    case 'errand':
+      return { type: event.kind, detail: errandText(event.args) };
+    case 'result': {
+      if (!run.errands.some(({ id }) => id === event.callId)) return undefined;
+      const said = `after ${formatDuration(event.latencyMs)}: ${event.text.trim() || '(nothing)'}`;
+      return { type: event.fault ? 'went_wrong' : 'gave', detail: said };
+    }
+    case 'gathered':
+      return { type: event.type, detail: event.from.join(', ') };
     case 'claimed':
       return { type: started ? 'resumed' : 'started', detail: `by ${event.worker}` };
     case 'model_failed':
@@ -105,6 +111,17 @@ export function note(
       return undefined;
   }
 }
+
+function originOf({ parent, after, route }: EventOf<'admitted'>): string {
+  if (parent) return `as a researcher of run ${parent.runId}`;
+  return `on the ${route} route${after ? `, after run ${after.runId} of ${after.agents.at(-1)}` : ''}`;
+}
+
+/** A URL, or a program with its arguments. */
+export const errandText = (args: Record<string, unknown>): string =>
+  textsWithin(args)
+    .map((word) => (/^[^\s"']+$/.test(word) ? word : JSON.stringify(word)))
+    .join(' ');
 
 function howDecided({ decision, by }: EventOf<'decided'>): string {
   if (decision === 'expired') return 'with no answer by its deadline';

@@ -2,7 +2,7 @@
 import { isIP } from 'node:net';
 import { domainToUnicode } from 'node:url';
 import { inheritedBy } from '../journal/labels.ts';
-import { allCalls, type CallState, type RunState } from '../journal/run-state.ts';
+import { type CallState, errandsAndCalls, type RunState } from '../journal/run-state.ts';
 import { textsWithin } from '../system/text.ts';
 import { decodingsOf, unescaped } from './decodings.ts';
 import { asProse, asRequested, destinationsIn, hostOf, urlsIn, urlsWithin } from './places.ts';
@@ -46,7 +46,7 @@ const linksSentBy = remembering(({ args, result }) => {
 export function isFoundLink(url: string, run: RunState): boolean {
   const inherited = inheritedBy(run).flatMap(({ links }) => links);
   const link = asRequested(url);
-  return link !== undefined && isFoundBy(allCalls(run), link, inherited);
+  return link !== undefined && isFoundBy(errandsAndCalls(run), link, inherited);
 }
 
 /** A site that repeats what it was asked must not vouch for a link of the model's own making. */

@@ -2,7 +2,7 @@
 import type { EarlierTurn } from '../journal/events.ts';
 import type { Heritage } from '../journal/heritage.ts';
 import { inheritedBy, labelsOf, sourceOf, VERIFIER } from '../journal/labels.ts';
-import { allCalls, type CallState, type RunState, succeeded } from '../journal/run-state.ts';
+import { type CallState, errandsAndCalls, type RunState, succeeded } from '../journal/run-state.ts';
 import { earlierTurnsOf } from '../journal/view.ts';
 import { textsWithin } from '../system/text.ts';
 import { piecesOf } from './passages.ts';
@@ -58,7 +58,7 @@ function draftsIn(calls: Pick<CallState, 'args'>[]): string[] {
 
 /** Whatever the model wrote earlier is excused only here. If it was a quotation itself, its own source still catches it. */
 function privateTextsOf(run: RunState): PrivateText[] {
-  const [turns, calls] = [earlierTurnsOf(run), allCalls(run)];
+  const [turns, calls] = [earlierTurnsOf(run), errandsAndCalls(run)];
   const { task, parent, heritage } = run.admitted;
   const byOwner = (): string[] => [
     run.prepared?.system ?? '',

@@ -47,6 +47,9 @@ export const keys = {
   picks: `${PREFIX}:picks`,
   /** Hash: each agent's last run, which gives its mode. */
   lastRuns: `${PREFIX}:last-runs`,
+  /** Hashes: each agent's last output, for those that list it under `outputs`; and what each watch last saw. */
+  outputs: `${PREFIX}:outputs`,
+  watched: `${PREFIX}:watched`,
   /** List: the latest days on which money was reserved. The first is the budget's day. */
   days: `${PREFIX}:days`,
   /** String and hash: the USD spent on a local day, by the fleet and by each agent. */

@@ -73,7 +73,9 @@ export const isNotable = ({ type }: TracedEvent): boolean => !['admitted', 'star
 
 /** These are the harness at its ordinary work, and no cause for concern. */
 const ROUTINE =
-  'routing routed tools_found summary delegated researched approved denied judging verified'.split(' ');
+  'watch before command gave gathered routing routed tools_found summary delegated researched approved denied judging verified'.split(
+    ' ',
+  );
 
 export const isRoutine = ({ type }: TracedEvent): boolean => ROUTINE.includes(type);
 

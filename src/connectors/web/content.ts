@@ -19,6 +19,12 @@ export const isBinaryType = (type: string): boolean =>
 export const notText = (type: string): string =>
   `This is a file of type ${type}, which web_fetch cannot read. It reads pages, feeds, JSON and text.`;
 
+/** The type that `notText` has named, if this is its text. */
+export function typeInPlaceOfText(text: string): string | undefined {
+  const type = /This is a file of type (\S+),/.exec(text)?.[1];
+  return type !== undefined && text.endsWith(notText(type)) ? type : undefined;
+}
+
 export async function readContent(
   body: Body,
   contentType: string,

@@ -54,7 +54,7 @@ export class ConfigurationWatch {
   }
 
   #paths(): string[] {
-    const { settings, secrets, agents, tools } = this.#home;
+    const { settings, secrets, agents, personas, tools } = this.#home;
     const within = (folder: string, wanted: RegExp): string[] =>
       (ifExists(() => readdirSync(folder)) ?? [])
         .filter((file) => wanted.test(file))
@@ -63,6 +63,7 @@ export class ConfigurationWatch {
       settings,
       secrets,
       ...within(agents, /^[^.].*\.md$/i),
+      ...within(personas, /^[^.].*\.md$/i),
       ...within(tools, /^[^.].*\.m?[jt]s$/),
       ...this.#shelf.files(),
     ];

@@ -1,0 +1,25 @@
+/** What an ended run leaves to others: a turn of its thread; or else its output, and the runs that follow it. */
+import { threadEntryOf } from '../src/context/thread-entry.ts';
+import { type Ending, stamp } from '../src/journal/events.ts';
+import { apply } from '../src/journal/fold.ts';
+import type { Bequest } from '../src/journal/lease-args.ts';
+import { MAX_OUTPUT_CHARS, type Output } from '../src/journal/outputs.ts';
+import { isSilent, isUnverified, saidBy, wasLeftAsleep } from '../src/journal/run-state.ts';
+import { heritageOf } from '../src/security/hand-on.ts';
+import { shorten } from '../src/system/text.ts';
+import type { RunScope } from './scope.ts';
+
+export async function bequestOf({ lease, clock, succession }: RunScope, ending: Ending): Promise<Bequest> {
+  const { runId, admitted } = lease.run;
+  if (admitted.parent) return {};
+  if (admitted.thread !== undefined) return { entry: threadEntryOf(lease.run, ending.output) };
+
+  const at = clock();
+  const run = apply(lease.run, stamp({ type: 'ended', ...ending }, at));
+  if (wasLeftAsleep(run)) return {};
+  const text = isSilent(run) ? '' : shorten(ending.output, MAX_OUTPUT_CHARS);
+  const output: Output = { text, at, runId, heritage: heritageOf(text, run) };
+  // Silence, a failure and a rejected answer leave the last output as it was.
+  const isKept = text !== '' && saidBy(run) !== undefined && !isUnverified(run);
+  return { output: isKept ? output : undefined, followers: await succession.followersOf(run, output) };
+}
