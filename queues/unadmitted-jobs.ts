@@ -1,8 +1,8 @@
 /** Other programs' jobs that have no run yet. Out of the queue's lists, a job keeps its id and its data, and no worker sees it. */
 import type { Redis } from '../src/store/connection.ts';
 import { PREFIX } from '../src/store/keys.ts';
-import { parseJson } from '../src/system/text.ts';
 import { propertyOf } from '../src/system/errors.ts';
+import { parseJson } from '../src/system/text.ts';
 import { ownJobId, RUNS } from './run-queue.ts';
 
 const LISTS = ['active', 'wait', 'paused'];
@@ -24,7 +24,8 @@ export async function* unadmittedJobs(redis: Redis, now: number, admitted: Reado
   ]);
   for (const jobId of due.flat().filter((id) => !id.startsWith(ownJobId('')) && !admitted.has(id))) {
     const [data, progress] = await redis.hmget(keyOf(jobId), 'data', 'progress');
-    if (propertyOf(parseJson(progress ?? ''), 'runId') === undefined) yield { jobId, data: parseJson(data ?? '') };
+    if (propertyOf(parseJson(progress ?? ''), 'runId') === undefined)
+      yield { jobId, data: parseJson(data ?? '') };
   }
 }
 

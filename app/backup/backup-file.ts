@@ -25,7 +25,15 @@ export type Label = z.infer<typeof labelSchema>;
 
 export function textEntry(path: string, text: string, at: number): Entry {
   const body = Buffer.from(text);
-  return { type: 'File', path, mode: 0o600, mtime: new Date(at), target: '', size: body.length, body: [body] };
+  return {
+    type: 'File',
+    path,
+    mode: 0o600,
+    mtime: new Date(at),
+    target: '',
+    size: body.length,
+    body: [body],
+  };
 }
 
 /** The same entry, which adds itself to the hash as it is read. */

@@ -68,7 +68,9 @@ export async function backUp(
   } catch (error) {
     await within(2000, snapshot.discard());
     if (codeOf(error) === 'EEXIST')
-      throw new Obstacle(`${draft} exists: another backup is being written, or one was killed. If so, remove it.`);
+      throw new Obstacle(
+        `${draft} exists: another backup is being written, or one was killed. If so, remove it.`,
+      );
     rmSync(draft, { force: true });
     if (signal?.aborted) throw new Obstacle('The backup was interrupted, and no file was left.');
     if (codeOf(error) !== 'ENOSPC') throw error;

@@ -37,7 +37,9 @@ function namedBy(word: string, waiting: Waiting[], decision: Decision): Waiting[
     );
   if (other) throw new UsageError(`"${word}" is ambiguous: it begins ${one.id} and ${other.id}.`);
   if (isOpen(one)) return [one];
-  throw new UsageError(`That run waits for an approval: see \`arnes approvals\`, then \`arnes approve ${one.approvalId}\`.`);
+  throw new UsageError(
+    `That run waits for an approval: see \`arnes approvals\`, then \`arnes approve ${one.approvalId}\`.`,
+  );
 }
 
 async function carryOut(fleet: Fleet, { id, kind, agent }: Waiting, decision: Decision): Promise<void> {
@@ -54,6 +56,10 @@ async function carryOut(fleet: Fleet, { id, kind, agent }: Waiting, decision: De
   const [admitted] = await readJournal(redis, id, 1);
   if (admitted?.type !== 'admitted') return;
   const detail = 'a run that a restore had held';
-  await resumeHeldRun(redis, { ...admitted, runId: id }, { now, entry: storedEntry({ ...entry, runId: id, detail }) });
+  await resumeHeldRun(
+    redis,
+    { ...admitted, runId: id },
+    { now, entry: storedEntry({ ...entry, runId: id, detail }) },
+  );
   await queue.wakeNext(admitted.agent);
 }

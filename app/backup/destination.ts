@@ -21,7 +21,8 @@ export function destinationOf(typed: string, now: number, given: { force?: boole
   if (!existsSync(file)) return file;
   if (!statSync(file).isFile() || !isBackupFile(file))
     throw new UsageError(`${file} exists, and is not a backup. Choose another name.`);
-  if (!given.force) throw new UsageError(`${file} exists. Choose another name, or add --force to replace it.`);
+  if (!given.force)
+    throw new UsageError(`${file} exists. Choose another name, or add --force to replace it.`);
   return file;
 }
 

@@ -82,7 +82,10 @@ export interface Unended {
 }
 
 /** Oldest first, a few at a time. */
-async function* unended(redis: Redis, isWanted: (live: Unended['live']) => boolean): AsyncGenerator<Unended[]> {
+async function* unended(
+  redis: Redis,
+  isWanted: (live: Unended['live']) => boolean,
+): AsyncGenerator<Unended[]> {
   const read = async (runId: string): Promise<Unended[]> => {
     const live = await redis.hgetall(keys.live(runId));
     const journal = 'epoch' in live && isWanted(live) ? await readJournal(redis, runId) : [];
@@ -93,7 +96,8 @@ async function* unended(redis: Redis, isWanted: (live: Unended['live']) => boole
     yield (await Promise.all(runIds.slice(at, at + RUNS_AT_ONCE).map(read))).flat();
 }
 
-export const heldRuns = (redis: Redis): AsyncGenerator<Unended[]> => unended(redis, (live) => RESTORED in live);
+export const heldRuns = (redis: Redis): AsyncGenerator<Unended[]> =>
+  unended(redis, (live) => RESTORED in live);
 
 /** The ids of the jobs that other programs made for the unended runs. */
 export async function jobsOfRuns(redis: Redis): Promise<Set<string>> {
@@ -108,7 +112,11 @@ export async function holdUnendedRuns(redis: Redis, times: { takenAt: number; no
     await Promise.all(some.map((one) => hold(redis, one, times)));
 }
 
-async function hold(redis: Redis, { run, live }: Unended, { takenAt, now }: { takenAt: number; now: number }) {
+async function hold(
+  redis: Redis,
+  { run, live }: Unended,
+  { takenAt, now }: { takenAt: number; now: number },
+) {
   const { runId, admitted } = run;
   const [{ agent }, ofRun] = [admitted, keysOf(admitted.agent, runId)];
   if (admitted.parent) return void (await settleScript(redis, ofRun, { agent }));

@@ -66,7 +66,10 @@ export function homeFiles({ home, lengths, exclude, note }: Selection) {
     } catch (error) {
       // A file may go at any moment. One whose name is not UTF-8 only seems to have.
       const hasGone = codeOf(error) === 'ENOENT' && !name.includes('\ufffd');
-      if (!hasGone) tally.missing.push(`${name}: ${codeOf(error) === 'ENOENT' ? 'its name is not UTF-8' : messageOf(error)}`);
+      if (!hasGone)
+        tally.missing.push(
+          `${name}: ${codeOf(error) === 'ENOENT' ? 'its name is not UTF-8' : messageOf(error)}`,
+        );
     }
   }
 

@@ -3,6 +3,7 @@ import { existsSync, statfsSync } from 'node:fs';
 import { join } from 'node:path';
 import { loseUntilNextStart } from '../../queues/cursors.ts';
 import { isJobLock } from '../../queues/unadmitted-jobs.ts';
+import { formatSize } from '../../src/config/size.ts';
 import { chainWaiting } from '../../src/governance/audit/chain.ts';
 import { type Verification, verifyChain } from '../../src/governance/audit/verify.ts';
 import { storedEntry } from '../../src/journal/audit-entry.ts';
@@ -14,7 +15,6 @@ import { claimServer, markFormat } from '../../src/store/ownership.ts';
 import { iso } from '../../src/system/clock.ts';
 import { messageOf, Obstacle, UsageError } from '../../src/system/errors.ts';
 import { Services } from '../../src/system/service.ts';
-import { megabytes } from '../../src/system/text.ts';
 import { within } from '../../src/system/timing.ts';
 import type { Place } from '../operations/fleet.ts';
 import { backUp } from './backup.ts';
@@ -71,7 +71,14 @@ export async function restore(place: Place, file: string, options: RestoreOption
     const before = (await site.swap(clock())) ?? null;
     const { takenAt, files, keys: keyCount } = contents;
     const counts = { takenAt: iso(takenAt), files, keys: keyCount };
-    return { home: home.root, halted: true, ...counts, hasSecrets: existsSync(home.secrets), before, ...found };
+    return {
+      home: home.root,
+      halted: true,
+      ...counts,
+      hasSecrets: existsSync(home.secrets),
+      before,
+      ...found,
+    };
   } finally {
     site.close();
   }
@@ -80,7 +87,9 @@ export async function restore(place: Place, file: string, options: RestoreOption
 function requireRoom(folder: string, { bytes }: Contents): void {
   const { bavail, bsize } = statfsSync(folder);
   if (bavail * bsize < bytes)
-    throw new Obstacle(`The home needs ${megabytes(bytes)}, and ${folder} has ${megabytes(bavail * bsize)} free.`);
+    throw new Obstacle(
+      `The home needs ${formatSize(bytes)}, and ${folder} has ${formatSize(bavail * bsize)} free.`,
+    );
 }
 
 interface Source {
@@ -98,11 +107,16 @@ async function fillRedis(place: Place, site: Site, source: Source, options: Rest
     try {
       await load(place, site, target, source, options.signal);
       await chainWaiting(target.redis, stage.audit, place.clock());
-      return { audit: await verifyChain(target.redis, stage.audit), waiting: await listWaiting(target.redis) };
+      return {
+        audit: await verifyChain(target.redis, stage.audit),
+        waiting: await listWaiting(target.redis),
+      };
     } catch (error) {
       await within(10_000, clear(target.redis));
       if (saved === undefined) throw error;
-      throw new Obstacle(`The restore failed: ${messageOf(error)}\nWhat Redis held before is in the backup ${saved}.`);
+      throw new Obstacle(
+        `The restore failed: ${messageOf(error)}\nWhat Redis held before is in the backup ${saved}.`,
+      );
     }
   } finally {
     await services.stop();

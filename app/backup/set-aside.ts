@@ -38,7 +38,9 @@ interface Found extends Pick<Item, 'kind' | 'from'> {
 }
 
 const textIn = (contents: unknown, ...names: string[]): string | undefined =>
-  names.map((name) => propertyOf(contents, name)).find((one): one is string => typeof one === 'string' && one !== '');
+  names
+    .map((name) => propertyOf(contents, name))
+    .find((one): one is string => typeof one === 'string' && one !== '');
 
 /** An approval is asked for anew, so the question from before is of no use. */
 const isOldQuestion = (contents: unknown): boolean =>
@@ -67,13 +69,19 @@ export async function setAsideUnsent(redis: Redis, outboxes: string[], now: numb
       };
       const writes = redis.multi();
       takeOut(writes);
-      if (!isOldQuestion(contents)) writes.hset(keys.setAside, item.id, JSON.stringify({ v: FORMAT, ...item }));
+      if (!isOldQuestion(contents))
+        writes.hset(keys.setAside, item.id, JSON.stringify({ v: FORMAT, ...item }));
       await writes.exec();
     }
   }
 }
 
-async function* inStream(redis: Redis, stream: string, kind: Item['kind'], heading: string): AsyncGenerator<Found> {
+async function* inStream(
+  redis: Redis,
+  stream: string,
+  kind: Item['kind'],
+  heading: string,
+): AsyncGenerator<Found> {
   const oldest = async () => (await redis.xrange(stream, '-', '+', 'COUNT', 1))[0];
   for (let entry = await oldest(); entry; entry = await oldest()) {
     const [id, fields] = entry;

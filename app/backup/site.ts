@@ -1,5 +1,14 @@
 /** The folder that a home is restored into. The new home is built within it, and changes places with the old only once it is whole. */
-import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+} from 'node:fs';
 import { basename, join } from 'node:path';
 import { findHome, type Home } from '../../src/config/home.ts';
 import { type Lock, tryLock } from '../../src/store/lock.ts';
@@ -62,7 +71,8 @@ export class Site {
   async swap(now: number): Promise<string | undefined> {
     const { root, data } = this.#home;
     // If the power fails in between, no agent's file stands here without the data that says what it has done.
-    const dataLast = (names: string[]): string[] => names.toSorted((a, b) => Number(a === DATA) - Number(b === DATA));
+    const dataLast = (names: string[]): string[] =>
+      names.toSorted((a, b) => Number(a === DATA) - Number(b === DATA));
     for (const name of dataLast(this.occupants())) renameSync(join(root, name), join(this.aside(now), name));
     rmSync(data, { recursive: true, force: true });
     for (const name of dataLast(readdirSync(this.stage.root)).toReversed()) {

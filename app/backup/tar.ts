@@ -36,7 +36,11 @@ function block(fields: ConstructorParameters<typeof Header>[0]): Buffer {
 function longName(type: 'NextFileHasLongPath' | 'NextFileHasLongLinkpath', name: string): Buffer[] {
   if (FITS_A_HEADER.test(name)) return [];
   const body = Buffer.from(`${name}\0`);
-  return [block({ type, path: '././@LongLink', size: body.length }), body, Buffer.alloc(paddingOf(body.length))];
+  return [
+    block({ type, path: '././@LongLink', size: body.length }),
+    body,
+    Buffer.alloc(paddingOf(body.length)),
+  ];
 }
 
 const shortName = (name: string): string => (FITS_A_HEADER.test(name) ? name : 'long-name');

@@ -26,7 +26,8 @@ export interface Target {
 
 /** Changes `redis:` in the settings, and keeps the rest of them, comments too. */
 export function pointAt(home: Home, redis: string, env: Environment): void {
-  if (env.ARNES_REDIS_URL) throw new UsageError('ARNES_REDIS_URL would overrule --redis. Use one of the two.');
+  if (env.ARNES_REDIS_URL)
+    throw new UsageError('ARNES_REDIS_URL would overrule --redis. Use one of the two.');
   const settings = parseDocument(orThrow(readTextFile(home.settings, 'arnes.yaml')));
   if (settings.errors.length > 0)
     throw new UsageError("--redis cannot change the backup's arnes.yaml, which is not sound YAML.");
@@ -69,7 +70,9 @@ export async function refuseOccupied(
   const server = `The Redis at ${withoutPassword(outside)}`;
   const [member] = await members(redis);
   if (member)
-    throw new Obstacle(`${server} is in use by a ${member.role} (${nameOf(member)}). Stop it first. ${ELSEWHERE}`);
+    throw new Obstacle(
+      `${server} is in use by a ${member.role} (${nameOf(member)}). Stop it first. ${ELSEWHERE}`,
+    );
   if ((await keysLike(redis)).length === 0) return false;
   const { home: owner, where = 'which one is not known' } = await redis.hgetall(keys.meta);
   if (replaceRedis || (replace && owner !== undefined && owner === knownHomeId(home))) return true;

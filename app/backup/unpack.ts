@@ -57,7 +57,8 @@ async function pagesIn({ path, size, body }: Entry): Promise<Page[]> {
 }
 
 /** Reads all of it, and changes nothing. @throws Obstacle unless it is whole, and this version can restore it. */
-export const inspectBackup = (path: string, signal?: AbortSignal): Promise<Contents> => read(path, {}, signal);
+export const inspectBackup = (path: string, signal?: AbortSignal): Promise<Contents> =>
+  read(path, {}, signal);
 
 /** Resolves once they are on disk. The folder must be empty. */
 export async function unpackFiles(path: string, root: string, signal?: AbortSignal): Promise<void> {

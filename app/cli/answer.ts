@@ -45,8 +45,7 @@ async function seeOn({ fleet, stop, standBy, isCopy }: Waiter, { runId, agent }:
   const { admitted, warnings } = fold(runId, await history.journal(runId));
   const passesHolds = admitted.route === 'interactive' && !warnings.includes(RESTORED);
   const held = await whyHeld(redis, agent, setup.clock());
-  if (held && held.reason !== 'breaker' && !passesHolds)
-    return `The run waits, as ${held.detail}.`;
+  if (held && held.reason !== 'breaker' && !passesHolds) return `The run waits, as ${held.detail}.`;
   if ((await members(redis)).some(({ copy }) => isCopy || !copy)) return `See ${see}.`;
   if (setup.unset.length > 0 || isCopy) return 'The run goes on at the next `arnes start`.';
 

@@ -47,7 +47,8 @@ const en = {
   answerWith: (yes: string, no: string) => `Answer with \`${yes}\` or \`${no}\`.`,
   question: (tool: string) => `Approve this call of ${tool}? [y/n] `,
   noApprovals: 'No approval is pending.',
-  restored: 'This run was restored from a backup. The call may have been made since: check before you approve.',
+  restored:
+    'This run was restored from a backup. The call may have been made since: check before you approve.',
 
   modelDown: (model: string, detail: string) =>
     `The model "${model}" is down: ${detail}\nRuns go on with their next model, or wait for one as long as \`late\` allows.`,
@@ -131,7 +132,8 @@ const es: typeof en = {
   answerWith: (yes, no) => `Responde con \`${yes}\` o \`${no}\`.`,
   question: (tool) => `¿Apruebas esta llamada a ${tool}? [s/n] `,
   noApprovals: 'No hay aprobaciones pendientes.',
-  restored: 'Esta ejecución viene de una copia de seguridad. Puede que la llamada ya se haya hecho: compruébalo antes de aprobar.',
+  restored:
+    'Esta ejecución viene de una copia de seguridad. Puede que la llamada ya se haya hecho: compruébalo antes de aprobar.',
 
   modelDown: (model, detail) =>
     `El modelo "${model}" está caído: ${detail}\nLas ejecuciones siguen con su próximo modelo, o esperan mientras \`late\` lo permita.`,

@@ -50,8 +50,12 @@ function excluded(home: Home, typed: string): string {
   const path = resolve(home.root, typed);
   const name = relative(home.root, path);
   if (/^(\.\.(\/|$)|$)/.test(name) || !lstatSync(path, { throwIfNoEntry: false }))
-    throw new UsageError(`--exclude: the home has no ${typed}. Give a path within it, such as workspace/photos.`);
+    throw new UsageError(
+      `--exclude: the home has no ${typed}. Give a path within it, such as workspace/photos.`,
+    );
   if (/^data(\/audit(\/.*)?)?$/.test(name))
-    throw new UsageError('--exclude: without data/audit, the audit log of the restored home would be broken.');
+    throw new UsageError(
+      '--exclude: without data/audit, the audit log of the restored home would be broken.',
+    );
   return name;
 }

@@ -2,8 +2,8 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { expandTilde } from '../../../src/config/home.ts';
-import { Obstacle, UsageError } from '../../../src/system/errors.ts';
 import { iso } from '../../../src/system/clock.ts';
+import { Obstacle, UsageError } from '../../../src/system/errors.ts';
 import { tally } from '../../../src/system/text.ts';
 import { type Decision, decideWaiting } from '../../backup/decide.ts';
 import { type RestoreOptions, restore } from '../../backup/restore.ts';
@@ -27,7 +27,11 @@ export function define(command: Command): void {
     .argument('[file]', 'what `arnes backup` wrote')
     .option('--check', 'only see that the file is whole, and say what it holds')
     .option('--replace', 'if the home is not empty, move what it holds into a folder within it')
-    .option('--redis <where>', 'restore into this Redis, `private` or a URL, and put it in arnes.yaml', redisChoice)
+    .option(
+      '--redis <where>',
+      'restore into this Redis, `private` or a URL, and put it in arnes.yaml',
+      redisChoice,
+    )
     .option('--replace-redis', "if that Redis holds another home's data, back it up and replace it")
     .option('--waiting', 'afterwards: list what waits for your decision')
     .option('--resume <ids...>', 'afterwards: let these go on; or all, runs, tasks or messages')
@@ -46,7 +50,9 @@ export function define(command: Command): void {
 
 function redisChoice(text: string): string {
   if (/^(private$|rediss?:\/\/|\/|\$\{)/.test(text)) return text;
-  throw new InvalidArgumentError('Expected private, redis://HOST:PORT, rediss://HOST:PORT or the path of a socket.');
+  throw new InvalidArgumentError(
+    'Expected private, redis://HOST:PORT, rediss://HOST:PORT or the path of a socket.',
+  );
 }
 
 async function fromFile({ place, print }: Invocation, file: string, options: Options): Promise<void> {
@@ -55,7 +61,9 @@ async function fromFile({ place, print }: Invocation, file: string, options: Opt
     throw new UsageError(stats ? `${file} is not a file. Name one backup.` : `There is no file ${file}.`);
   if (options.check) {
     const contents = await inspectBackup(file);
-    return print({ ok: true, ...contents, takenAt: iso(contents.takenAt) }, () => contentsText(file, contents));
+    return print({ ok: true, ...contents, takenAt: iso(contents.takenAt) }, () =>
+      contentsText(file, contents),
+    );
   }
   const { stop: signal } = stopSignals();
   const restored = await restore(place, file, { ...options, signal }).catch((error: unknown) => {

@@ -1,5 +1,6 @@
+import { formatSize } from '../../../src/config/size.ts';
 import { iso } from '../../../src/system/clock.ts';
-import { count, megabytes, shortId } from '../../../src/system/text.ts';
+import { count, shortId } from '../../../src/system/text.ts';
 import type { Backup } from '../../backup/backup.ts';
 import type { Restored } from '../../backup/restore.ts';
 import type { Contents } from '../../backup/unpack.ts';
@@ -18,11 +19,12 @@ export function backupText(backup: Backup, removed: string[]): string {
     secrets.length > 0
       ? `It holds your secrets (${secrets.join(', ')}) and all that your agents have read`
       : 'It holds no file of secrets, but all that your agents have read';
-  const access = mode === '600' ? 'Only you may read it (mode 600).' : `This disk gave it mode ${mode}, not 600.`;
+  const access =
+    mode === '600' ? 'Only you may read it (mode 600).' : `This disk gave it mode ${mode}, not 600.`;
   return printable(
     paragraphs([
       [
-        `Wrote ${file} (${megabytes(bytes)}): ${holding(backup)}.`,
+        `Wrote ${file} (${formatSize(bytes)}): ${holding(backup)}.`,
         `${held}, and is not encrypted. ${access}`,
         ...(removed.length > 0 ? [`Removed ${count(removed.length, 'older backup')}.`] : []),
       ],
@@ -34,7 +36,7 @@ export function backupText(backup: Backup, removed: string[]): string {
 export const contentsText = (file: string, contents: Contents): string =>
   printable(
     `${file} is whole. It was taken at ${iso(contents.takenAt)}, of ${contents.home} on ${contents.host}, ` +
-      `and holds ${holding(contents)}. The files need ${megabytes(contents.bytes)}.`,
+      `and holds ${holding(contents)}. The files need ${formatSize(contents.bytes)}.`,
   );
 
 export function restoredText(restored: Restored, c: Colours): string {
@@ -64,7 +66,9 @@ export function waitingText(waiting: Waiting[], c: Colours, most = waiting.lengt
     .slice(0, most)
     .map(({ id, kind, agent, about }) => [shortId(id), kind, cell(agent ?? '', 40), about]);
   return paragraphs([
-    ['These were under way when the backup was taken, and may have been done since. `unhalt` starts none of them.'],
+    [
+      'These were under way when the backup was taken, and may have been done since. `unhalt` starts none of them.',
+    ],
     [
       table(c, ['ID', 'KIND', 'AGENT', 'WHAT'], rows),
       ...(waiting.length > most ? [`… and ${waiting.length - most} more: \`arnes restore --waiting\``] : []),
