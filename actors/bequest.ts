@@ -4,15 +4,17 @@ import { type Ending, stamp } from '../src/journal/events.ts';
 import { apply } from '../src/journal/fold.ts';
 import type { Bequest } from '../src/journal/lease-args.ts';
 import { MAX_OUTPUT_CHARS, type Output } from '../src/journal/outputs.ts';
-import { isSilent, isUnverified, saidBy, wasLeftAsleep } from '../src/journal/run-state.ts';
+import { isSilent, isUnverified, type RunState, saidBy, wasLeftAsleep } from '../src/journal/run-state.ts';
 import { heritageOf } from '../src/security/hand-on.ts';
 import { shorten } from '../src/system/text.ts';
 import type { RunScope } from './scope.ts';
 
+export const turnOf = (run: RunState, { output }: Ending): Bequest =>
+  run.admitted.thread === undefined ? {} : { entry: threadEntryOf(run, output) };
+
 export async function bequestOf({ lease, clock, succession }: RunScope, ending: Ending): Promise<Bequest> {
   const { runId, admitted } = lease.run;
-  if (admitted.parent) return {};
-  if (admitted.thread !== undefined) return { entry: threadEntryOf(lease.run, ending.output) };
+  if (admitted.parent || admitted.thread !== undefined) return turnOf(lease.run, ending);
 
   const at = clock();
   const run = apply(lease.run, stamp({ type: 'ended', ...ending }, at));

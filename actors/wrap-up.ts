@@ -6,7 +6,7 @@ import type { Ending, Verdict } from '../src/journal/events.ts';
 import { Lease } from '../src/journal/lease.ts';
 import { isUnverified, type RunState } from '../src/journal/run-state.ts';
 import { whyUnpublishable } from '../src/security/public-text.ts';
-import { bequestOf } from './bequest.ts';
+import { bequestOf, turnOf } from './bequest.ts';
 import { hasNoModelLeft } from './outage.ts';
 import { endingOf } from './output.ts';
 import type { RunScope } from './scope.ts';
@@ -56,6 +56,12 @@ export async function conclude(scope: RunScope, verdict: Verdict): Promise<void>
   await succession.wake(bequest.followers ?? []);
 }
 
+/** For a run that is cancelled from outside its actor. Nothing follows such a run. */
+export async function end(lease: Lease, verdict: Verdict): Promise<void> {
+  const ending = await settle(lease, verdict);
+  await lease.end(ending, turnOf(lease.run, ending));
+}
+
 /** Closes all that is open in the run, and words its end. */
 async function settle(lease: Lease, verdict: Verdict): Promise<Ending> {
   await closeOpenCalls(lease);
@@ -67,7 +73,7 @@ async function settle(lease: Lease, verdict: Verdict): Promise<Ending> {
 export async function recallResearchers(lease: Lease): Promise<void> {
   for (const [runId, outcome] of lease.run.researchers) {
     const found = outcome ? undefined : await lease.claimResearcher(runId);
-    if (found instanceof Lease) await found.end(await settle(found, RECALLED));
+    if (found instanceof Lease) await end(found, RECALLED);
     if (found) await recordResearched(lease, found instanceof Lease ? found.run : found);
   }
 }

@@ -6,6 +6,7 @@ import type { Registry } from '../../src/tools/tool.ts';
 import { caseProblems } from './case-problems.ts';
 import { contextWarnings } from './context-warnings.ts';
 import type { Place, Setup } from './fleet.ts';
+import { jobInWords, jobProblems } from './job-problems.ts';
 import { NO_POWERS, type Powers, powersOf, powerWarnings } from './powers.ts';
 import { settingsWarnings } from './settings-warnings.ts';
 
@@ -16,6 +17,8 @@ export interface CheckedAgent extends Powers {
   schedule: string | null;
   router: string | null;
   skills: string[];
+  /** Those that it has of `after`, `watch`, `before`, `command` and `outputs`, in words. */
+  job: Record<string, string>;
 }
 
 export interface CheckReport {
@@ -46,10 +49,16 @@ export async function checkHome(place: Place, load: (place: Place) => Promise<Se
   const ofServers = await setup.mcp.check();
   const entries = setup.roster.all();
   const ofCases = caseProblems(setup);
+  const ofJobs = jobProblems(
+    entries.flatMap(({ agent }) => agent ?? []),
+    entries.map(({ name }) => name),
+    setup,
+  );
   const errors = [
     ...setup.unset,
     ...tlsProblems(setup),
     ...entries.flatMap(({ problems }) => problems),
+    ...ofJobs.errors,
     ...ofCases.errors,
   ];
   const { skills, problems: badSkills } = setup.shelf.all();
@@ -67,6 +76,7 @@ export async function checkHome(place: Place, load: (place: Place) => Promise<Se
           ]
         : [],
     ),
+    ...ofJobs.warnings,
     ...ofCases.warnings,
   ];
   if (entries.length === 0)
@@ -95,6 +105,7 @@ function describe(
     schedule: agent?.schedule?.text ?? null,
     router: agent?.router ?? null,
     skills: offered(skills, agent?.skills ?? []).map((skill) => skill.name),
+    job: agent ? jobInWords(agent) : {},
     ...(agent ? powersOf(agent, tools) : NO_POWERS),
   };
 }

@@ -64,8 +64,8 @@ const names = z.preprocess(
   oneOrMany(name).refine((all) => all.length <= MOST_NAMES, `has over ${MOST_NAMES} names`),
 );
 
-/** The outcomes of a run that has begun. */
-const FOLLOWED = ['done', 'partial', 'failed', 'cancelled'] as const;
+/** A run that the owner has cancelled starts nothing. */
+const FOLLOWED = ['done', 'partial', 'failed'] as const;
 
 const asProgram = (value: unknown): unknown => (isRecord(value) ? value : { run: value });
 

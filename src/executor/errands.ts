@@ -77,7 +77,7 @@ export async function clearErrand(
 /** What a declaration says to a model and to the policy, neither of which an errand meets. */
 const OWN_ACT = {
   description: '',
-  input: { schema: {}, check: (args: unknown) => ({ ok: true as const, args }) },
+  input: { schema: {}, check: async (args: unknown) => ({ ok: true as const, args }) },
   routes: ROUTES,
   asksWhenQueued: false,
   trustedDescription: true,

@@ -1,10 +1,10 @@
 /** Where a program that an agent's file names is run. It is the owner's own act, like a line in a crontab. */
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { expandTilde, type Home } from '../config/home.ts';
+import { join } from 'node:path';
+import type { Home } from '../config/home.ts';
 import type { Program } from '../config/job-fields.ts';
 import type { RunState } from '../journal/run-state.ts';
-import { inheritedFrom } from '../tools/program.ts';
+import { fromHome, inheritedFrom, programIn } from '../tools/program.ts';
 import { toolError } from '../tools/tool.ts';
 
 export function placed(
@@ -12,12 +12,11 @@ export function placed(
   home: Home,
   { runId, admitted: { agent } }: RunState,
 ): { argv: string[]; cwd: string; env: NodeJS.ProcessEnv } {
-  const fromHome = (path: string): string => resolve(home.root, expandTilde(path));
   // By default not the workspace, where a relative path would name a script that the agent can rewrite.
-  const cwd = fromHome(given);
+  const cwd = fromHome(home, given);
   if (!existsSync(cwd)) throw toolError('failed', `its folder ${cwd} does not exist`);
   return {
-    argv: [program.includes('/') ? fromHome(program) : program, ...args],
+    argv: [programIn(home, program), ...args],
     cwd,
     env: {
       ...inheritedFrom(process.env),

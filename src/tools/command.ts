@@ -1,14 +1,14 @@
 /** A program as a tool: an argument list, never a shell. */
 
 import { existsSync, mkdirSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { type Environment, expandTilde, type Home } from '../config/home.ts';
+import { join } from 'node:path';
+import type { Environment, Home } from '../config/home.ts';
 import { failure, type Locate, type Parsed } from '../config/problems.ts';
 import type { CommandSettings } from '../config/settings.ts';
 import { argvErrors, fillArgv } from './argv.ts';
 import { commandOutlet, takesUrls } from './command-outlet.ts';
 import type { ToolContext } from './declaration.ts';
-import { inheritedFrom, runProgram } from './program.ts';
+import { fromHome, inheritedFrom, programIn, runProgram } from './program.ts';
 import { completeTool, type Tool, toolError } from './tool.ts';
 
 export interface CommandPlace {
@@ -34,14 +34,13 @@ export function commandTool(
     additionalProperties: false,
   };
   const inherited = inheritedFrom(env);
-  const fromHome = (path: string): string => resolve(home.root, expandTilde(path));
 
   const run = (args: unknown, { agent, signal }: ToolContext): Promise<string> => {
     const [program = '', ...rest] = fillArgv(command.run, args as Record<string, unknown>);
-    const cwd = command.cwd === undefined ? join(home.workspace, agent) : fromHome(command.cwd);
+    const cwd = command.cwd === undefined ? join(home.workspace, agent) : fromHome(home, command.cwd);
     if (command.cwd === undefined) mkdirSync(cwd, { recursive: true });
     if (!existsSync(cwd)) throw toolError('failed', `the command's folder ${cwd} does not exist`);
-    const argv = [program.includes('/') ? fromHome(program) : program, ...rest];
+    const argv = [programIn(home, program), ...rest];
     return runProgram(
       argv,
       { cwd, env: { ...inherited, ...command.env } },
@@ -53,7 +52,7 @@ export function commandTool(
     run,
     hasOutlet: () => takesUrls(command),
     outlet: (args) => commandOutlet(command, args as Record<string, unknown>),
-    folder: command.cwd && fromHome(command.cwd),
+    folder: command.cwd && fromHome(home, command.cwd),
     essence: JSON.stringify([command.run, command.cwd, Object.keys(command.env)]),
   });
 }

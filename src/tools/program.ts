@@ -1,6 +1,7 @@
 /** Runs a program for a tool: its output is the result, and it does not outlive the call. */
+import { resolve } from 'node:path';
 import { finished } from 'node:stream/promises';
-import type { Environment } from '../config/home.ts';
+import { type Environment, expandTilde, type Home } from '../config/home.ts';
 import { spawnGroup } from '../system/process-group.ts';
 import { whyNotStarted } from '../system/programs.ts';
 import { within } from '../system/timing.ts';
@@ -15,6 +16,12 @@ const STDERR_BYTES = 8000;
 /** All that a program inherits. Anything else must be given to it by name. */
 export const inheritedFrom = (env: Environment): NodeJS.ProcessEnv =>
   Object.fromEntries(INHERITED.map((key) => [key, env[key]]));
+
+export const fromHome = (home: Home, path: string): string => resolve(home.root, expandTilde(path));
+
+/** A program that is named by a path is found from the home, and any other along the PATH. */
+export const programIn = (home: Home, program: string): string =>
+  program.includes('/') ? fromHome(home, program) : program;
 
 /** The program ran to its end, and its exit code says that it failed. */
 export class ExitedBadly extends Error {

@@ -34,7 +34,7 @@ function reportText({ ok, errors, warnings, agents }: CheckReport, c: Colours): 
 }
 
 function agentLines(
-  { name, ok, models, router, schedule, skills, routes, researchers, denied, hosts }: CheckedAgent,
+  { name, ok, models, router, schedule, skills, routes, researchers, denied, hosts, job }: CheckedAgent,
   c: Colours,
 ): string[] {
   if (!ok) return [`${c.bold(printable(name))} ${toned(c, 'dead')}`];
@@ -46,11 +46,13 @@ function agentLines(
       .join(', ') || c.dim('no tools');
   const same = new Set(ROUTES.map(toolsOn)).size === 1;
   const line = (label: string, tools: string): string => `  ${c.dim(label.padEnd(12))} ${tools}`;
+  const toolLines = same
+    ? [line('every route', toolsOn('interactive'))]
+    : ROUTES.map((route) => line(route, toolsOn(route)));
   return [
-    `${c.bold(name)} ${c.dim([models.join(' → '), router && `routed by ${router}`, schedule].filter(Boolean).join(' · '))}`,
-    ...(same
-      ? [line('every route', toolsOn('interactive'))]
-      : ROUTES.map((route) => line(route, toolsOn(route)))),
+    `${c.bold(name)} ${c.dim([models.join(' → ') || 'no model', router && `routed by ${router}`, schedule].filter(Boolean).join(' · '))}`,
+    ...Object.entries(job).map(([field, words]) => line(field, printable(words))),
+    ...(job.command ? [] : toolLines),
     ...Object.entries({ researchers, denied, hosts, skills }).flatMap(([label, names]) =>
       names.length > 0 ? line(label, printable(names.join(', '))) : [],
     ),

@@ -1,0 +1,90 @@
+/** What `check` says of an agent's programs and of its ties to other agents, which its own file cannot show. */
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { type Agent, agentFile } from '../../src/config/agent.ts';
+import type { Problem } from '../../src/config/problems.ts';
+import { fillSecrets, notSet } from '../../src/config/secrets.ts';
+import { unknown } from '../../src/config/suggest.ts';
+import { follow, isWithin } from '../../src/connectors/files/paths.ts';
+import { writableByAny } from '../../src/connectors/files/writers.ts';
+import { ERRANDS, type Errand } from '../../src/journal/events.ts';
+import { errandText } from '../../src/journal/trace-notes.ts';
+import { findProgram } from '../../src/system/programs.ts';
+import { fromHome, programIn } from '../../src/tools/program.ts';
+import type { Setup } from './fleet.ts';
+
+/** Each part of the job in words, by its field. */
+export function jobInWords({ job }: Agent): Record<string, string> {
+  const words: Record<string, string> = {};
+  if (job.after) words.after = `${job.after.agent} (${job.after.on.join(', ')})`;
+  for (const kind of ERRANDS)
+    if (job[kind]) words[kind] = errandText({ run: job[kind].run ?? job.watch?.url });
+  if (job.outputs.length > 0) words.outputs = job.outputs.join(', ');
+  return words;
+}
+
+export function jobProblems(
+  agents: Agent[],
+  names: string[],
+  setup: Setup,
+): Record<'errors' | 'warnings', Problem[]> {
+  const of = (agent: Agent, field: string, messages: string[]): Problem[] =>
+    messages.map((message) => ({ file: agentFile(agent.name), field, message }));
+  const strangers = (named: string[]): string[] =>
+    named.filter((name) => !names.includes(name)).map((name) => unknown('agent', name, names));
+  return {
+    errors: agents.flatMap((agent) => [
+      ...of(agent, 'outputs', strangers(agent.job.outputs)),
+      ...of(agent, 'after', strangers(agent.job.after ? [agent.job.after.agent] : [])),
+    ]),
+    warnings: agents.flatMap((agent) => [
+      ...of(agent, 'after', circleFrom(agent, agents)),
+      ...ERRANDS.flatMap((kind) => of(agent, kind, troublesOf(agent, kind, setup))),
+    ]),
+  };
+}
+
+function circleFrom(agent: Agent, agents: Agent[]): string[] {
+  const chain = [agent.name];
+  for (let leader = agent.job.after?.agent; leader !== undefined; ) {
+    if (leader === agent.name)
+      return [`leads in a circle, ${[leader, ...chain].join(' → ')}, which is cut when it comes round`];
+    if (chain.includes(leader)) break;
+    chain.unshift(leader);
+    leader = agents.find(({ name }) => name === leader)?.job.after?.agent;
+  }
+  return [];
+}
+
+function troublesOf(agent: Agent, kind: Errand, setup: Setup): string[] {
+  const source = agent.job[kind];
+  if (!source) return [];
+  const { home, secrets, env } = setup;
+  const troubles: string[] = [];
+  if (kind !== 'command' && !agent.schedule && !agent.job.after)
+    troubles.push('is for scheduled runs, and with no `schedule` or `after` only `arnes trigger` starts one');
+  fillSecrets([source.env, 'url' in source && source.url], (name) => {
+    if (secrets.get(name) === undefined) troubles.push(notSet(name));
+    return '';
+  });
+  const [program, ...args] = source.run ?? [];
+  if (program === undefined) return troubles;
+
+  const [cwd, path] = [fromHome(home, source.cwd ?? '.'), programIn(home, program)];
+  if (!existsSync(cwd)) troubles.push(`its folder ${cwd} does not exist`);
+  if (!findProgram([path], source.env?.PATH ?? env.PATH))
+    troubles.push(existsSync(path) ? `${path} is not executable` : `there is no program ${path}`);
+  // The first argument is the script, if the program is an interpreter.
+  const scripts = [path, resolve(cwd, args.find((arg) => !arg.startsWith('-')) ?? '')].filter((one, index) =>
+    index === 0 ? one.includes('/') : INTERPRETER.test(program),
+  );
+  const writable = [follow(home.workspace).real, ...writableByAny(setup, agent)];
+  for (const script of scripts)
+    if (writable.some((folder) => isWithin(follow(script).real, folder)))
+      troubles.push(
+        `an agent can rewrite ${script}, which then runs with no approval; keep it in the home's scripts/`,
+      );
+  return troubles;
+}
+
+const INTERPRETER = /(^|\/)((ba|da|z)?sh|python[\d.]*|node|perl|ruby|php)$/;
