@@ -1,12 +1,14 @@
 /** Writes a home, running or not, to one file. */
-import { rmSync, statSync } from 'node:fs';
+import { existsSync, rmSync, statSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { hostname } from 'node:os';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
+import { readStoreSettings } from '../../src/config/store-settings.ts';
 import type { Redis } from '../../src/store/connection.ts';
+import { markOf } from '../../src/store/hub-home.ts';
 import { refuseOlderHub } from '../../src/store/ownership.ts';
 import { iso } from '../../src/system/clock.ts';
-import { codeOf, Obstacle } from '../../src/system/errors.ts';
+import { codeOf, Obstacle, UsageError } from '../../src/system/errors.ts';
 import { syncFolder } from '../../src/system/files.ts';
 import { within } from '../../src/system/timing.ts';
 import type { Place } from '../operations/fleet.ts';
@@ -38,6 +40,15 @@ export interface Backup {
   /** Those of the harness's files of secrets that it holds. */
   secrets: string[];
   missing: string[];
+}
+
+/** A command's program does not inherit `ARNES_REDIS_URL`. Without it, this would be the backup of a new and empty Redis. */
+export function refuseWrongRedis({ home, env }: Place): void {
+  const wasOutside = markOf(home) !== '' && !existsSync(join(home.data, 'redis'));
+  if (wasOutside && readStoreSettings(home, env).redis === undefined)
+    throw new UsageError(
+      "This home's hub ran on an outside Redis, and nothing names it now. Set ARNES_REDIS_URL; for an agent's command, in its `env`.",
+    );
 }
 
 /** The file gets its name only once it has been read back whole. */

@@ -74,7 +74,7 @@ test('an outside Redis with data is replaced only when told to, and its keys go 
 test('a command agent backs up the home that it runs in, with no hub, and without its secrets', async () => {
   const folder = scratchFolder();
   const home = makeHome({ '.env': 'KEY=not-for-the-backup' });
-  const arnes = [process.execPath, `${ROOT}/dist/app/cli/main.js`, '--home', home.root];
+  const arnes = [process.execPath, `${ROOT}/dist/app/cli/main.js`];
   const run = [...arnes, 'backup', folder, '--keep', '2', '--no-secrets'];
   home.write('agents/nightly.md', agentFile(stringify({ command: { run } }), ''));
   const done = await cliOf(home).json('trigger', 'nightly');
@@ -88,4 +88,11 @@ test('a command agent backs up the home that it runs in, with no hub, and withou
   expect(stdout).toMatch(new RegExp(`${done.runId.slice(0, 8)} +run +nightly +.*was in command`));
   expect((await cliOf(next).arnes('unhalt')).stdout).toContain('Still waiting for your decision');
   expect(await cliOf(next).json('restore', '--drop', 'all')).toMatchObject({ waiting: 0 });
+});
+
+test('a backup that is not told of the outside Redis is refused, and not taken of an empty one', async () => {
+  const home = makeHome();
+  await startFleet(home, { script, env: { ARNES_REDIS_URL: (await outsideRedis()).url } });
+  const { code, stderr } = await cliOf(home).arnes('backup', scratchFolder());
+  expect([code, stderr]).toEqual([2, expect.stringContaining('Set ARNES_REDIS_URL')]);
 });

@@ -3,7 +3,7 @@ import { relative, resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { Home } from '../../../src/config/home.ts';
 import { UsageError } from '../../../src/system/errors.ts';
-import { backUp, SECRET_FILES } from '../../backup/backup.ts';
+import { backUp, refuseWrongRedis, SECRET_FILES } from '../../backup/backup.ts';
 import { destinationOf, keepLatest } from '../../backup/destination.ts';
 import { invocation, wholeNumber } from '../invocation.ts';
 import { backupText } from '../output/backup-text.ts';
@@ -34,6 +34,7 @@ export function define(command: Command): void {
       const { secrets, exclude: typed = [], keep } = options;
       const file = destinationOf(to, place.clock(), options);
       const exclude = [...typed.map((path) => excluded(place.home, path)), ...(secrets ? [] : SECRET_FILES)];
+      refuseWrongRedis(place);
       const backup = await withStore(
         place,
         ({ redis }) => backUp(place, redis, file, { exclude, signal: stopSignals().stop }),
