@@ -10,7 +10,7 @@ import { refuseOlderHub } from '../../src/store/ownership.ts';
 import { iso } from '../../src/system/clock.ts';
 import { codeOf, Obstacle, UsageError } from '../../src/system/errors.ts';
 import { syncFolder } from '../../src/system/files.ts';
-import { within } from '../../src/system/timing.ts';
+import { unlessAborted, within } from '../../src/system/timing.ts';
 import type { Place } from '../operations/fleet.ts';
 import { textEntry, writeBackupFile } from './backup-file.ts';
 import { homeFiles } from './home-files.ts';
@@ -56,7 +56,7 @@ export async function backUp(
   { home, clock }: Pick<Place, 'home' | 'clock'>,
   redis: Redis,
   file: string,
-  { exclude = [], signal }: BackupOptions = {},
+  { exclude = [], signal = new AbortController().signal }: BackupOptions = {},
 ): Promise<Backup> {
   await refuseOlderHub(redis);
   const [takenAt, draft] = [clock(), `${file}.part`];
@@ -68,7 +68,9 @@ export async function backUp(
       await snapshot.discard();
       yield* entries;
     }
-    await writeBackupFile(draft, { takenAt, host: hostname(), home: home.root }, all(), signal);
+    const label = { takenAt, host: hostname(), home: home.root };
+    // It may be waiting for a Redis that has gone.
+    await unlessAborted(writeBackupFile(draft, label, all(), signal), signal);
     await inspectBackup(draft, signal);
     await rename(draft, file);
     await syncFolder(dirname(file));
@@ -83,7 +85,7 @@ export async function backUp(
         `${draft} exists: another backup is being written, or one was killed. If so, remove it.`,
       );
     rmSync(draft, { force: true });
-    if (signal?.aborted) throw new Obstacle('The backup was interrupted, and no file was left.');
+    if (signal.aborted) throw new Obstacle('The backup was interrupted, and no file was left.');
     if (codeOf(error) !== 'ENOSPC') throw error;
     throw new Obstacle(`${dirname(file)} has no room for the backup. No file was left there.`);
   }

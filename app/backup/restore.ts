@@ -15,7 +15,6 @@ import { claimServer, markFormat } from '../../src/store/ownership.ts';
 import { iso } from '../../src/system/clock.ts';
 import { messageOf, Obstacle, UsageError } from '../../src/system/errors.ts';
 import { Services } from '../../src/system/service.ts';
-import { within } from '../../src/system/timing.ts';
 import type { Place } from '../operations/fleet.ts';
 import { backUp } from './backup.ts';
 import { holdUnendedRuns } from './held-runs.ts';
@@ -112,11 +111,12 @@ async function fillRedis(place: Place, site: Site, source: Source, options: Rest
         waiting: await listWaiting(target.redis),
       };
     } catch (error) {
-      await within(10_000, clear(target.redis));
-      if (saved === undefined) throw error;
-      throw new Obstacle(
-        `The restore failed: ${messageOf(error)}\nWhat Redis held before is in the backup ${saved}.`,
-      );
+      const isLost = target.redis.status !== 'ready';
+      await clear(target.redis).catch(() => {});
+      if (saved === undefined && !isLost) throw error;
+      const why = isLost ? 'Redis went away; its disk may be full' : messageOf(error);
+      const kept = saved === undefined ? '' : `\nWhat Redis held before is in the backup ${saved}.`;
+      throw new Obstacle(`The restore failed: ${why}.${kept}`);
     }
   } finally {
     await services.stop();

@@ -43,12 +43,18 @@ export function pointAt(home: Home, redis: string, env: Environment): void {
 export async function openTarget({ home, env, log }: Place, services: Services): Promise<Target> {
   const settings = readStoreSettings(home, env);
   const outside = settings.redis;
-  if (outside === undefined) services.add(await startPrivateRedis(home, env, (message) => log.warn(message)));
+  if (outside === undefined) {
+    const server = services.add(await startPrivateRedis(home, env, (message) => log.warn(message)));
+    // If it dies, the connection says so.
+    server.ended?.catch(() => {});
+  }
   const address = outside ?? privateSocket(home);
   const redis = await connect(address, readRedisTls(home, settings)).catch((error: unknown) => {
     throw outside === undefined ? error : new Obstacle(`${messageOf(error)}\n${ELSEWHERE}`);
   });
   services.add({ stop: async () => redis.disconnect() });
+  // A page that was sent again after a reconnection might be loaded twice, so the first loss is final.
+  redis.options.retryStrategy = () => null;
   const warning = await inspectServer(redis, address);
   if (warning) log.warn(warning);
   return { redis, outside };

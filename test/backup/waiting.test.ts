@@ -48,7 +48,7 @@ const decide = (fleet, decision, ...typed) => decideWaiting(fleet.hub.fleet, typ
 test('unfinished runs wait beyond the halt, and go on from their last step or end, as the owner says', async () => {
   const first = homeWith();
   const fleet = await startFleet(first, { script });
-  const midway = await fleet.begin('a', 'do send:one send:slow send:three');
+  const midway = await fleet.begin('a', 'do send:one send:slow');
   const inLine = await fleet.enqueue('a', 'do send:queued');
   const unwanted = await fleet.enqueue('a', 'do send:unwanted');
   await expect.poll(() => first.lines('ledger')).toEqual(['send one', 'send slow']);
@@ -71,7 +71,7 @@ test('unfinished runs wait beyond the halt, and go on from their last step or en
   expect((await again.traceWhenEnded(inLine)).run.outcome).toBe('done');
   await decide(again, 'resume', 'all');
   const trace = await again.traceWhenEnded(midway);
-  expect(faults(trace).slice(0, 2)).toEqual(['send ok', 'send unknown']);
+  expect(faults(trace)).toEqual(['send ok', 'send unknown']);
   expect(trace.events.map(({ detail }) => detail).join('\n')).toContain('restored from a backup');
   expect(home.lines('ledger')).toEqual(['send one', 'send slow', 'send queued']);
   expect(await listWaiting(again.redis)).toEqual([]);
@@ -174,7 +174,7 @@ test('tasks and messages that were on their way are set aside, and lost only if 
   await queue.add('a', { agent: 'a', task: 'do send:dropped' }, { priority: 3 });
   await queue.add('a', { agent: 'a', task: 'do send:tomorrow' }, { delay: DAY });
   await queue.close();
-  const heritage = { untrusted: [], private: [] };
+  const heritage = { untrusted: [], private: [], quotes: [], links: [] };
   await setReminder(redis, {
     id: 'r',
     text: 'Llamar a mamá',
