@@ -82,7 +82,7 @@ describe('an agent that is only a command', () => {
     ]);
     expect((await fleet.run('grep', 'Ignored.', { route: 'queued' })).run.output).toBe('none');
     await fleet.stop();
-    const entries = (await cliOf(home)('audit', '--json')).json;
+    const entries = await cliOf(home).json('audit');
     expect(JSON.stringify(entries)).toContain('"tool":"command","risk":"yellow","args":{"run":["true"]}');
   });
 
@@ -137,16 +137,17 @@ describe('an agent that is only a command', () => {
 
   test('reaches an audience only if it is marked publishable', async () => {
     const hook = await startWebhook();
-    const run = ['echo', 'The cellar pump ran for eleven minutes last night and then it stopped'];
+    const run = ['cat', 'pump'];
     const fleet = await noting(
       makeHome({
+        pump: 'The cellar pump ran for eleven minutes last night and then it stopped',
         'arnes.yaml': stringify({ notify: { webhook: hook.url, public: true } }),
         ...agents({ closed: { command: run }, open: { command: { run, publishable: true } } }),
       }),
     );
     await fleet.fire('closed');
     await fleet.fire('open');
-    await expect.poll(() => hook.messages.map(({ agent }) => agent)).toEqual(['open']);
+    await expect.poll(() => hook.received.map(({ agent }) => agent)).toEqual(['open']);
   });
 });
 

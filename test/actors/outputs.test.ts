@@ -53,9 +53,10 @@ test("another agent's output brings its labels and its private passages, by `out
   const hook = `export default { name: 'publish', description: 'Posts.', risk: 'red', reach: 'public', timeout: '1s', input: { type: 'object' }, run: () => 'posted' };`;
   const fleet = await startFleet(
     makeHome({
+      secret,
       'tools/publish.mjs': hook,
       ...agents({
-        scout: { command: ['echo', secret] },
+        scout: { command: ['cat', 'secret'] },
         reader: { outputs: ['scout'], tools: ['publish'] },
         follower: { after: 'scout', outputs: ['scout'] },
       }),

@@ -93,7 +93,7 @@ export const GUARDS = [
   ],
   [
     "a task's data is untrusted",
-    `run.admitted.data ? ["the task's data"] : []`,
+    'run.admitted.data && !run.gathered ? [GIVEN_DATA] : []',
     '[]',
     'webhook',
     'mail',
