@@ -2,7 +2,7 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { hostname } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { readStoreSettings } from '../../src/config/store-settings.ts';
 import type { Redis } from '../../src/store/connection.ts';
 import { markOf } from '../../src/store/hub-home.ts';
@@ -62,7 +62,12 @@ export async function backUp(
   const [takenAt, draft] = [clock(), `${file}.part`];
   const snapshot = await takeSnapshot(redis, home);
   try {
-    const { entries, tally } = homeFiles({ home, lengths: snapshot.lengths, exclude, note: SECRET_FILES });
+    const { entries, tally } = homeFiles({
+      home,
+      lengths: snapshot.lengths,
+      exclude: [...exclude, relative(home.root, draft)],
+      note: SECRET_FILES,
+    });
     async function* all(): AsyncGenerator<Entry> {
       yield* keyEntries(snapshot, takenAt);
       await snapshot.discard();
@@ -71,12 +76,11 @@ export async function backUp(
     const label = { takenAt, host: hostname(), home: home.root };
     // It may be waiting for a Redis that has gone.
     await unlessAborted(writeBackupFile(draft, label, all(), signal), signal);
-    await inspectBackup(draft, signal);
+    const { files, keys } = await inspectBackup(draft, signal);
     await rename(draft, file);
     await syncFolder(dirname(file));
     const { size: bytes, mode } = statSync(file);
-    const { files, noted: secrets, missing } = tally;
-    const held = { files, keys: snapshot.keys, secrets, missing };
+    const held = { files, keys, secrets: tally.noted, missing: tally.missing };
     return { file, takenAt: iso(takenAt), bytes, mode: (mode & 0o777).toString(8), ...held };
   } catch (error) {
     await within(2000, snapshot.discard());

@@ -1,8 +1,9 @@
 /** The home's files, as the entries of a backup. */
 import { constants, lstatSync, readdirSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
-import { dirname, join, relative } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Home } from '../../src/config/home.ts';
+import { isWithin } from '../../src/connectors/files/paths.ts';
 import { codeOf, messageOf } from '../../src/system/errors.ts';
 import { beginsBackup } from './backup-file.ts';
 import { FILES, isRestoresOwn } from './places.ts';
@@ -18,7 +19,6 @@ const NOT_WANTED = /^data\/(redis|lock|compiled-tools|hub-mark|home\.json)$/;
 const FOLLOWED = /^(arnes\.yaml|\.env|workspace|(agents|tools|skills|personas|evals|data)(\/[^/]+)?)$/;
 
 export interface Tally {
-  files: number;
   /** Those that are in the backup, of the paths that were to be noted. */
   noted: string[];
   /** What should be in the backup and is not, or not whole, each with the reason. */
@@ -34,7 +34,7 @@ export interface Selection {
 }
 
 export function homeFiles({ home, lengths, exclude, note }: Selection) {
-  const tally: Tally = { files: 0, noted: [], missing: [] };
+  const tally: Tally = { noted: [], missing: [] };
   const realRoot = realpathSync(home.root);
 
   const isWanted = (name: string): boolean => {
@@ -47,8 +47,7 @@ export function homeFiles({ home, lengths, exclude, note }: Selection) {
     const path = join(home.root, name);
     const own = lstatSync(path);
     const led = own.isSymbolicLink() && FOLLOWED.test(name) && statSync(path, { throwIfNoEntry: false });
-    const leadsOut = led && /^\.\.\/(?!(\.\.\/?)*$)/.test(relative(realRoot, realpathSync(path)));
-    return leadsOut ? led : own;
+    return led && !isWithin(realRoot, realpathSync(path)) ? led : own;
   }
 
   async function* walk(name: string): AsyncGenerator<Entry> {
@@ -86,9 +85,8 @@ export function homeFiles({ home, lengths, exclude, note }: Selection) {
     try {
       const wanted = Math.min((await handle.stat()).size, lengths.get(path) ?? Number.POSITIVE_INFINITY);
       const first = await chunkOf(handle, 0, wanted);
-      if (beginsBackup(first) || name.endsWith('.tar.gz.part')) return;
+      if (beginsBackup(first)) return;
       const size = first.length < CHUNK_BYTES ? first.length : wanted;
-      tally.files++;
       if (note.includes(name)) tally.noted.push(name);
       const shrank = () => tally.missing.push(`${name}: it shrank while it was read, and its end is zeros`);
       yield { ...entry, size, body: bodyOf(handle, first, size, shrank) };

@@ -27,7 +27,9 @@ import { type Contents, inspectBackup, unpackFiles, unpackKeys } from './unpack.
 import { listWaiting, type Waiting } from './waiting.ts';
 
 /** These describe the first home's processes; or, for the judge, would spend money a second time. */
-const LEFT_BEHIND = [keys.meta, keys.halt, keys.hubHome, keys.handed, keys.unloadedEdits, keys.judging];
+const LEFT_BEHIND = [keys.halt, keys.hubHome, keys.handed, keys.unloadedEdits, keys.judging];
+
+const META_LEFT_BEHIND = ['home', 'where', 'http', 'hubUp'];
 
 export interface RestoreOptions {
   /** What the folder holds may be moved aside, and with it the keys of its own outside Redis. */
@@ -144,11 +146,12 @@ async function load(
 ): Promise<void> {
   // First of all, for a worker that may connect meanwhile.
   await redis.hset(keys.halt, 'command', clock());
+  await unpackKeys(file, redis, (key) => !LEFT_BEHIND.includes(key) && !isJobLock(key), signal);
+  await redis.hdel(keys.meta, ...META_LEFT_BEHIND);
   await markFormat(redis);
   // The id is new, so the first home, should it come back, is refused by this Redis.
   const id = homeId(stage);
   if (outside !== undefined) await claimServer(redis, outside, { id, root: home.root });
-  await unpackKeys(file, redis, (key) => !LEFT_BEHIND.includes(key) && !isJobLock(key), signal);
 
   const now = clock();
   const detail = `restored from a backup of ${from} on ${host}, taken at ${iso(takenAt)}; what happened there after that is not in this log`;

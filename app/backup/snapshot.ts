@@ -52,7 +52,6 @@ const auditEnd = z.object({ file: z.string(), bytes: z.number() });
 export type Lengths = Map<string, number>;
 
 export interface Snapshot {
-  keys: number;
   /** Of each file that the archive and the audit log had. */
   lengths: Lengths;
   pages(): AsyncGenerator<Page>;
@@ -70,7 +69,6 @@ export async function takeSnapshot(redis: Redis, home: Home): Promise<Snapshot> 
 
   const names = copied.map(([key]) => copies + key);
   return {
-    keys: copied.length,
     lengths,
     async *pages() {
       for (const [key, type, ttl] of copied.toSorted(([a], [b]) => (a < b ? -1 : 1))) {
