@@ -8,7 +8,7 @@ import { createRequire } from 'node:module';
 const require = createRequire(import.meta.url);
 
 /** The commands that run for long. */
-const LONG_LIVED = ['start', 'worker', 'demo'];
+const LONG_LIVED = ['start', 'worker', 'demo', 'backup', 'restore'];
 
 /** Each half of the young generation. Left alone it grows to 16 MB or more, for little gain. */
 const SEMI_SPACE_MB = 8;
