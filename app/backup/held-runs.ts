@@ -21,7 +21,8 @@ import { iso } from '../../src/system/clock.ts';
 /** After this the call is cancelled, and its run goes on waiting. */
 const ASKED_AGAIN_FOR_MS = 7 * DAY;
 
-const RUNS_AT_ONCE = 16;
+/** Each may hold megabytes. */
+const RUNS_AT_ONCE = 8;
 
 const PLACES = ['line', 'ownLine', 'lines', 'working', 'scheduled'] as const;
 
@@ -99,12 +100,19 @@ async function* unended(
 export const heldRuns = (redis: Redis): AsyncGenerator<Unended[]> =>
   unended(redis, (live) => RESTORED in live);
 
-/** The ids of the jobs that other programs made for the unended runs. */
-export async function jobsOfRuns(redis: Redis): Promise<Set<string>> {
+/** One field of the `live` hash, of each run that has it. */
+async function liveValues(redis: Redis, field: string): Promise<string[]> {
   const runIds = await redis.zrange(keys.held, 0, '-1');
-  const jobs = await Promise.all(runIds.map((runId) => redis.hget(keys.live(runId), 'job')));
-  return new Set(jobs.filter((job) => job !== null));
+  const values = await Promise.all(runIds.map((runId) => redis.hget(keys.live(runId), field)));
+  return values.filter((value) => value !== null);
 }
+
+export const countHeldRuns = async (redis: Redis): Promise<number> =>
+  (await liveValues(redis, RESTORED)).length;
+
+/** The ids of the jobs that other programs made for the unended runs. */
+export const jobsOfRuns = async (redis: Redis): Promise<Set<string>> =>
+  new Set(await liveValues(redis, 'job'));
 
 /** No worker may be running. */
 export async function holdUnendedRuns(redis: Redis, times: { takenAt: number; now: number }): Promise<void> {

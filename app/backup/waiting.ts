@@ -1,8 +1,9 @@
 /** All that waits for the owner since a restore, as one list. */
 import { allCalls, awaitedCall, isWriteMade, openCalls, type RunState } from '../../src/journal/run-state.ts';
 import type { Redis } from '../../src/store/connection.ts';
+import { keys } from '../../src/store/keys.ts';
 import { count, oneLine, tally } from '../../src/system/text.ts';
-import { heldRuns } from './held-runs.ts';
+import { countHeldRuns, heldRuns } from './held-runs.ts';
 import { readSetAside } from './set-aside.ts';
 
 export interface Waiting {
@@ -27,13 +28,16 @@ export async function listWaiting(redis: Redis): Promise<Waiting[]> {
   return waiting;
 }
 
+export const countWaiting = async (redis: Redis): Promise<number> =>
+  (await countHeldRuns(redis)) + (await redis.hlen(keys.setAside));
+
 function progressOf(run: RunState): string {
   if (run.startedAt === undefined) return 'not begun';
   const made = allCalls(run).filter(isWriteMade);
   const begun = openCalls(run).filter(({ intent }) => intent);
   const tools = (calls: { tool: string }[]): string => tally(calls.map(({ tool }) => tool));
   return [
-    count(run.steps.length, 'step'),
+    run.steps.length > 0 ? count(run.steps.length, 'step') : 'begun',
     ...(made.length > 0 ? [`did ${tools(made)}`] : []),
     ...(begun.length > 0 ? [`was in ${tools(begun)}`] : []),
   ].join(', ');

@@ -4,11 +4,11 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { expandTilde } from '../../../src/config/home.ts';
 import { iso } from '../../../src/system/clock.ts';
 import { Obstacle, UsageError } from '../../../src/system/errors.ts';
-import { tally } from '../../../src/system/text.ts';
+import { count, tally } from '../../../src/system/text.ts';
 import { type Decision, decideWaiting } from '../../backup/decide.ts';
 import { type RestoreOptions, restore } from '../../backup/restore.ts';
 import { inspectBackup } from '../../backup/unpack.ts';
-import { listWaiting } from '../../backup/waiting.ts';
+import { countWaiting, listWaiting } from '../../backup/waiting.ts';
 import { type Invocation, invocation } from '../invocation.ts';
 import { contentsText, restoredText, waitingText } from '../output/backup-text.ts';
 import { colours } from '../output/terminal.ts';
@@ -83,9 +83,9 @@ const showWaiting = ({ place, print }: Invocation): Promise<void> =>
 const decide = ({ place, print }: Invocation, decision: Decision, typed: string[]): Promise<void> =>
   withFleet(place, async (fleet) => {
     const decided = await decideWaiting(fleet, typed, decision);
-    const left = await listWaiting(fleet.redis);
-    print({ decision, decided, waiting: left.length }, () => {
+    const left = await countWaiting(fleet.redis);
+    print({ decision, decided, waiting: left }, () => {
       const done = `${decision === 'resume' ? 'Resumed' : 'Dropped'}: ${tally(decided.map(({ kind }) => kind)) || 'nothing'}.`;
-      return `${done} Still waiting: ${tally(left.map(({ kind }) => kind)) || 'nothing'}.`;
+      return `${done} Still waiting: ${left > 0 ? count(left, 'item') : 'nothing'}.`;
     });
   });

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { tally } from '../../../src/system/text.ts';
-import { listWaiting } from '../../backup/waiting.ts';
+import { count } from '../../../src/system/text.ts';
+import { countWaiting } from '../../backup/waiting.ts';
 import { unhalt } from '../../operations/halt.ts';
 import { invocation } from '../invocation.ts';
 import { withStore } from '../with-store.ts';
@@ -10,13 +10,12 @@ export function define(command: Command): void {
     const { place, print } = invocation(command);
     const { removedStopFile, waiting } = await withStore(place, async ({ redis }) => ({
       ...(await unhalt(redis, place.home, place.clock())),
-      waiting: await listWaiting(redis),
+      waiting: await countWaiting(redis),
     }));
     print({ halted: false }, () => {
       const lifted = `${removedStopFile ? 'Removed the STOP file. ' : ''}The fleet is not halted.`;
-      if (waiting.length === 0) return lifted;
-      const kinds = tally(waiting.map(({ kind }) => kind));
-      return `${lifted}\nStill waiting for your decision since the restore: ${kinds}. See \`arnes restore --waiting\`.`;
+      if (waiting === 0) return lifted;
+      return `${lifted}\nStill waiting for your decision since the restore: ${count(waiting, 'item')}. See \`arnes restore --waiting\`.`;
     });
   });
 }
