@@ -73,6 +73,7 @@ export function openFleet(setup: Setup, redis: Redis, { isGuest = false } = {}):
         redact,
         findAgent,
         home,
+        env: setup.env,
         redis,
         named: [...Object.keys(settings.web.headers), ...ownAddresses(settings)],
         approvalTimeoutMs: settings.approvals.timeout,

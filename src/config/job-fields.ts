@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { isRecord } from '../system/text.ts';
 import { pattern } from './checks.ts';
 import { fields, httpUrl, numeric, oneOrMany, text, timeout } from './fields.ts';
+import { OUTCOMES } from './words.ts';
 
 const MOST_ARGUMENTS = 1000;
 const MOST_NAMES = 50;
@@ -64,9 +65,6 @@ const names = z.preprocess(
   oneOrMany(name).refine((all) => all.length <= MOST_NAMES, `has over ${MOST_NAMES} names`),
 );
 
-/** A run that the owner has cancelled starts nothing. */
-const FOLLOWED = ['done', 'partial', 'failed'] as const;
-
 const asProgram = (value: unknown): unknown => (isRecord(value) ? value : { run: value });
 
 export const jobFields = {
@@ -74,7 +72,7 @@ export const jobFields = {
   before: orNone(program, asProgram),
   watch: orNone(watch, (value) => (typeof value === 'string' ? { url: value } : asProgram(value))),
   outputs: names.optional(),
-  after: orNone(fields({ agent: name, on: oneOrMany(z.enum(FOLLOWED)).optional() }), (value) =>
+  after: orNone(fields({ agent: name, on: oneOrMany(z.enum(OUTCOMES)).optional() }), (value) =>
     typeof value === 'string' ? { agent: value } : value,
   ),
   persona: names.optional(),

@@ -18,6 +18,9 @@ export interface Job {
 
 export const NO_JOB: Job = { outputs: [] };
 
+/** The other outcomes are those of a run that never began, or that the owner has stopped. */
+const FOLLOWED: readonly Outcome[] = ['done', 'partial', 'failed'];
+
 /** These mean something only to a model. */
 const FOR_A_MODEL = ['model', 'tools', 'role', 'task', 'persona', 'outputs', 'verify', 'judge'] as const;
 
@@ -36,7 +39,10 @@ export function jobOf(name: string, { command, watch, before, outputs = [], afte
     watch,
     before,
     outputs: [...new Set(outputs.map((one) => (one === 'self' ? name : one)))],
-    after: after && { agent: after.agent, on: after.on ?? ['done'] },
+    after: after && {
+      agent: after.agent,
+      on: FOLLOWED.filter((one) => (after.on ?? ['done']).includes(one)),
+    },
   };
 }
 
@@ -44,7 +50,12 @@ export const jobErrors = (name: string, own: AgentFields, locate: Locate): Probl
   own.after?.agent === name ? [locate(['after'], 'an agent cannot follow itself; give it a `schedule`')] : [];
 
 export function jobWarnings({ command }: Job, own: AgentFields, locate: Locate): Problem[] {
-  return FOR_A_MODEL.filter((key) => command && own[key] !== undefined).map((key) =>
+  const forAModel = FOR_A_MODEL.filter((key) => command && own[key] !== undefined).map((key) =>
     locate([key], 'has no effect, as an agent with a `command` has no model; for both, use `before`'),
   );
+  const unfollowed = (own.after?.on ?? []).filter((outcome) => !FOLLOWED.includes(outcome));
+  return [
+    ...forAModel,
+    ...unfollowed.map((outcome) => locate(['after', 'on'], `nothing follows a run that is ${outcome}`)),
+  ];
 }

@@ -20,10 +20,11 @@ export interface Finding extends Pick<Draft<'verified'>, 'said' | 'labels'> {
 export async function checkByCommand(
   answer: string,
   { command, timeout = MINUTE }: { command: string[]; timeout?: number },
-  { toolbox: { home, redact }, lease: { run }, signal }: Execution,
+  { toolbox, lease: { run }, signal }: Execution,
 ): Promise<Finding | undefined> {
+  const { redact } = toolbox;
   const [program = ''] = command;
-  const { argv, ...place } = { ...placed({ run: command }, home, run), input: `${answer}\n` };
+  const { argv, ...place } = { ...placed({ run: command }, toolbox, run), input: `${answer}\n` };
   const ran = await invoke(
     (own) => runProgram(argv, place, { okExit: [0], redact }, own.signal),
     timeout,

@@ -95,7 +95,7 @@ async function read(
   context: ToolContext,
   caller: Caller,
 ): Promise<Reading> {
-  const { home, secrets, redact } = toolbox;
+  const { secrets, redact } = toolbox;
   const filled = (text: string): string =>
     String(
       fillSecrets(text, (name) => {
@@ -114,7 +114,7 @@ async function read(
     );
   }
   const own = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, filled(value)]));
-  const { argv, ...place } = placed({ run, cwd, env: own }, home, caller.run);
+  const { argv, ...place } = placed({ run, cwd, env: own }, toolbox, caller.run);
   const text = await runProgram(argv, place, { okExit, redact }, context.signal);
   return new Reading(text, labelsOfTool({ trusted, publishable: publishable ?? false }));
 }

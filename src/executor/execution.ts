@@ -1,5 +1,5 @@
 import type { Agent } from '../config/agent.ts';
-import type { Home } from '../config/home.ts';
+import type { Environment, Home } from '../config/home.ts';
 import { notSet, type Secrets } from '../config/secrets.ts';
 import type { Shelf } from '../config/shelf.ts';
 import { MAX_DESCRIPTION, type Skill } from '../config/skill.ts';
@@ -24,6 +24,7 @@ export interface Toolbox {
   secrets: Secrets;
   redact: Redact;
   home: Home;
+  env: Environment;
   redis: Redis;
   /** The hosts and addresses that the settings name. */
   named: readonly string[];

@@ -158,7 +158,7 @@ test('`check` names what is wrong with a job', async () => {
       absent: { schedule, command: { run: ['no-such-program'], cwd: 'nowhere', env: { A: '${UNSET}' } } },
       inert: { command: ['scripts/plain.sh'], watch: ['true'] },
       planted: { command: ['sh', '-e', 'workspace/a/run.sh'] },
-      ping: { command: ['true'], after: 'pong' },
+      ping: { command: ['true'], after: { agent: 'pong', on: ['done', 'missed'] } },
       pong: { command: ['true'], after: 'ping' },
     }),
   });
@@ -185,5 +185,5 @@ test('`check` names what is wrong with a job', async () => {
   );
   expect(said(report.warnings, 'inert')).toMatch(/only `arnes trigger`.*plain\.sh is not executable/s);
   expect(said(report.warnings, 'planted')).toContain('an agent can rewrite');
-  expect(said(report.warnings, 'ping')).toContain('ping → pong → ping');
+  expect(said(report.warnings, 'ping')).toMatch(/nothing follows a run that is missed.*ping → pong → ping/s);
 });

@@ -40,6 +40,19 @@ test('the examples of models, tools, commands, alerts and context pass `check` t
   expect(await checkHome(placeOf(home), loadSetup)).toMatchObject({ errors: [], warnings: [] });
 });
 
+test('the examples of jobs pass `check`', async () => {
+  const files = page('docs/jobs.md').matchAll(/```markdown title="(.*?)"\n(.*?)```/gs);
+  const home = makeHome({
+    '.env': 'DEEPSEEK_API_KEY=k\nRESTIC_PASSWORD=p',
+    'arnes.yaml': `${example('docs/models.md', 'yaml')}defaults: { persona: casa }`,
+    ...Object.fromEntries([...files].map(([, file, text]) => [file, text])),
+  });
+  const { errors, warnings, agents } = await checkHome(placeOf(home), loadSetup);
+  // This machine need not have every program.
+  expect([...errors, ...warnings].filter(({ message }) => !message.includes('no program'))).toEqual([]);
+  expect(agents).toHaveLength(6);
+});
+
 test('every reason and every model fault is documented', () => {
   expect(REASONS.filter((reason) => !page('docs/runs.md').includes(`\`${reason}\``))).toEqual([]);
   expect(MODEL_FAULTS.filter((fault) => !page('docs/models.md').includes(`\`${fault}\``))).toEqual([]);
