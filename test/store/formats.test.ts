@@ -20,7 +20,7 @@ async function upgradeFrom(format, script, tools = '[look, send]', now = '2026-1
   const { url } = await outsideRedis();
   const redis = await clientOf(url);
   for (const line of readFileSync(stored('redis.jsonl'), 'utf8').trim().split('\n'))
-    await redis.call(...JSON.parse(line));
+    await redis.call(...JSON.parse(line, (_, one) => (one.base64 ? Buffer.from(one.base64, 'base64') : one)));
   const home = makeHome({
     'arnes.yaml': stringify({ redis: url, timezone: 'UTC' }),
     'data/home.json': `{"v":${format},"id":"this-home"}`,
@@ -172,6 +172,17 @@ test('a home in format 6 opens whole, and its run goes on with results of both f
   expect((await traceOf('Archived.')).run).toMatchObject({ output: 'I have looked.', steps: 2 });
   expect((await traceOf('Midway.')).run).toMatchObject({ outcome: 'done', output: '1054,2004' });
   expect((await fleet.status()).spentTodayUsd).toBe(0.011486);
+  expect(await verifyAudit(redis, home)).toMatchObject({ ok: true });
+});
+
+// One run is archived; another came with data, and has a result that is deflated.
+test('a home in format 7 opens whole, and its run goes on with its data and its labels', async () => {
+  const script = ({ task, results }) => `${task.includes('A letter.')} ${results[0].result.length}`;
+  const { redis, home, traceOf } = await upgradeFrom(7, script, '[look]', '2026-12-29T23:00:00');
+
+  expect((await traceOf('Archived.')).run).toMatchObject({ output: 'I have looked.', steps: 2 });
+  const { run, read } = await traceOf('Midway.');
+  expect([run.outcome, run.output, read.untrusted[0]]).toEqual(['done', 'true 3004', "the task's data"]);
   expect(await verifyAudit(redis, home)).toMatchObject({ ok: true });
 });
 
