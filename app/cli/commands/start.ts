@@ -22,7 +22,11 @@ export function define(command: Command): void {
             `  open   ${hub.loginUrl}`,
           ].join('\n'),
         );
-      return { service: hub, announce };
+      return {
+        service: hub,
+        announce,
+        vitals: () => ({ redis: hub.fleet.redis, children: hub.tree().children }),
+      };
     });
   });
 }

@@ -31,16 +31,18 @@ export function define(command: Command): void {
           setup.settings.redis === undefined
             ? stopWithin(await fleet.work(), hurry)
             : Standby.start(fleet, hurry);
-        services.add(
+        const supervisor = services.add(
           await Supervisor.start({ name: 'The worker', ...SERVICES, log: place.log }, [
             { name: 'worker', start },
           ]),
         );
-        return { redis: withoutPassword(address) };
+        const vitals = () => ({ redis: fleet.redis, children: supervisor.below().children });
+        return { redis: withoutPassword(address), vitals };
       });
-      const { redis } = service;
+      const { redis, vitals } = service;
       return {
         service,
+        vitals,
         announce: () => print({ ready: true, redis }, () => `A worker is running on ${redis}.`),
       };
     });
