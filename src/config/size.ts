@@ -1,0 +1,21 @@
+export const MB = 1_000_000;
+
+export const SIZE_HINT = 'expected a size such as 500MB or 2GB';
+
+const UNITS: Record<string, number> = { k: 1, m: 2, g: 3, t: 4 };
+
+/** `500MB`, `2 GiB` or `1.5G` in bytes; undefined if the text is anything else. */
+export function parseSize(text: string): number | undefined {
+  // `1,500MB` could mean two things, so a comma is taken only before one or two digits.
+  const match = /^(\d{1,9}(?:\.\d+|,\d\d?)?) ?([kmgt])(ib|b)?$/.exec(text.trim().toLowerCase());
+  if (!match) return undefined;
+  const [, amount = '', unit = '', ending] = match;
+  return Math.round(Number(amount.replace(',', '.')) * (ending === 'ib' ? 1024 : 1000) ** (UNITS[unit] ?? 0));
+}
+
+/** For people: `0 kB`, `1.5 MB`, `230 GB`. */
+export function formatSize(bytes: number): string {
+  const power = Math.min(4, Math.max(1, Math.floor(Math.log10(bytes) / 3)));
+  const amount = bytes / 1000 ** power;
+  return `${Number(amount.toFixed(amount < 10 ? 1 : 0))} ${' kMGT'[power]}B`;
+}
