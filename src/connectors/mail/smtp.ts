@@ -16,7 +16,7 @@ export const refusalsIn = (errors: unknown): string[] =>
     (error: unknown) => `${String(propertyOf(error, 'recipient'))} (${wordsOf(error)})`,
   );
 
-function faultOf(error: unknown, server: MailServer): Error {
+export function faultOf(error: unknown, server: MailServer): Error {
   const [code, status] = [codeOf(error), Number(propertyOf(error, 'responseCode'))];
   const isForNow = status >= 400 && status < 500;
   if (status === 530 || (code === 'EAUTH' && !isForNow)) return loginRefused('smtp', server, error);
@@ -32,13 +32,8 @@ function faultOf(error: unknown, server: MailServer): Error {
 const endpointOf = ({ host }: MailServer) =>
   /^localhost$/i.test(host) ? { host: '127.0.0.1', servername: host } : { host };
 
-export async function submit(
-  envelope: { from: string; to: string[] },
-  source: Buffer,
-  { account: { smtp, timeout }, signal }: MailCall,
-): Promise<Receipt> {
-  signal.throwIfAborted();
-  const connection = new SMTPConnection({
+export const connectionTo = (smtp: MailServer, timeout: number): SMTPConnection =>
+  new SMTPConnection({
     ...endpointOf(smtp),
     port: smtp.port,
     secure: smtp.tls === 'implicit',
@@ -50,6 +45,14 @@ export async function submit(
     socketTimeout: Math.min(timeout * PATIENCE, 2 ** 31 - 1),
     socketCloseTimeout: 0,
   });
+
+export async function submit(
+  envelope: { from: string; to: string[] },
+  source: Buffer,
+  { account: { smtp, timeout }, signal }: MailCall,
+): Promise<Receipt> {
+  signal.throwIfAborted();
+  const connection = connectionTo(smtp, timeout);
   // The library reads the message only once the server has answered DATA.
   let hasBegun = false;
   const message = new Readable({
