@@ -134,6 +134,11 @@ export async function startTelegram({
     },
     sendChatAction: () => true,
     getMe: () => BOT,
+    getWebhookInfo: () => ({ url: '', has_custom_certificate: false, pending_update_count: updates.length }),
+    getChat({ chat_id: id }) {
+      need([OWNER, GROUP].includes(id), 'chat not found');
+      return chatOf(id);
+    },
   };
 
   async function answer(request, response) {
@@ -146,7 +151,7 @@ export async function startTelegram({
     try {
       return response.end(JSON.stringify({ ok: true, result: await METHODS[method](params, response) }));
     } catch (error) {
-      if (method !== 'getUpdates') violations.push(`${method}: ${error.message}`);
+      if (!['getUpdates', 'getChat'].includes(method)) violations.push(`${method}: ${error.message}`);
       throw error;
     }
   }
