@@ -68,7 +68,7 @@ test('a halt, a pause, a failing agent, a spent budget and an edit that is not l
 test('a run that outlasts two due times is named, with the command that ends it', async () => {
   const clock = settableClock('2027-01-04T07:00');
   const { home, lines } = patient({}, DAILY, { clock });
-  const script = (_request, signal) => gate().pass(signal);
+  const script = ({ signal }) => gate().pass(signal);
   await (await startFleet(home, { script, clock })).stop();
   clock.set('2027-01-04T07:31');
   const { redis } = await startFleet(home, { script, clock });
