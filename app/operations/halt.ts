@@ -4,9 +4,11 @@ import { rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { SECOND } from '../../src/config/duration.ts';
 import type { Home } from '../../src/config/home.ts';
 import { isHalted, setHalt } from '../../src/governance/brakes.ts';
+import { diskHalt } from '../../src/governance/disk-halt.ts';
 import { withdrawOwnApprovals } from '../../src/journal/decisions.ts';
 import { markOverdueRuns } from '../../src/journal/turns.ts';
 import type { Redis } from '../../src/store/connection.ts';
+import { DiskFull } from '../../src/store/room.ts';
 import { messageOf, Obstacle } from '../../src/system/errors.ts';
 import { within } from '../../src/system/timing.ts';
 import type { Place } from './fleet.ts';
@@ -34,7 +36,7 @@ export async function orStopFile({ home, log }: Place, halting: Promise<void>): 
   log.warn(`Wrote ${home.stop}, which halts the processes of this home. ${trouble}`);
 }
 
-/** Lifts a halt of either kind. While Redis keeps it waiting, the owner may halt again, and that later word stands. */
+/** Lifts the owner's halt, of either kind. While Redis keeps it waiting, the owner may halt again, and that later word stands. */
 export async function unhalt(
   redis: Redis,
   home: Home,
@@ -49,5 +51,7 @@ export async function unhalt(
     throw new Obstacle('The fleet was halted again meanwhile, and it stays halted.');
   rmSync(home.stop, { force: true });
   await Promise.all([setHalt(redis, 'command', false, now, by), setHalt(redis, 'file', false, now)]);
+  const disk = await diskHalt(redis);
+  if (disk) throw new DiskFull(`No halt of yours is left, but the fleet stays halted: ${disk.detail}.`);
   return { removedStopFile };
 }

@@ -5,6 +5,7 @@ import { describeProblem } from '../../src/config/problems.ts';
 import type { RosterEntry } from '../../src/config/roster.ts';
 import type { Mode } from '../../src/config/words.ts';
 import { hasStopFile, isHalted, pausedAgents } from '../../src/governance/brakes.ts';
+import { whyNoRoom } from '../../src/governance/disk-halt.ts';
 import { revocations } from '../../src/governance/revocations.ts';
 import { countPending } from '../../src/journal/decisions.ts';
 import { spentByAgents, spentToday } from '../../src/journal/spending.ts';
@@ -25,6 +26,7 @@ export interface AgentStatus {
   /** How many of its runs have not ended, apart from those that wait for approval. */
   pending: number;
   spentTodayUsd: number;
+  /** Null also once retention has removed that run. */
   lastRunId: string | null;
   lastRunAt: string | null;
   /** Why it is not normal, or what is wrong with its file. */
@@ -33,6 +35,8 @@ export interface AgentStatus {
 
 export interface Status {
   halted: boolean;
+  /** Why the disk halts the fleet, if it does. */
+  diskFull: string | null;
   redis: string;
   spentTodayUsd: number;
   dailyBudgetUsd: number;
@@ -70,7 +74,7 @@ export async function fleetStatus(
       revocations(redis),
       Promise.all(roster.all().map((entry) => agentStatus(redis, entry, now))),
     ]);
-  const [spentBy, aside] = await Promise.all([spentByAgents(redis, spent.day), workersAside(redis)]);
+  const [spentBy, aside, diskFull = null] = await Promise.all([spentByAgents(redis, spent.day), workersAside(redis), whyNoRoom(redis, { home, settings })]);
   // The hub is a worker too, and is listed once.
   const processes = alive
     .filter(
@@ -81,7 +85,8 @@ export async function fleetStatus(
     .map(({ role, host, pid, copy }) => ({ role, host, pid, copy }))
     .toSorted((a, b) => a.role.localeCompare(b.role) || a.pid - b.pid);
   return {
-    halted: halted || hasStopFile(home),
+    halted: halted || hasStopFile(home) || diskFull !== null,
+    diskFull,
     redis: withoutPassword(address),
     spentTodayUsd: spent.usd,
     dailyBudgetUsd: settings.budget.dailyUsd,
@@ -128,7 +133,7 @@ async function agentStatus(
     mode: agent ? (last?.mode ?? 'normal') : 'dead',
     nextRunAt: next === undefined ? null : iso(next),
     pending,
-    lastRunId: last?.runId ?? null,
+    lastRunId: last && !last.pruned ? last.runId : null,
     lastRunAt: last ? iso(last.at) : null,
     detail: fileProblems[0] ?? (last && last.mode !== 'normal' ? last.detail : null),
   };

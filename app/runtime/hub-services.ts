@@ -2,27 +2,26 @@
 
 import { startInbox } from '../../queues/inbox.ts';
 import { type CatchUp, Scheduler } from '../../queues/scheduler.ts';
-import { HOUR, SECOND } from '../../src/config/duration.ts';
-import { Archive } from '../../src/journal/archive.ts';
+import { SECOND } from '../../src/config/duration.ts';
 import { sendNews } from '../../src/journal/news.ts';
 import { ringReminders } from '../../src/journal/reminders.ts';
 import { activityBell } from '../../src/store/activity.ts';
-import { pruneAttached } from '../../src/store/attached.ts';
 import { chore } from '../../src/system/chore.ts';
 import { repeat, type Service, Services } from '../../src/system/service.ts';
 import { logFailure } from '../../src/telemetry/log.ts';
-import { forgetIdleHosts } from '../../supervisors/breakers.ts';
 import { whyHeld } from '../../supervisors/holds.ts';
 import { Supervisor } from '../../supervisors/supervisor.ts';
 import { startJudging } from '../evals/judging.ts';
 import type { Fleet } from '../operations/fleet.ts';
 import { crashNews } from './crash-news.ts';
+import { DiskWatch } from './disk-watch.ts';
 import { startHeartbeat } from './heartbeat.ts';
 import { stopWithin } from './lifecycle.ts';
 import { keepPublished } from './likeness.ts';
 import { listNewServers } from './mcp-servers.ts';
 import { messageServices } from './messages.ts';
 import { SERVICES } from './policies.ts';
+import { startPruning } from './pruning.ts';
 import { watchAgents, watchSettings } from './reload.ts';
 import { dropBreakersOfRemoved, type Found, markHubUp, survey } from './start-up.ts';
 
@@ -38,8 +37,8 @@ export async function startHubServices(
   { hurry, restarted, serve }: HubServicesOptions,
 ): Promise<Supervisor> {
   const { redis, setup, admissions, history } = fleet;
-  const { home, settings, redact, clock, log } = setup;
-  const archive = new Archive(home.runs);
+  const { settings, redact, clock, log } = setup;
+  const disk = new DiskWatch(setup, redis);
 
   await dropBreakersOfRemoved(fleet);
   let found: Found | undefined = await survey(redis);
@@ -60,6 +59,7 @@ export async function startHubServices(
         : [{ name: 'home digests', start: () => keepPublished(setup, redis) }]),
       { name: 'mark', start: () => markHubUp(redis, () => found === undefined) },
       ...messageServices(fleet),
+      { name: 'disk watch', start: () => disk.start() },
       { name: 'worker', start: async () => stopWithin(await fleet.work(), hurry) },
       {
         name: 'MCP servers',
@@ -84,19 +84,7 @@ export async function startHubServices(
       { name: 'settings watch', start: () => watchSettings(setup, redis) },
       { name: 'inbox', start: () => startInbox({ redis, admissions, history, redact, log }) },
       { name: 'judge', start: () => startJudging(fleet) },
-      {
-        name: 'pruning',
-        start: () =>
-          repeat(
-            HOUR,
-            async () => {
-              archive.prune(clock(), settings.retention.runs);
-              pruneAttached(home, clock());
-              await forgetIdleHosts(redis, clock());
-            },
-            logFailure(log, 'pruning'),
-          ),
-      },
+      { name: 'pruning', start: () => startPruning(setup, redis) },
     ],
   );
   const { heartbeatUrl, telegram } = settings;
@@ -107,7 +95,7 @@ export async function startHubServices(
   if (heartbeatUrl)
     await supervisor.add({
       name: 'heartbeat',
-      start: () => startHeartbeat(heartbeatUrl, fleet, () => supervisor.down()),
+      start: () => startHeartbeat(heartbeatUrl, fleet, () => [...supervisor.down(), ...(disk.isFull ? ['the disk'] : [])]),
     });
   return supervisor;
 }

@@ -58,6 +58,8 @@ export const keys = {
   prepaid: (id: string) => `${PREFIX}:prepaid:${id}`,
   /** Hash: what has halted the fleet, `command` or `file`, and when. */
   halt: `${PREFIX}:halt`,
+  /** String: why work waits for room on the hub's disk, while it does. */
+  diskHalt: `${PREFIX}:disk-halt`,
   /** Sets: the agents that are paused; the unended runs that the owner has cancelled. */
   paused: `${PREFIX}:paused`,
   cancelling: `${PREFIX}:cancelling`,

@@ -2,12 +2,14 @@
 import { statfsSync } from 'node:fs';
 import type { Home } from '../config/home.ts';
 import { MB } from '../config/size.ts';
-import { ifExists } from '../system/errors.ts';
+import { ifExists, Obstacle } from '../system/errors.ts';
 
 const USUAL_FLOOR = { share: 1 / 20, least: MB, most: 200 * MB };
 
 /** A disk that can make no more files than this is full, whatever bytes it has. */
 const FEW_FILES = 16;
+
+export class DiskFull extends Obstacle {}
 
 export interface Room {
   freeBytes: number;

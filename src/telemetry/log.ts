@@ -1,8 +1,9 @@
-import { type DestinationStream, destination, type Logger, levels, pino, stdTimeFunctions } from 'pino';
+import { type DestinationStream, type Logger, levels, pino, stdTimeFunctions } from 'pino';
 import type { Environment } from '../config/home.ts';
 import { unknown } from '../config/suggest.ts';
 import { UsageError } from '../system/errors.ts';
 import { rewriteTexts } from '../system/text.ts';
+import { linesTo } from './log-lines.ts';
 
 export type { Logger };
 
@@ -22,7 +23,7 @@ export function createLog({ level: usual, to }: LogOptions, env: Environment): L
   const streamWrite = (line: string): string => filters.get(log)?.(line) ?? line;
   const log: Logger = pino(
     { level, base: { pid: process.pid }, timestamp: stdTimeFunctions.isoTime, hooks: { streamWrite } },
-    to ?? destination({ dest: 2, sync: true }),
+    to ?? linesTo(2),
   );
   return log;
 }

@@ -1,6 +1,7 @@
 /** Turns news into messages for the owner. It reads no clock and no store: all that it knows is passed in. */
 
 import { formatDuration, MINUTE } from '../../src/config/duration.ts';
+import { formatSize } from '../../src/config/size.ts';
 import type { Message } from '../../src/journal/message.ts';
 import type { News, NewsOf } from '../../src/journal/news.ts';
 import { LOCKOUTS } from '../../src/models/recovery.ts';
@@ -54,6 +55,12 @@ function hear(desk: Desk, news: News): void {
     case 'deaf':
       if (news.detail === undefined) return desk.mend((subject) => subject === 'deaf');
       return desk.raise('deaf', 'deaf', { text: say.deaf(news.detail) });
+    case 'disk': {
+      if (!news.short) return desk.mend((subject) => subject === 'disk');
+      const { path, freeBytes, resumeBytes } = news.short;
+      const text = say.diskFull(path, formatSize(freeBytes), formatSize(resumeBytes));
+      return desk.raise('disk', 'disk', { text });
+    }
     case 'late_result': {
       const { agent, runId, tool, ok, text } = news;
       return desk.send({ kind: 'warning', text: say.lateResult(agent, tool, ok, text), agent, runId });

@@ -71,6 +71,7 @@ export class Desk {
     if (kind === 'model') return lines(say.modelWell(name), lost);
     if (kind === 'budget') return say.budgetFresh;
     if (kind === 'service') return say.serviceWell(name);
+    if (kind === 'disk') return say.diskWell;
     if (kind === 'deaf') return say.hearing;
     if (kind === 'unlisted') return say.listed(name);
     if (kind === 'file') return say.fileWell(name);

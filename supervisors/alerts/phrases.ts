@@ -60,6 +60,12 @@ const en = {
   budgetSpent: (detail: string) => `Runs are being stopped for want of money: ${detail}`,
   budgetFresh: 'A new day has begun, and the fleet has its budget again.',
 
+  diskFull: (path: string, free: string, needed: string) =>
+    `The fleet has halted, as the disk that holds ${path} was down to ${free}. What it had accepted is kept. It goes on by itself once ${needed} is free.`,
+  noRoomAtAll: (path: string) =>
+    `The disk that holds ${path} is completely full, so Arnés can neither work nor answer you. What it had accepted is kept. It goes on by itself when there is room.`,
+  diskWell: 'The disk has room again, and no longer halts the fleet.',
+
   serviceDown: (name: string, detail: string) =>
     `The hub's ${name} keeps crashing, and is being restarted: ${detail}`,
   serviceWell: (name: string) => `The hub's ${name} is running again.`,
@@ -142,6 +148,12 @@ const es: typeof en = {
   budgetLow: (spent, budget) => `La flota ha gastado ${spent} de los ${budget} de hoy.`,
   budgetSpent: (detail) => `Se están deteniendo ejecuciones por falta de presupuesto: ${detail}`,
   budgetFresh: 'Empezó un nuevo día, y la flota vuelve a tener presupuesto.',
+
+  diskFull: (path, free, needed) =>
+    `La flota se ha detenido, porque al disco de ${path} solo le quedaban ${free}. Lo que ya había aceptado se conserva. Seguirá por sí sola cuando haya ${needed} libres.`,
+  noRoomAtAll: (path) =>
+    `El disco de ${path} está completamente lleno, así que Arnés no puede trabajar ni responderte. Lo que ya había aceptado se conserva. Seguirá por sí solo cuando haya espacio.`,
+  diskWell: 'El disco vuelve a tener espacio, y ya no detiene a la flota.',
 
   serviceDown: (name, detail) =>
     `El servicio ${name} se cae una y otra vez, y se está reiniciando: ${detail}`,

@@ -9,6 +9,7 @@ import { keys } from '../../store/keys.ts';
 import { syncFolder } from '../../system/files.ts';
 import {
   auditFiles,
+  FILE_SPAN_MS,
   fileFrom,
   type Head,
   type Link,
@@ -48,6 +49,7 @@ export async function chainWaiting(redis: Redis, folder: string, now: number): P
     const batch = batchAfter(
       head,
       waiting.map(({ entry }) => entry),
+      folder,
     );
     const isResumable = await beginsBatch(folder, batch);
     const adopted = isResumable ? undefined : await recordsBeyond(head, folder);
@@ -57,7 +59,7 @@ export async function chainWaiting(redis: Redis, folder: string, now: number): P
     } else {
       const bytes = await write(folder, batch, isResumable);
       await advance(
-        { ...batch.last, file: batch.file, bytes },
+        { ...batch.last, file: batch.file, bytes, since: batch.since },
         waiting.map(({ id }) => id),
       );
     }
@@ -67,22 +69,27 @@ export async function chainWaiting(redis: Redis, folder: string, now: number): P
 interface Batch {
   file: string;
   offset: number;
+  since: number;
   text: Buffer;
   last: Link;
 }
 
 /** The same head and entries give the same bytes, so a batch that a crash cut short is simply written again. */
-function batchAfter(head: Head, entries: AuditEntry[]): Batch {
+function batchAfter(head: Head, entries: AuditEntry[], folder: string): Batch {
   let last: Link = head;
   const lines = entries.map((entry) => {
     const { line, ...link } = sealed(entry, last);
     last = link;
     return line;
   });
+  const at = entries[0]?.at ?? 0;
+  const since = Math.min(head.since ?? at, at);
+  // A file that goes on past the head has records to adopt first.
+  const isOld = at - since >= FILE_SPAN_MS && sizeOf(join(folder, head.file)) === head.bytes;
   const place =
-    head.bytes < FILE_BYTES
-      ? { file: head.file, offset: head.bytes }
-      : { file: fileFrom(head.seq + 1), offset: 0 };
+    head.bytes < FILE_BYTES && !isOld
+      ? { file: head.file, offset: head.bytes, since }
+      : { file: fileFrom(head.seq + 1), offset: 0, since: at };
   return { ...place, text: Buffer.from(lines.join('')), last };
 }
 

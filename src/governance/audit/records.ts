@@ -5,6 +5,7 @@
 import { createReadStream, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { DAY } from '../../config/duration.ts';
 import { type AuditEntry, auditEntry } from '../../journal/audit-entry.ts';
 import type { Redis } from '../../store/connection.ts';
 import { refuseNewer } from '../../store/format.ts';
@@ -14,16 +15,21 @@ import { ifExists, propertyOf } from '../../system/errors.ts';
 import { parseJson } from '../../system/text.ts';
 
 const recordSchema = auditEntry.extend({ seq: z.number(), prev: z.string(), hash: z.string() });
-const headSchema = z.object({ seq: z.number(), hash: z.string(), file: z.string(), bytes: z.number() });
+const headSchema = z.object({ seq: z.number(), hash: z.string(), file: z.string(), bytes: z.number(), since: z.number().optional() });
 
 export type AuditRecord = z.infer<typeof recordSchema>;
 export type Link = Pick<AuditRecord, 'seq' | 'hash'>;
 
-/** The last record, and the file and the byte at which it ends. */
+/** The last record, the file and the byte at which it ends, and since when that file has been written to. */
 export type Head = z.infer<typeof headSchema>;
 
 /** A file is named for its first record, and not for a date, which a wrong clock would put out of order. */
 export const fileFrom = (seq: number): string => `${String(seq).padStart(10, '0')}.jsonl`;
+
+export const firstSeqOf = (file: string): number => Number.parseInt(file, 10);
+
+/** Retention removes whole files, so each takes the records of no more than this time. */
+export const FILE_SPAN_MS = 7 * DAY;
 
 export const START: Head = { seq: 0, hash: '', file: fileFrom(1), bytes: 0 };
 
@@ -68,6 +74,17 @@ export async function* linesOf(folder: string, file: string): AsyncGenerator<Lin
     if (isIntact) refuseNewer(propertyOf(stored, 'v'), join(folder, file));
     yield { file, number: ++number, record: recordSchema.safeParse(stored).data, isIntact };
   }
+}
+
+/** The last record that the log says retention has removed, or is about to; 0 if there is none. */
+export async function prunedThrough(folder: string): Promise<number> {
+  for (const file of auditFiles(folder).toReversed()) {
+    let through = 0;
+    for await (const { record, isIntact } of linesOf(folder, file))
+      if (isIntact && record?.type === 'pruned') through = Math.max(through, Number(propertyOf(record.args, 'through')));
+    if (through > 0) return through;
+  }
+  return 0;
 }
 
 export async function readHead(redis: Redis): Promise<{ stored: string; head?: Head }> {

@@ -1,6 +1,7 @@
 import type { Redis } from '../../store/connection.ts';
 import { keys } from '../../store/keys.ts';
-import { auditFiles, type Line, type Link, linesOf, readHead, START } from './records.ts';
+import { codeOf } from '../../system/errors.ts';
+import { auditFiles, type Line, type Link, linesOf, prunedThrough, readHead, START } from './records.ts';
 
 export interface Flaw {
   kind: 'changed' | 'removed' | 'reordered' | 'added' | 'cut' | 'rewritten';
@@ -15,6 +16,8 @@ export interface Verification {
   ok: boolean;
   /** How many records hold, up to the flaw if there is one. */
   records: number;
+  /** How many records before those retention has removed, if any. */
+  pruned?: number;
   head: string | null;
   flaw: Flaw | null;
   /** What the chain cannot vouch for. */
@@ -34,13 +37,34 @@ const flawAt = (line: Line | undefined, kind: Flaw['kind'], record: number, what
 });
 
 /** The hub may go on writing meanwhile, so the chain is checked up to the head as it was at the start. */
-export async function verifyChain(redis: Redis, folder: string): Promise<Verification> {
+export const verifyChain = (redis: Redis, folder: string): Promise<Verification> =>
+  follow(redis, folder).catch((error: unknown) => {
+    // Retention has just removed a file.
+    if (codeOf(error) === 'ENOENT') return follow(redis, folder);
+    throw error;
+  });
+
+/** The chain begins after its first record only where it says itself that retention has removed those before. */
+async function startOf(folder: string): Promise<Link> {
+  for await (const { record, isIntact } of allLines(folder)) {
+    if (record?.seq === 1) break;
+    const through = await prunedThrough(folder);
+    return record && isIntact && record.seq <= through + 1
+      ? { seq: record.seq - 1, hash: record.prev }
+      : { seq: through, hash: '' };
+  }
+  return START;
+}
+
+async function follow(redis: Redis, folder: string): Promise<Verification> {
   const { head } = await readHead(redis);
   const warnings: string[] = [];
-  let last: Link & { at?: Line } = START;
+  const start = await startOf(folder);
+  let last: Link & { at?: Line } = start;
   const result = (flaw: Flaw | null): Verification => ({
     ok: flaw === null,
-    records: flaw ? flaw.record - 1 : last.seq,
+    records: (flaw ? flaw.record - 1 : last.seq) - start.seq,
+    pruned: start.seq || undefined,
     head: head?.hash ?? null,
     flaw,
     warnings,

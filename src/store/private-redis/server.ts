@@ -2,17 +2,31 @@
 import { mkdirSync } from 'node:fs';
 import { createConnection } from 'node:net';
 import { join } from 'node:path';
+import { finished } from 'node:stream/promises';
+import { SECOND } from '../../config/duration.ts';
 import type { Environment, Home } from '../../config/home.ts';
+import { stopwatch } from '../../system/clock.ts';
 import { Obstacle } from '../../system/errors.ts';
 import { type ProcessGroup, spawnGroup } from '../../system/process-group.ts';
 import type { Service } from '../../system/service.ts';
-import { pause } from '../../system/timing.ts';
+import { pause, within } from '../../system/timing.ts';
 import { socketFolder } from '../data-folder.ts';
+import { makeRoom, noRoomForRedis, releaseReserve, takesWrites } from '../reserve.ts';
 import { currentFile, cutTornTail, endsCleanly } from './append-only-file.ts';
 import { obtainServer, type ServerBinary } from './binary.ts';
 
 const POLL_MS = 10;
 const MAX_POLLS = 6000;
+
+/** What Redis says as it exits, when a write that it has not acknowledged does not fit. */
+const NO_ROOM = /No space left on device|quota exceeded|Short write while writing/i;
+
+/** That write is sent again, and may still not fit. So the waits before a start grow, until the server stays up. */
+const WAIT_MS = { first: 100, most: 30 * SECOND, look: SECOND };
+
+interface Server extends ProcessGroup {
+  lastWords(): Promise<string>;
+}
 
 const SETTINGS = {
   port: '0',
@@ -33,22 +47,57 @@ export const privateSocket = (home: Home): string => join(socketFolder(home), 'r
 
 export const isServing = async (socket: string): Promise<boolean> => (await send(socket, 'PING')) === '+PONG';
 
-/** Starts the server. If it dies, that is a crash for its supervisor to deal with. */
+/** Starts the server. If a full disk stops it, it waits for room, however long. Any other death is a crash for its supervisor. */
 export async function startPrivateRedis(
   home: Home,
   env: Environment,
   warn: (message: string) => void,
 ): Promise<Service> {
-  const group = await boot(home, await obtainServer(env, warn), warn);
-  const ended = group.exited.then(() => Promise.reject(new Error('the private Redis has stopped')));
-  return { ended, stop: () => group.end() };
+  const binary = await obtainServer(env, warn);
+  if (!makeRoom(home)) throw noRoomForRedis(home);
+  let server = await boot(home, binary, warn);
+  let restarting: Promise<void> | undefined;
+  const stopping = new AbortController();
+  const { signal } = stopping;
+
+  const restartWithRoom = async (waitMs: number): Promise<void> => {
+    warn('The disk is full, so the private Redis has stopped. It starts again when there is room.');
+    releaseReserve(home);
+    for (await pause(waitMs, signal); !signal.aborted; await pause(WAIT_MS.look, signal)) {
+      if (!takesWrites(home)) continue;
+      try {
+        server = await boot(home, binary, warn);
+        return;
+      } catch (error) {
+        if (takesWrites(home)) throw error;
+      }
+    }
+  };
+  const serve = async (): Promise<never> => {
+    for (let waitMs = 0; ; await restarting) {
+      const uptime = stopwatch();
+      const said = await server.lastWords();
+      if (signal.aborted || (!NO_ROOM.test(said) && takesWrites(home)))
+        throw new Error('the private Redis has stopped');
+      waitMs = uptime() > WAIT_MS.most ? WAIT_MS.first : Math.min(WAIT_MS.most, 2 * waitMs || WAIT_MS.first);
+      restarting = restartWithRoom(waitMs);
+    }
+  };
+  return {
+    ended: serve(),
+    async stop() {
+      stopping.abort();
+      await restarting?.catch(() => {});
+      await server.end();
+    },
+  };
 }
 
 async function boot(
   home: Home,
   binary: ServerBinary,
   warn: (message: string) => void,
-): Promise<ProcessGroup> {
+): Promise<Server> {
   const folder = join(home.data, 'redis');
   const socket = privateSocket(home);
   mkdirSync(folder, { recursive: true });
@@ -69,7 +118,7 @@ async function boot(
 }
 
 /** The running server, or its last words. */
-async function launch(folder: string, socket: string, binary: ServerBinary): Promise<ProcessGroup | string> {
+async function launch(folder: string, socket: string, binary: ServerBinary): Promise<Server | string> {
   const flags = Object.entries(SETTINGS).flatMap(([name, value]) => [`--${name}`, value]);
   const group = spawnGroup([binary.path, ...flags], { cwd: folder, env: binary.env });
   let output = '';
@@ -83,8 +132,13 @@ async function launch(folder: string, socket: string, binary: ServerBinary): Pro
     exited = true;
     if ('error' in exit) output = exit.error.message;
   });
+  const lastWords = async (): Promise<string> => {
+    await group.exited;
+    await within(SECOND, finished(group.child.stdout).catch(() => {}));
+    return output;
+  };
   for (let polls = 0; polls < MAX_POLLS && !exited; polls++) {
-    if (await isServing(socket)) return group;
+    if (await isServing(socket)) return { ...group, lastWords };
     await pause(POLL_MS);
   }
   await group.end();
