@@ -40,7 +40,7 @@ export function nextMove(
   const final = finalVerdict(run) ?? brakeVerdict(run, brake);
   if (final) return { to: 'end', verdict: final };
   if (mustLetGo)
-    return { to: 'letGo', event: { type: 'suspended', halted: brake === 'halted' || undefined } };
+    return { to: 'letGo', event: { type: 'suspended', halted: brake !== undefined || undefined } };
   if (awaitsVerifying(run)) return { to: 'verify' };
   if (timeIsUp || timeLeftMs(run) === 0) return { to: 'wrapUp', verdict: timeoutVerdict(run) };
   const waitMs = hasWaited ? 0 : backoffMs(run, now);

@@ -7,6 +7,7 @@ import type { Route } from '../src/config/words.ts';
 import { type Admission, type Admitted, admit, MAX_LINE, newRunId } from '../src/journal/admit.ts';
 import type { Redact } from '../src/security/redact.ts';
 import type { Redis } from '../src/store/connection.ts';
+import { DiskFull } from '../src/store/room.ts';
 import type { Clock } from '../src/system/clock.ts';
 import { count } from '../src/system/text.ts';
 import { Span, type Tracing } from '../src/telemetry/spans.ts';
@@ -45,6 +46,7 @@ export interface AdmissionsOptions {
   findAgent: (name: string) => Agent | string;
   /** An admission may be sent again so late that its run has been archived. Its id is then remembered, as a producer's is. */
   mayBeCutOff?: boolean;
+  whyNoRoom?(): Promise<string | undefined>;
 }
 
 export const lineIsFull = (agent: string): string =>
@@ -55,6 +57,12 @@ export class Admissions {
 
   constructor(options: AdmissionsOptions) {
     this.#options = options;
+  }
+
+  /** For whoever can still be told no. A task that is in Redis already is admitted whatever the room. @throws DiskFull */
+  async requireRoom(): Promise<void> {
+    const why = await this.#options.whyNoRoom?.();
+    if (why) throw new DiskFull(`No new work is taken: ${why}.`);
   }
 
   /** Admits a task that came from outside, and so may be anything. */

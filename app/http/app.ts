@@ -6,6 +6,7 @@ import { timeout } from 'hono/timeout';
 import { MAX_DATA_BYTES } from '../../queues/admissions.ts';
 import { SECOND } from '../../src/config/duration.ts';
 import { answers } from '../../src/store/connection.ts';
+import { DiskFull } from '../../src/store/room.ts';
 import type { Services } from '../../src/system/service.ts';
 import type { Logger } from '../../src/telemetry/log.ts';
 import { languageOf } from '../../supervisors/alerts/phrases.ts';
@@ -62,6 +63,7 @@ const emptyApp = (log: Logger): Hono =>
     .notFound((c) => refuse(c, 404, 'There is no such route.'))
     .onError((error, c) => {
       if (error instanceof HTTPException) return error.res ?? refuse(c, error.status, error.message);
+      if (error instanceof DiskFull) return refuse(c, 503, error.message, { 'Retry-After': '60' });
       // A sender that hangs up is no fault of the hub's.
       if (!c.req.raw.signal.aborted)
         log.error({ err: error }, `answering ${c.req.method} ${c.req.path} failed`);

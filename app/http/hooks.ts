@@ -4,6 +4,7 @@ import { type Context, Hono } from 'hono';
 import { lineIsFull, MAX_DATA_BYTES } from '../../queues/admissions.ts';
 import { DEFAULT_TASK, WEBHOOK_TASK } from '../../src/config/agent.ts';
 import { isHalted } from '../../src/governance/brakes.ts';
+import { whyNoRoom } from '../../src/governance/disk-halt.ts';
 import { answers } from '../../src/store/connection.ts';
 import { sha256 } from '../../src/system/digest.ts';
 import type { Fleet } from '../operations/fleet.ts';
@@ -73,6 +74,8 @@ async function admit(c: Context, { redis, admissions, setup }: Fleet, name: stri
   const agent = setup.roster.find(name);
   if (typeof agent === 'string') return cannotRun(agent);
   if (!(await answers(redis))) return refuse(c, 503, 'The store is down, so nothing was queued.', LATER);
+  const noRoom = await whyNoRoom(redis, setup);
+  if (noRoom) return cannotRun(noRoom);
 
   // The prefix keeps a sender from taking the ids of the owner's own programs.
   const key = c.req.header('Idempotency-Key') || c.req.header('X-GitHub-Delivery');

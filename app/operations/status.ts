@@ -74,7 +74,11 @@ export async function fleetStatus(
       revocations(redis),
       Promise.all(roster.all().map((entry) => agentStatus(redis, entry, now))),
     ]);
-  const [spentBy, aside, diskFull = null] = await Promise.all([spentByAgents(redis, spent.day), workersAside(redis), whyNoRoom(redis, { home, settings })]);
+  const [spentBy, aside, diskFull = null] = await Promise.all([
+    spentByAgents(redis, spent.day),
+    workersAside(redis),
+    whyNoRoom(redis, { home, settings }),
+  ]);
   // The hub is a worker too, and is listed once.
   const processes = alive
     .filter(

@@ -11,6 +11,7 @@ export async function submit(
   route: 'interactive' | 'queued',
   origin?: Origin,
 ): Promise<string> {
+  await admissions.requireRoom();
   const result = await admissions.submit(task, route, origin);
   if (result.status === 'refused') throw new UsageError(result.why);
   return result.runId;
@@ -28,6 +29,7 @@ export async function trigger(
     ? lateness({ schedule, lateMs }, schedule.after(now) ?? schedule.once ?? now)
     : lateMs;
   const lateAt = allowedMs === undefined ? undefined : now + allowedMs;
+  await admissions.requireRoom();
   const result = await admissions.admit({ admitted: { agent, route: 'scheduled', task, lateAt } });
   if (result.status !== 'admitted') throw new Obstacle(lineIsFull(agent));
   return result.runId;

@@ -1,5 +1,6 @@
 /** How a command reaches Redis: through the running hub, or else as a temporary hub that yields to `start`. */
 import { SECOND } from '../../src/config/duration.ts';
+import type { Home } from '../../src/config/home.ts';
 import { readRedisTls } from '../../src/config/redis-tls.ts';
 import { connect, type Redis } from '../../src/store/connection.ts';
 import { openDataFolder } from '../../src/store/data-folder.ts';
@@ -8,6 +9,7 @@ import { tryLock } from '../../src/store/lock.ts';
 import { inspectServer } from '../../src/store/ownership.ts';
 import { runningHub } from '../../src/store/presence.ts';
 import { isServing, privateSocket } from '../../src/store/private-redis/server.ts';
+import { hasReserve, noRoomForRedis, takesWrites } from '../../src/store/reserve.ts';
 import { stopwatch } from '../../src/system/clock.ts';
 import { messageOf, Obstacle } from '../../src/system/errors.ts';
 import { repeat, type Service, Services } from '../../src/system/service.ts';
@@ -32,7 +34,7 @@ export const attach = (place: StorePlace, { archives = false } = {}): Promise<At
     if (isPrivate || archives) openDataFolder(place.home);
     const address = place.settings.redis ?? privateSocket(place.home);
     const redis = isPrivate
-      ? await connectPrivate(address, standIn)
+      ? await connectPrivate(place.home, address, standIn)
       : await connect(address, readRedisTls(place.home, place.settings));
     services.add({ stop: async () => redis.disconnect() });
     await inspectServer(redis, address);
@@ -51,12 +53,13 @@ export const attach = (place: StorePlace, { archives = false } = {}): Promise<At
     return { redis, address, isCopy: onCopy };
   });
 
-async function connectPrivate(socket: string, standIn: StandIn): Promise<Redis> {
+async function connectPrivate(home: Home, socket: string, standIn: StandIn): Promise<Redis> {
   for (const waited = stopwatch(); waited() < PATIENCE_MS; await pause(20 + Math.random() * 60)) {
     await standIn.offer();
     // The holder may stop between the ping and the connection, and then the next round takes over.
     const redis = (await isServing(socket)) && (await connect(socket).catch(() => undefined));
     if (redis) return redis;
+    if (!hasReserve(home) && !takesWrites(home)) throw noRoomForRedis(home);
   }
   throw new Obstacle(`Another process holds this home, but its Redis does not answer at ${socket}.`);
 }

@@ -19,7 +19,9 @@ export interface Bulletin {
 const toOwnersChat =
   (settings: TelegramSettings): Deliver =>
   async ({ text }, signal) => {
-    const sent = await botApi(settings)((api, within) => api.sendMessage(settings.owner, text, {}, within), { signal });
+    const sent = await botApi(settings)((api, within) => api.sendMessage(settings.owner, text, {}, within), {
+      signal,
+    });
     return sent.ok ? undefined : sent;
   };
 

@@ -5,6 +5,7 @@ import { startArchiver } from '../../queues/archiver.ts';
 import { readRedisTls } from '../../src/config/redis-tls.ts';
 import type { StoreSettings } from '../../src/config/settings.ts';
 import { hasStopFile, setHalt } from '../../src/governance/brakes.ts';
+import { liftIfRoomIsBack } from '../../src/governance/disk-halt.ts';
 import { Archive } from '../../src/journal/archive.ts';
 import { connect, type Redis, withoutPassword } from '../../src/store/connection.ts';
 import { homeId } from '../../src/store/data-folder.ts';
@@ -73,5 +74,6 @@ export const takeCustody = (place: StorePlace, lock: Lock, as: 'hub' | 'temporar
     services.add(startArchiver(redis, new Archive(home.runs), place));
     if (as === 'hub') services.add(await mirrorStopFile(place, redis));
     else if (!hasStopFile(home)) await setHalt(redis, 'file', false, place.clock());
+    if (as === 'temporary') await liftIfRoomIsBack(redis, home, place.clock());
     return { redis, address };
   });

@@ -60,7 +60,7 @@ export const toLog =
     return undefined;
   };
 
-const toWebhook =
+export const toWebhook =
   (url: string, { settings, redact, clock }: Sender): Deliver =>
   async ({ chat: _chat, files: _files, goAhead: _goAhead, ...message }, signal) => {
     const headers = new Headers({ 'content-type': 'application/json', 'idempotency-key': message.id });

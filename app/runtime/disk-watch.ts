@@ -1,6 +1,12 @@
 /** Halts the fleet before its disk is full, and lets it go on when there is room again. */
 import { SECOND } from '../../src/config/duration.ts';
-import { diskHalt, haltForRoom, liftDiskHalt, type Shortfall, shortfallOf } from '../../src/governance/disk-halt.ts';
+import {
+  diskHalt,
+  haltForRoom,
+  liftDiskHalt,
+  type Shortfall,
+  shortfallOf,
+} from '../../src/governance/disk-halt.ts';
 import type { Redis } from '../../src/store/connection.ts';
 import { hasReserve, makeReserve, makeRoom, takesWrites } from '../../src/store/reserve.ts';
 import { roomOf } from '../../src/store/room.ts';

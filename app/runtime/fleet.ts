@@ -7,6 +7,7 @@ import { type RunWorker, startWorker } from '../../queues/worker.ts';
 import { digestOfAgent } from '../../src/config/home-digests.ts';
 import { ownAddresses } from '../../src/config/owner.ts';
 import { hasStopFile } from '../../src/governance/brakes.ts';
+import { whyNoRoom } from '../../src/governance/disk-halt.ts';
 import { whyRevoked } from '../../src/governance/revocations.ts';
 import { Archive } from '../../src/journal/archive.ts';
 import { History } from '../../src/journal/history.ts';
@@ -52,6 +53,7 @@ export function openFleet(setup: Setup, redis: Redis, { isGuest = false } = {}):
     tracing,
     findAgent,
     mayBeCutOff: isShared && isGuest,
+    whyNoRoom: () => whyNoRoom(redis, setup),
   });
 
   const work = async (onCopy = isCopy): Promise<RunWorker> => {

@@ -95,7 +95,11 @@ export async function startHubServices(
   if (heartbeatUrl)
     await supervisor.add({
       name: 'heartbeat',
-      start: () => startHeartbeat(heartbeatUrl, fleet, () => [...supervisor.down(), ...(disk.isFull ? ['the disk'] : [])]),
+      start: () =>
+        startHeartbeat(heartbeatUrl, fleet, () => [
+          ...supervisor.down(),
+          ...(disk.isFull ? ['the disk'] : []),
+        ]),
     });
   return supervisor;
 }

@@ -18,7 +18,8 @@ export function startPruning({ home, settings: { retention }, clock, log }: Setu
     'the audit log': () => pruneAudit(redis, home.audit, clock(), retention.audit ?? Infinity),
   };
   const round = async (): Promise<void> => {
-    for (const [what, prune] of Object.entries(prunings)) await prune().catch(logFailure(log, `pruning ${what}`));
+    for (const [what, prune] of Object.entries(prunings))
+      await prune().catch(logFailure(log, `pruning ${what}`));
   };
   return repeat(HOUR, round, logFailure(log, 'pruning'));
 }

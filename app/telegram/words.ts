@@ -58,6 +58,7 @@ const en = {
 
   status: {
     halted: '⛔ The fleet is halted. /resume lifts that.',
+    diskFull: '⛔ The fleet is halted, as its disk is nearly full. It goes on by itself when there is room.',
     agents: (well: number, all: number) => `🟢 ${well} of ${all} agents are normal.`,
     modes: { normal: 'normal', degraded: 'degraded', dead: 'dead' },
     paused: (agents: string) => `⏸ ${PHRASES.en.paused(agents)}`,
@@ -129,6 +130,8 @@ const es: typeof en = {
 
   status: {
     halted: '⛔ La flota está detenida. /resume la reanuda.',
+    diskFull:
+      '⛔ La flota está detenida, porque su disco está casi lleno. Seguirá por sí sola cuando haya espacio.',
     agents: (well, all) => `🟢 ${well} de ${all} agentes están normales.`,
     modes: { normal: 'normal', degraded: 'degradado', dead: 'caído' },
     paused: (agents) => `⏸ ${PHRASES.es.paused(agents)}`,

@@ -15,7 +15,7 @@ export const auditEntry = z.object({
   type: z.enum([
     ...(['call', 'failure', 'denial', 'asked', 'decision'] as const),
     ...(['revoke', 'grant', 'halt', 'unhalt', 'pause', 'resume', 'cancel'] as const),
-    ...(['configuration', 'adopted', 'memory'] as const),
+    ...(['configuration', 'adopted', 'pruned', 'memory'] as const),
   ]),
   agent: z.string().optional(),
   runId: z.string().optional(),

@@ -1,17 +1,17 @@
 /** Why a lease refuses to record something. */
-export type Brake = 'halted' | 'cancelled';
+export type Brake = 'halted' | 'no_room' | 'cancelled';
 
 export class LeaseLost extends Error {
   override name = 'LeaseLost';
 }
 
-/** The owner has stopped the run. It is thrown in place of starting a call, and is the reason when one is aborted. */
+/** The owner, or a full disk, has stopped the run. It is thrown in place of starting a call, and is the reason when one is aborted. */
 export class Braked extends Error {
   override name = 'Braked';
   readonly brake: Brake;
 
   constructor(brake: Brake) {
-    super(brake === 'halted' ? 'the fleet was halted' : 'the run was cancelled');
+    super(brake === 'cancelled' ? 'the run was cancelled' : 'the fleet was halted');
     this.brake = brake;
   }
 }

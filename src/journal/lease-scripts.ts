@@ -97,9 +97,10 @@ export const askScript = script(
 );
 
 export const reserveScript = script(
-  [...RUN_KEYS, 'halt', 'cancelling'],
+  [...RUN_KEYS, 'halt', 'diskHalt', 'cancelling'],
   [...FENCE_ARGS, ...RESERVE_ARGS],
   `${RESERVE} ${FENCE} ${BRAKES}
+  if redis.call('EXISTS', key.diskHalt) == 1 then return 'no_room' end
   local shortage = reserve()
   if shortage then return shortage end
   ${APPEND}

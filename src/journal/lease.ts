@@ -40,6 +40,7 @@ const commitAnswer = z.literal([
   0,
   1,
   'halted',
+  'no_room',
   'cancelled',
   'revoked',
   'unapproved',
@@ -220,7 +221,7 @@ export class Lease {
       const answer = commitAnswer.parse(await insisting(() => send(fence, event)).catch(whenDisconnected));
       if (answer === 0) throw this.#lost();
       if (answer === 'revoked' || answer === 'unapproved') throw new Barred(answer);
-      if (answer === 'halted' || answer === 'cancelled') throw new Braked(answer);
+      if (answer === 'halted' || answer === 'no_room' || answer === 'cancelled') throw new Braked(answer);
       if (answer !== 1) return answer;
       this.#length++;
       this.#run = apply(this.#run, event);

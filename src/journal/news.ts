@@ -49,6 +49,10 @@ const newsSchema = z.discriminatedUnion('type', [
   item('reminder', { ...ofRun, chat: chatSchema.optional(), text: z.string(), lateMs: z.number() }),
   /** Telegram does not pass on what the owner writes; or, with no `detail`, it does again. */
   item('deaf', { detail: z.string().optional() }),
+  /** The disk has halted the fleet; or, with no `short`, has room again. */
+  item('disk', {
+    short: z.object({ path: z.string(), freeBytes: z.number(), resumeBytes: z.number() }).optional(),
+  }),
   item('late_result', { ...ofRun, tool: z.string(), ok: z.boolean(), text: z.string() }),
   item('breaker', {
     name: z.string(),

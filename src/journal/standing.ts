@@ -10,6 +10,8 @@ const lastRunSchema = z.object({
   mode: z.enum(MODES),
   detail: z.string(),
   at: z.number(),
+  /** Retention has removed the run itself. */
+  pruned: z.boolean().optional(),
 });
 
 export type LastRun = z.infer<typeof lastRunSchema>;

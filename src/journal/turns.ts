@@ -6,14 +6,15 @@ import type { Clock } from '../system/clock.ts';
 import { keysOf } from './run-keys.ts';
 import { agentsWithRuns } from './standing.ts';
 
-export const TURN_KEYS = ['line', 'ownLine', 'working', 'halt', 'paused', 'cancelling'] as const;
+export const TURN_KEYS = ['line', 'ownLine', 'working', 'halt', 'diskHalt', 'paused', 'cancelling'] as const;
 export const TURN_ARGS = ['agent', 'concurrency', 'ticket', 'now', 'stopFile'] as const;
 
 export const TURNS = `
   local function live(runId) return '${keys.live('')}' .. runId end
   local slots = tonumber(arg.concurrency)
   local halted = arg.stopFile == '1' or redis.call('EXISTS', key.halt) == 1
-  local held = halted or redis.call('SISMEMBER', key.paused, arg.agent) == 1
+  local noRoom = redis.call('EXISTS', key.diskHalt) == 1
+  local held = halted or noRoom or redis.call('SISMEMBER', key.paused, arg.agent) == 1
 
   -- The line is not moving, and may not for hours.
   local function isStuck()
@@ -30,7 +31,7 @@ export const TURNS = `
     local own = redis.call('ZRANK', key.ownLine, runId)
     -- These are claimed only to be ended.
     if redis.call('SISMEMBER', key.cancelling, runId) == 1 or (halted and own) then return true end
-    if halted then return false end
+    if halted or noRoom then return false end
     if redis.call('SISMEMBER', key.working, runId) == 1 then return true end
     if redis.call('SCARD', key.working) >= slots or (held and not own) then return false end
     local parked = redis.call('HMGET', live(runId), 'parkedAt', 'parkMs')

@@ -33,11 +33,11 @@ export function define(command: Command): void {
     });
 }
 
-function verificationText({ records, head, flaw, warnings }: Verification, c: Colours): string {
+function verificationText({ records, pruned, head, flaw, warnings }: Verification, c: Colours): string {
   const where = flaw?.file ? ` See line ${flaw.line} of data/audit/${flaw.file}.` : '';
   const verdict = flaw
     ? `${c.red('✗')} The chain is broken: ${flaw.detail}.${where}`
-    : `${c.green('✓')} The chain holds, with ${count(records, 'record')}.${head ? ` Its head is ${head}.` : ''}`;
+    : `${c.green('✓')} The chain holds, with ${count(records, 'record')}${pruned ? `, after the ${pruned} that retention has removed` : ''}.${head ? ` Its head is ${head}.` : ''}`;
   return [...warnings.map((warning) => `${c.yellow('warning:')} ${printable(warning)}`), verdict].join('\n');
 }
 

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { DiskFull } from '../../../src/store/room.ts';
 import { adoptZone } from '../../../src/system/clock.ts';
 import { fleetStatus } from '../../operations/status.ts';
 import { attach } from '../../runtime/attach.ts';
@@ -13,7 +14,12 @@ export function define(command: Command): void {
     const { place, print } = invocation(command);
     const setup = await loadContained(place);
     adoptZone(setup.settings.timezone);
-    const attachment = await attach(setup);
+    const attachment = await attach(setup).catch((error: unknown) => {
+      if (!(error instanceof DiskFull)) throw error;
+      // With no Redis, this is all that can be known.
+      print({ halted: true, diskFull: error.message }, () => error.message);
+    });
+    if (!attachment) return;
     try {
       await alignWithHub(setup, attachment.redis);
       const now = place.clock();

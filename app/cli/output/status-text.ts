@@ -9,6 +9,7 @@ import { type Colours, cell, table, toned } from './terminal.ts';
 export function statusText(
   {
     halted,
+    diskFull,
     agents,
     breakers,
     approvals,
@@ -41,7 +42,8 @@ export function statusText(
     outbox.undelivered > 0 && `${outbox.undelivered} refused (kept in ${keys.undelivered})`,
   ];
   const facts = {
-    fleet: halted && `${c.red('halted')}; \`arnes unhalt\` lifts that`,
+    fleet:
+      halted && `${c.red('halted')}${diskFull ? `: ${cell(diskFull, 500)}` : '; `arnes unhalt` lifts that'}`,
     hub: hub
       ? `${c.green('running')} (pid ${hub.pid} on ${hub.host})`
       : `${c.yellow('not running')}, so no schedule fires; \`arnes start\` starts it`,
@@ -70,7 +72,7 @@ export function statusText(
     cell(name, 64),
     toned(c, mode),
     paused ? c.yellow('paused') : nextRunAt ? `in ${away(nextRunAt)}` : c.dim('-'),
-    lastRunAt && lastRunId ? `${c.dim(shortId(lastRunId))} ${away(lastRunAt)} ago` : c.dim('-'),
+    lastRunAt ? `${c.dim(lastRunId ? shortId(lastRunId) : '(pruned)')} ${away(lastRunAt)} ago` : c.dim('-'),
     [pending > 0 && `${count(pending, 'run')} pending`, detail].filter(Boolean).join('; '),
   ]);
   const tripped = breakers

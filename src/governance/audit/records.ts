@@ -15,7 +15,13 @@ import { ifExists, propertyOf } from '../../system/errors.ts';
 import { parseJson } from '../../system/text.ts';
 
 const recordSchema = auditEntry.extend({ seq: z.number(), prev: z.string(), hash: z.string() });
-const headSchema = z.object({ seq: z.number(), hash: z.string(), file: z.string(), bytes: z.number(), since: z.number().optional() });
+const headSchema = z.object({
+  seq: z.number(),
+  hash: z.string(),
+  file: z.string(),
+  bytes: z.number(),
+  since: z.number().optional(),
+});
 
 export type AuditRecord = z.infer<typeof recordSchema>;
 export type Link = Pick<AuditRecord, 'seq' | 'hash'>;
@@ -81,7 +87,8 @@ export async function prunedThrough(folder: string): Promise<number> {
   for (const file of auditFiles(folder).toReversed()) {
     let through = 0;
     for await (const { record, isIntact } of linesOf(folder, file))
-      if (isIntact && record?.type === 'pruned') through = Math.max(through, Number(propertyOf(record.args, 'through')));
+      if (isIntact && record?.type === 'pruned')
+        through = Math.max(through, Number(propertyOf(record.args, 'through')));
     if (through > 0) return through;
   }
   return 0;

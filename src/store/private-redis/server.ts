@@ -93,11 +93,7 @@ export async function startPrivateRedis(
   };
 }
 
-async function boot(
-  home: Home,
-  binary: ServerBinary,
-  warn: (message: string) => void,
-): Promise<Server> {
+async function boot(home: Home, binary: ServerBinary, warn: (message: string) => void): Promise<Server> {
   const folder = join(home.data, 'redis');
   const socket = privateSocket(home);
   mkdirSync(folder, { recursive: true });
@@ -134,7 +130,10 @@ async function launch(folder: string, socket: string, binary: ServerBinary): Pro
   });
   const lastWords = async (): Promise<string> => {
     await group.exited;
-    await within(SECOND, finished(group.child.stdout).catch(() => {}));
+    await within(
+      SECOND,
+      finished(group.child.stdout).catch(() => {}),
+    );
     return output;
   };
   for (let polls = 0; polls < MAX_POLLS && !exited; polls++) {
