@@ -3,6 +3,7 @@
 import { scoringSpan } from '../../actors/run-spans.ts';
 import { SECOND } from '../../src/config/duration.ts';
 import { hasStopFile, isHalted } from '../../src/governance/brakes.ts';
+import { diskHalt } from '../../src/governance/disk-halt.ts';
 import { fold } from '../../src/journal/fold.ts';
 import type { RunState } from '../../src/journal/run-state.ts';
 import { addScore } from '../../src/journal/scores.ts';
@@ -28,7 +29,7 @@ export function startJudging(fleet: Fleet): Service {
 }
 
 const isStopped = async ({ redis, setup }: Fleet): Promise<boolean> =>
-  hasStopFile(setup.home) || isHalted(redis);
+  hasStopFile(setup.home) || (await isHalted(redis)) || (await diskHalt(redis)) !== undefined;
 
 /** A run is taken off the list before it is judged, so a crash costs one sample and cannot recur. A halt or a stop puts it back. */
 async function judgeWaiting(fleet: Fleet, signal: AbortSignal): Promise<void> {

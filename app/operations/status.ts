@@ -35,6 +35,8 @@ export interface AgentStatus {
 
 export interface Status {
   halted: boolean;
+  /** The owner's halt comes first, if there are both. */
+  haltedBy: 'owner' | 'disk' | null;
   /** Why the disk halts the fleet, if it does. */
   diskFull: string | null;
   redis: string;
@@ -88,8 +90,10 @@ export async function fleetStatus(
     )
     .map(({ role, host, pid, copy }) => ({ role, host, pid, copy }))
     .toSorted((a, b) => a.role.localeCompare(b.role) || a.pid - b.pid);
+  const haltedBy = halted || hasStopFile(home) ? 'owner' : diskFull === null ? null : 'disk';
   return {
-    halted: halted || hasStopFile(home) || diskFull !== null,
+    halted: haltedBy !== null,
+    haltedBy,
     diskFull,
     redis: withoutPassword(address),
     spentTodayUsd: spent.usd,

@@ -8,7 +8,7 @@ import type { Words } from './words.ts';
 const MOST_NEXT = 5;
 
 export function statusText(status: Status, timezone: string, { status: say }: Words): string {
-  const { halted, diskFull, agents, breakers, approvals, outbox, spentTodayUsd, dailyBudgetUsd } = status;
+  const { haltedBy, diskFull, agents, breakers, approvals, outbox, spentTodayUsd, dailyBudgetUsd } = status;
   const unwell = agents.filter(({ mode }) => mode !== 'normal');
   const paused = agents.flatMap((agent) => (agent.paused ? agent.name : []));
   const next = agents
@@ -20,7 +20,8 @@ export function statusText(status: Status, timezone: string, { status: say }: Wo
   const trouble = (mark: string, name: string, detail: string | null): string =>
     `${mark} ${name}: ${oneLine(detail ?? '', 120)}`;
   return lines(
-    diskFull ? say.diskFull : halted && say.halted,
+    haltedBy === 'owner' && say.halted,
+    diskFull !== null && say.diskFull,
     say.agents(agents.length - unwell.length, agents.length),
     ...unwell.map(({ name, mode, detail }) =>
       trouble(mode === 'dead' ? '🔴' : '🟡', `${name} (${say.modes[mode]})`, detail),

@@ -17,7 +17,7 @@ export function define(command: Command): void {
     const attachment = await attach(setup).catch((error: unknown) => {
       if (!(error instanceof DiskFull)) throw error;
       // With no Redis, this is all that can be known.
-      print({ halted: true, diskFull: error.message }, () => error.message);
+      print({ halted: true, haltedBy: 'disk', diskFull: error.message }, () => error.message);
     });
     if (!attachment) return;
     try {

@@ -21,6 +21,8 @@ export function readableLog(
   show = (text: string): unknown => stream.write(text),
 ): { write(line: string): void } {
   const c = colours(stream);
+  // It may be a file on a full disk, and that error could only be reported here again.
+  stream.on('error', () => {});
   return {
     write(line) {
       const { level, time, msg, agent, runId, kind, err } = entrySchema.parse(JSON.parse(line));

@@ -8,7 +8,7 @@ import { type Colours, cell, table, toned } from './terminal.ts';
 
 export function statusText(
   {
-    halted,
+    haltedBy,
     diskFull,
     agents,
     breakers,
@@ -42,8 +42,8 @@ export function statusText(
     outbox.undelivered > 0 && `${outbox.undelivered} refused (kept in ${keys.undelivered})`,
   ];
   const facts = {
-    fleet:
-      halted && `${c.red('halted')}${diskFull ? `: ${cell(diskFull, 500)}` : '; `arnes unhalt` lifts that'}`,
+    fleet: haltedBy && `${c.red('halted')}${haltedBy === 'owner' ? '; `arnes unhalt` lifts that' : ', for want of room'}`,
+    disk: diskFull && c.red(cell(diskFull, 500)),
     hub: hub
       ? `${c.green('running')} (pid ${hub.pid} on ${hub.host})`
       : `${c.yellow('not running')}, so no schedule fires; \`arnes start\` starts it`,

@@ -5,12 +5,13 @@ import { say } from '../words/say.ts';
 import { AskingButton, tell, useAction } from './action.tsx';
 
 export function KillSwitch() {
-  const halted = useContext(LiveStatus).value?.halted ?? false;
+  const { haltedBy, diskFull } = useContext(LiveStatus).value ?? {};
+  const halted = haltedBy === 'owner';
   const { isBusy, act } = useAction();
   const { label, question, effect } = halted ? say.unhalt : say.halt;
   return (
     <div class="kill-switch">
-      <output>{halted && say.halted}</output>
+      <output title={diskFull ?? undefined}>{halted ? say.halted : diskFull && say.diskFull}</output>
       <AskingButton
         label={label}
         look={halted ? undefined : 'danger'}

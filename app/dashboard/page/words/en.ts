@@ -55,6 +55,7 @@ export const en = {
   routes: { interactive: 'interactive', queued: 'queued', scheduled: 'scheduled' },
 
   halted: 'Halted',
+  diskFull: 'Halted: disk full',
   haltTaken: 'The fleet is halted.',
   halt: {
     label: 'Halt',

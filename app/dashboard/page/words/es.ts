@@ -57,6 +57,7 @@ export const es: typeof en = {
   routes: { interactive: 'interactiva', queued: 'encolada', scheduled: 'programada' },
 
   halted: 'Detenida',
+  diskFull: 'Detenida: disco lleno',
   haltTaken: 'La flota está detenida.',
   halt: {
     label: 'Detener',
