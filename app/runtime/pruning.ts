@@ -15,7 +15,7 @@ export function startPruning({ home, settings: { retention }, clock, log }: Setu
     runs: () => pruneRuns(redis, new Archive(home.runs), clock(), retention.runs),
     'attached files': async () => pruneAttached(home, clock()),
     breakers: () => forgetIdleHosts(redis, clock()),
-    'the audit log': () => pruneAudit(redis, home.audit, clock(), retention.audit ?? Infinity),
+    'the audit log': () => pruneAudit(redis, home.audit, clock(), retention.audit),
   };
   const round = async (): Promise<void> => {
     for (const [what, prune] of Object.entries(prunings))

@@ -18,7 +18,7 @@ const age = measure(
 
 export const retentionSettings = fields({
   runs: age.default(90 * DAY),
-  audit: age.optional(),
+  audit: age.default(Infinity),
   /** In bytes. Without it, the floor follows from the disk's size. */
   diskFloor: measure(parseSize, SIZE_HINT)
     .refine((bytes) => bytes >= MB, 'must be at least 1MB')

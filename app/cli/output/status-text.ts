@@ -42,7 +42,9 @@ export function statusText(
     outbox.undelivered > 0 && `${outbox.undelivered} refused (kept in ${keys.undelivered})`,
   ];
   const facts = {
-    fleet: haltedBy && `${c.red('halted')}${haltedBy === 'owner' ? '; `arnes unhalt` lifts that' : ', for want of room'}`,
+    fleet:
+      haltedBy &&
+      `${c.red('halted')}${haltedBy === 'owner' ? '; `arnes unhalt` lifts that' : ', for want of room'}`,
     disk: diskFull && c.red(cell(diskFull, 500)),
     hub: hub
       ? `${c.green('running')} (pid ${hub.pid} on ${hub.host})`
