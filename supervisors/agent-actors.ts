@@ -31,7 +31,7 @@ export class AgentActors implements Service {
   /** Gives a run to its agent's actor, until that releases it. If the actor crashes this rejects, and the journal has the run. */
   async hold(scope: RunScope, mode: Mode): Promise<void> {
     const actor = await this.#actorOf(scope.lease.run.admitted.agent, mode);
-    const drain = (): void => actor.send({ type: 'drain', only: scope });
+    const drain = (): void => this.drainOne(scope);
     const cleanups = [() => scope.signal.removeEventListener('abort', drain)];
     await new Promise<void>((resolve, reject) => {
       const released = actor.on('released', (event) => event.scope === scope && resolve());
@@ -50,6 +50,11 @@ export class AgentActors implements Service {
   drain(): void {
     this.#draining = true;
     for (const actor of this.#actors.values()) actor.send({ type: 'drain' });
+  }
+
+  /** The same, for one run. */
+  drainOne(only: RunScope): void {
+    this.#actors.get(only.lease.run.admitted.agent)?.send({ type: 'drain', only });
   }
 
   stop(): Promise<void> {

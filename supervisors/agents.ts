@@ -46,17 +46,11 @@ export class AgentSupervisor implements Service {
     const control = controllerUnder(outer);
     const abort = (reason: unknown): void => control.abort(reason);
     if (lease.brake) abort(new Braked(lease.brake));
-    const unwatch = this.#brakes.watch({ runId, abort });
+    const scope = { ...this.#means, lease, signal: control.signal, abort, span: traced.span, log };
+    const unwatch = this.#brakes.watch({ runId, abort, drain: () => this.#actors.drainOne(scope) });
     try {
       if (lease.run.epoch > 1) log.info(`resuming at step ${lease.run.steps.length + 1}`);
-      await this.#supervise({
-        ...this.#means,
-        lease,
-        signal: control.signal,
-        abort,
-        span: traced.span,
-        log,
-      });
+      await this.#supervise(scope);
       return lease.run;
     } catch (error) {
       abort(error);

@@ -1,5 +1,9 @@
-/** Aborts the calls in flight when the owner halts the fleet or cancels a run. An idle worker has nothing to watch. */
+/**
+ * Aborts the calls in flight when the owner halts the fleet or cancels a run. When the disk halts it they may end first,
+ * so that no write is left unknown. An idle worker has nothing to watch.
+ */
 import { cancelledRuns, isHalted } from '../src/governance/brakes.ts';
+import { diskHalt } from '../src/governance/disk-halt.ts';
 import type { Claimer } from '../src/journal/lease.ts';
 import { Braked } from '../src/journal/lease-errors.ts';
 
@@ -8,6 +12,7 @@ const LOOK_EVERY_MS = 200;
 interface Watched {
   runId: string;
   abort(reason: Braked): void;
+  drain(): void;
 }
 
 export class BrakeWatch {
@@ -38,9 +43,12 @@ export class BrakeWatch {
     if (seesStopFile?.()) this.#abort(true, []);
     if (this.#asking) return;
     this.#asking = true;
-    void Promise.all([isHalted(redis), cancelledRuns(redis)])
+    void Promise.all([isHalted(redis), cancelledRuns(redis), diskHalt(redis)])
       .then(
-        ([halted, cancelled]) => this.#abort(halted, cancelled),
+        ([halted, cancelled, noRoom]) => {
+          this.#abort(halted, cancelled);
+          if (noRoom) for (const run of this.#watched) run.drain();
+        },
         () => {},
       )
       .finally(() => {

@@ -1,6 +1,6 @@
 /**
  * The hub's own halt, for want of room on its disk. It is gentler than the owner's: no call in flight is aborted, and no
- * run is ended. No run is claimed and no model is called, so each waits after its step.
+ * run is ended. No run is claimed, and those under way are let go once their calls are recorded.
  */
 import { z } from 'zod';
 import type { Home } from '../config/home.ts';

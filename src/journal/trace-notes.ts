@@ -77,7 +77,9 @@ export function note(
     case 'suspended':
       return {
         type: event.type,
-        detail: event.halted ? 'the fleet was halted' : 'its worker was asked to stop',
+        detail: event.halted
+          ? 'the fleet was halted'
+          : 'its worker was stopping, or the disk was nearly full',
       };
     case 'parked':
       return { type: event.type, detail: `for ${formatDuration(event.waitMs)}: ${event.detail}` };

@@ -37,6 +37,17 @@ async function homeOnSmallDisk(settings = {}, files = {}) {
 
 const slowWrite = [calls(['send', { what: 'one', until: 'go' }]), 'Sent.'];
 
+/** Resolves once the worker has asked Redis about the brakes twice, and so has acted on the first answer. */
+async function looksAtBrakes(redis) {
+  const monitor = await redis.monitor();
+  let looks = 0;
+  monitor.on('monitor', (_at, [command, key]) => {
+    if (command === 'smembers' && key === keys.cancelling) looks++;
+  });
+  await expect.poll(() => looks).toBeGreaterThan(1);
+  monitor.disconnect();
+}
+
 describe.skipIf(!hasSmallDisks)('on a disk that fills up', () => {
   test('under the floor the fleet halts between steps, refuses new work, and goes on when there is room', async () => {
     const { disk, home } = await homeOnSmallDisk({ webhooks: { a: { secret: SECRET } } });
@@ -63,11 +74,12 @@ describe.skipIf(!hasSmallDisks)('on a disk that fills up', () => {
     expect(await pressed.text()).toContain('No new work is taken');
 
     // The write in flight is left to end, and a task that is in Redis already is kept.
-    home.write('go', '');
     await fleet.redis.xadd(keys.inbox, '*', 'agent', 'a', 'task', 'Go.', 'replyTo', 'replies');
+    await looksAtBrakes(fleet.redis);
+    home.write('go', '');
     await expect
       .poll(async () => (await fleet.history.journal(own)).slice(-2))
-      .toMatchObject([{ type: 'result' }, { type: 'suspended', halted: true }]);
+      .toMatchObject([{ type: 'result' }, { type: 'suspended' }]);
     await expect.poll(async () => (await fleet.status()).agents[0].pending).toBe(3);
 
     disk.empty();
