@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { formatDuration } from '../../src/config/duration.ts';
+import { takesWrites } from '../../src/store/reserve.ts';
 import type { Service } from '../../src/system/service.ts';
 import { startTracing } from '../../src/telemetry/tracing.ts';
 import type { Place, Setup } from '../operations/fleet.ts';
@@ -31,7 +32,8 @@ export async function serve(
     const { service, announce, vitals } = await start(setup, hurry);
     up = true;
     announce();
-    const watchdog = notifier && startWatchdog(notifier, vitals, place.log);
+    const isOutOfRoom = (): boolean => setup.settings.redis === undefined && !takesWrites(place.home);
+    const watchdog = notifier && startWatchdog(notifier, () => ({ ...vitals(), isOutOfRoom }), place.log);
     const gaveUp = service.ended ?? new Promise(() => {});
     if (!stop.aborted) await Promise.race([once(stop, 'abort'), gaveUp.finally(() => service.stop())]);
     place.log.info(`Stopping. Calls in flight get ${formatDuration(GRACE_MS)}; a second signal aborts them.`);

@@ -9,7 +9,8 @@ import { ok, type Probe, problem, type Verdict, warning } from './finding.ts';
 /** The warning comes at this many times the floor. */
 const MARGIN = 3;
 
-const MAKE_ROOM = 'Make room on that disk, or keep less with a shorter `retention.runs`.';
+export const MAKE_ROOM =
+  'Make room on that disk, but delete nothing under data/. A shorter `retention.runs` keeps less.';
 
 export const diskProbes = ({ home }: Place, floor?: number): Probe[] => [
   {

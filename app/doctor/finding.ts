@@ -61,7 +61,7 @@ export const inTime = <Value>(ms: number, work: (signal: AbortSignal) => Promise
     unlessAborted(work(signal), signal),
   );
 
-const REMEDY = /(?<=\.)\s+(?=(?:Add|Check|Copy|Install|Renew|Restart|Run|Set|Use|Write|To go on) )/;
+const REMEDY = /(?<=\.)\s+(?=(?:Add|Check|Copy|Free|Install|Renew|Restart|Run|Set|Use|Write|To go on) )/;
 
 /** The harness's errors say what is wrong, and then what to do. */
 export function causeAndRemedy(text: string, otherwise: string): [cause: string, remedy: string] {

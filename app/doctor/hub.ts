@@ -2,6 +2,7 @@
 import { outboxStatus } from '../../queues/outbox-status.ts';
 import type { Home } from '../../src/config/home.ts';
 import { hasStopFile } from '../../src/governance/brakes.ts';
+import { diskHalt } from '../../src/governance/disk-halt.ts';
 import type { Redis } from '../../src/store/connection.ts';
 import { readEndpoint } from '../../src/store/endpoint.ts';
 import { keys } from '../../src/store/keys.ts';
@@ -14,6 +15,7 @@ import type { Setup } from '../operations/fleet.ts';
 import { whyDeaf } from '../operations/status.ts';
 import type { Attachment } from '../runtime/attach.ts';
 import { callOut } from '../runtime/call-out.ts';
+import { MAKE_ROOM } from './disk.ts';
 import { causeAndRemedy, ok, type Probe, problem, some, type Verdict, warning } from './finding.ts';
 
 export const START = 'Run `arnes service install`, or `arnes start`.';
@@ -72,25 +74,14 @@ async function ofProcess(redis: Redis, signal: AbortSignal): Promise<Verdict[]> 
 }
 
 async function ofHalt(redis: Redis, home: Home, isCopy: boolean): Promise<Verdict[]> {
-  const causes = await redis.hkeys(keys.halt);
-  const verdicts = causes
-    .filter((cause) => cause !== 'file')
-    .map((cause) =>
-      cause === 'disk'
-        ? problem('The fleet is halted, as the disk is nearly full.', 'Make room, and it goes on by itself.')
-        : problem('The fleet is halted.', 'Run `arnes unhalt` when it may go on.'),
-    );
-  if (hasStopFile(home))
-    return [
-      ...verdicts,
-      problem(`${home.stop} exists, and halts the work.`, 'Run `arnes unhalt`, or remove it.'),
-    ];
-  if (isCopy && causes.includes('file'))
-    return [
-      ...verdicts,
-      problem("The hub's home has a STOP file.", "Run `arnes unhalt` on the hub's machine."),
-    ];
-  return verdicts;
+  const [causes, disk] = await Promise.all([redis.hkeys(keys.halt), diskHalt(redis)]);
+  const unhalt = 'Run `arnes unhalt` when it may go on.';
+  return [
+    causes.includes('command') && problem('The fleet is halted.', unhalt),
+    hasStopFile(home) && problem(`${home.stop} exists, and halts the work.`, unhalt),
+    isCopy && causes.includes('file') && problem("The hub's home has a STOP file.", 'Remove it there.'),
+    disk && problem(`The fleet is halted: ${disk.detail}.`, MAKE_ROOM),
+  ].filter((verdict) => typeof verdict === 'object');
 }
 
 async function ofBreakers(redis: Redis): Promise<Verdict[]> {

@@ -1,31 +1,52 @@
-/** The programs that the home's commands name, and the sandbox. */
-import { statSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { expandTilde } from '../../src/config/home.ts';
+/** The programs that the home's commands and agents name, and the sandbox. */
+import { existsSync } from 'node:fs';
+import { describeProblem } from '../../src/config/problems.ts';
+import type { CommandSettings } from '../../src/config/settings.ts';
 import { probe as probeBubblewrap } from '../../src/connectors/shell/bubblewrap.ts';
-import { findProgram, whyNotStarted } from '../../src/system/programs.ts';
+import { findProgram } from '../../src/system/programs.ts';
+import { programIn } from '../../src/tools/program.ts';
 import type { Setup } from '../operations/fleet.ts';
-import { causeAndRemedy, ok, type Probe, problem, skipped, some, type Verdict } from './finding.ts';
+import { jobProblems } from '../operations/job-problems.ts';
+import {
+  causeAndRemedy,
+  ok,
+  type Placed,
+  type Probe,
+  problem,
+  skipped,
+  some,
+  type Verdict,
+  warning,
+} from './finding.ts';
+import { MEND } from './reading.ts';
 
-interface Named {
-  run?: readonly string[];
-  env?: Readonly<Record<string, string>>;
-}
+const INSTALL = 'Install it, or give its whole path. A script needs `chmod +x`.';
 
 export function programProbes(setup: Setup): Probe[] {
-  const agents = setup.roster.all().flatMap(({ agent }) => agent ?? []);
-  const remedy = 'Install it, or give its whole path. A script needs `chmod +x`.';
-  const probe = (area: Probe['area'], subject: string, named: Named | undefined): Probe => ({
-    area,
-    subject,
-    remedy,
-    ask: () => whyUnrunnable(named ?? {}, setup).map((why) => problem(why, remedy)),
-  });
+  const entries = setup.roster.all();
+  const agents = entries.flatMap(({ agent }) => agent ?? []);
   const sandboxed = agents.filter(({ tools }) => tools.includes('sandbox_shell')).map(({ name }) => name);
+  const ofJobs = (): Placed[] => {
+    const { errors, warnings } = jobProblems(
+      agents,
+      entries.map(({ name }) => name),
+      setup,
+    );
+    return [
+      ...errors.map((one): Placed => ({ ...problem(describeProblem(one), MEND), area: 'settings' })),
+      ...warnings.map((one) => warning(describeProblem(one), MEND)),
+    ];
+  };
   return [
-    ...Object.entries(setup.settings.commands).map(([name, command]) =>
-      probe('connectors', `commands.${name}`, command),
+    ...Object.entries(setup.settings.commands).map(
+      ([name, command]): Probe => ({
+        area: 'connectors',
+        subject: `commands.${name}`,
+        remedy: INSTALL,
+        ask: () => ofCommand(command, setup),
+      }),
     ),
+    { area: 'agents', subject: 'jobs', remedy: MEND, ask: ofJobs },
     {
       area: 'sandbox',
       subject: 'bubblewrap',
@@ -35,14 +56,15 @@ export function programProbes(setup: Setup): Probe[] {
   ];
 }
 
-function whyUnrunnable({ run: [given] = [], env: own }: Named, { home, env }: Setup): string[] {
-  if (given === undefined) return [];
-  const program = given.includes('/') ? resolve(home.root, expandTilde(given)) : given;
-  const searchPath = own?.PATH ?? env.PATH;
-  const found = findProgram([program], searchPath);
-  if (found && statSync(found).isFile()) return [];
-  const refusal = Object.assign(new Error(), { code: 'EACCES' });
-  return [`Cannot run ${given}: ${whyNotStarted(program, searchPath, refusal)}.`];
+function ofCommand({ run: [given = ''], env: own }: CommandSettings, { home, env }: Setup): Verdict[] {
+  const program = programIn(home, given);
+  if (findProgram([program], own.PATH ?? env.PATH)) return [];
+  return [
+    problem(
+      existsSync(program) ? `${program} is not executable.` : `There is no program ${program}.`,
+      INSTALL,
+    ),
+  ];
 }
 
 function ofSandbox(users: string[], { env }: Setup): Verdict {

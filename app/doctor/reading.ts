@@ -23,7 +23,7 @@ export interface Reading {
   hide(this: void, value: string): void;
 }
 
-const MEND = 'Mend it; `arnes check` shows every mistake in the home.';
+export const MEND = 'Mend it; `arnes check` shows every mistake in the home.';
 const OF_TOOLS = 'If a file in tools/ waits for something as it loads, move that into its `run`.';
 
 export async function readHome(

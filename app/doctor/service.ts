@@ -35,8 +35,8 @@ async function ofUnit(
     systemctl(manager, ['show', unit, '--property=ActiveState,SubState,UnitFileState'], ms),
     manager.scope === 'system' || lingers(manager.env, ms),
   ]);
-  if (!shown.ok) return [skipped(`systemd could not be asked: ${shown.said}`)];
   const read = (name: string): string | undefined => new RegExp(`^${name}=(.*)$`, 'm').exec(shown.said)?.[1];
+  if (!shown.ok || !read('ActiveState')) return [skipped(`systemd did not say how it stands: ${shown.said}`)];
   const run = (verb: string): string => `Run \`${typed(manager, 'systemctl', `${verb} ${unit}`)}\`.`;
   const isFailing = read('ActiveState') === 'failed' || read('SubState')?.startsWith('auto-restart');
   const state = isFailing

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { withoutPassword } from '../../src/store/connection.ts';
+import { DiskFull } from '../../src/store/room.ts';
 import { messageOf } from '../../src/system/errors.ts';
 import { findProgram } from '../../src/system/programs.ts';
 import { within } from '../../src/system/timing.ts';
@@ -9,6 +10,7 @@ import type { Place } from '../operations/fleet.ts';
 import { type Attachment, attach } from '../runtime/attach.ts';
 import { agentProbes } from './agents.ts';
 import { storedClockProbes } from './clock.ts';
+import { MAKE_ROOM } from './disk.ts';
 import {
   causeAndRemedy,
   type Finding,
@@ -39,7 +41,10 @@ export async function examineStore(place: Place, { store, setup }: Reading, ms: 
     attachment = await inTime(ms, () => attaching);
   } catch (error) {
     attaching.then((late) => late.stop()).catch(() => {});
-    const cause = causeAndRemedy(messageOf(error), isPrivate ? OF_PRIVATE : OF_OUTSIDE);
+    const cause = causeAndRemedy(
+      messageOf(error),
+      error instanceof DiskFull ? MAKE_ROOM : isPrivate ? OF_PRIVATE : OF_OUTSIDE,
+    );
     return [
       { area: 'redis', subject, ...problem(...cause) },
       {

@@ -15,13 +15,15 @@ export interface Vitals {
   redis: Redis;
   /** The top of the supervision tree. */
   children: Branch[];
+  /** Whether the private Redis has no room to run. */
+  isOutOfRoom?(this: void): boolean;
 }
 
-/** A halted fleet is alive: it does what it was told. */
-export async function whyNotAlive({ redis, children }: Vitals): Promise<string | undefined> {
+/** A halted fleet is alive. So is one that waits for room: a restart would make none, and would lose the results that it holds. */
+export async function whyNotAlive({ redis, children, isOutOfRoom }: Vitals): Promise<string | undefined> {
   const down = vitalDown(children);
-  if (down) return `${down} is down`;
-  return (await answers(redis)) ? undefined : 'Redis does not answer';
+  const why = down ? `${down} is down` : (await answers(redis)) ? undefined : 'Redis does not answer';
+  return why !== undefined && isOutOfRoom?.() ? undefined : why;
 }
 
 const vitalDown = (children: Branch[]): string | undefined =>

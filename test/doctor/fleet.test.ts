@@ -40,15 +40,17 @@ test('an agent is seen to stop firing with its hub, to have missed its time, and
 });
 
 test('a halt, a pause, a failing agent, a spent budget and an edit that is not loaded each have their remedy', async () => {
+  const clock = settableClock('2027-01-04T12:00');
   const { home, lines } = patient(
     { budget: { dailyUsd: 1 } },
-    { ...DAILY, 'agents/bad.md': agentFile('limits: { steps: 1 }') },
+    { ...DAILY, 'agents/bad.md': agentFile() },
+    { clock },
   );
-  const fleet = await startFleet(home, { script: [{ text: '' }] });
+  const fleet = await startFleet(home, { script: [{ text: '' }], clock });
   const { run } = await fleet.run('bad');
-  await setHalt(fleet.redis, 'command', true, Date.now());
-  await setPaused(fleet.redis, 'brief', true, Date.now());
-  await fleet.redis.set(keys.spent(new Date().toISOString().slice(0, 10)), 0.95);
+  await setHalt(fleet.redis, 'command', true, clock());
+  await setPaused(fleet.redis, 'brief', true, clock());
+  await fleet.redis.set(keys.spent('2027-01-04'), 0.95);
   home.write('.env', 'NEW=1');
   await expect.poll(() => fleet.redis.scard(keys.unloadedEdits)).toBe(1);
 
@@ -116,11 +118,20 @@ test('a clock is doubted if nothing sets it, or if it differs from what Redis sa
   );
 });
 
-test('a disk under its floor, and secrets that anyone may read', async () => {
+test('a disk under its floor, the halt that it brings, and secrets that anyone may read', async () => {
   const { home, lines } = patient({ retention: { diskFloor: '900000TB' } });
   chmodSync(home.root, 0o755);
   chmodSync(home.secrets, 0o644);
-  expect(await lines('disk')).toEqual(like(/^problem room: .* → Make room/, /^warning rights: .*chmod 600/));
+  const { redis } = await startFleet(home);
+  await expect.poll(() => redis.exists(keys.diskHalt)).toBe(1);
+  expect(await lines(['disk', 'hub'])).toEqual(
+    like(
+      /^problem room: .* → Make room/,
+      /^warning rights: .*chmod 600/,
+      /^ok process/,
+      /^problem halt: .*nearly full.* → Make room/,
+    ),
+  );
 });
 
 test('a missing sandbox is a problem only for a home that uses it, and so is a missing program', async () => {
@@ -129,11 +140,10 @@ test('a missing sandbox is a problem only for a home that uses it, and so is a m
   });
   systemd.set({ bwrap: 'echo "No permissions to create new namespace" >&2; exit 1' });
   expect(await lines(['connectors', 'sandbox'])).toEqual(
-    like(
-      /^problem commands.copy: Cannot run no-such-restic: there is no such program/,
-      /^skipped bubblewrap/,
-    ),
+    like(/^problem commands.copy: There is no program no-such-restic/, /^skipped bubblewrap/),
   );
+  home.write('agents/nightly.md', '---\ncommand: [scripts/gone.sh]\n---\n');
+  expect(await lines('agents')).toEqual(like(/^warning jobs: agents.nightly.md: command: .*gone\.sh/));
   home.write('agents/coder.md', agentFile('tools: [sandbox_shell]'));
   expect(await lines('sandbox')).toEqual(
     like(/^problem .* for coder: .*new namespace.* → Install bubblewrap/),

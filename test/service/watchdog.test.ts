@@ -86,6 +86,13 @@ test('a hub is not alive without its schedules, and is without Telegram or an MC
   expect(await why(down('Telegram'), up('MCP servers', down('worker')))).toBeUndefined();
 });
 
+test('a hub whose Redis waits for room on the disk is not restarted', async () => {
+  const redis = await freshRedis();
+  redis.disconnect();
+  expect(await whyNotAlive({ redis, children: [], isOutOfRoom: () => false })).toBe('Redis does not answer');
+  expect(await whyNotAlive({ redis, children: [], isOutOfRoom: () => true })).toBeUndefined();
+});
+
 test("the programs that tools start cannot speak to systemd, and another process's watchdog is not fed", () => {
   const env = { NOTIFY_SOCKET: join(scratchFolder(), 'notify'), WATCHDOG_USEC: '1000', WATCHDOG_PID: '1' };
   expect(takeNotifier(env, placeOf(makeHome()).log).watchdogMs).toBeUndefined();
