@@ -14,7 +14,10 @@ export function standIns(scripts = {}) {
   const folder = makeHome();
   const set = (more) => {
     for (const [name, script] of Object.entries(more)) {
-      folder.write(`bin/${name}`, `#!/bin/sh\necho "${name} $*" >> ${folder.root}/asked\n${script}\n`);
+      folder.write(
+        `bin/${name}`,
+        `#!/bin/sh\necho "${name} $*" >> ${folder.root}/asked\n${String(script)}\n`,
+      );
       chmodSync(join(folder.root, 'bin', name), 0o755);
     }
   };
