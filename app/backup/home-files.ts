@@ -13,7 +13,7 @@ import type { Entry } from './tar.ts';
 const CHUNK_BYTES = 256 * 1024;
 
 /** What belongs to one machine, or is made again. Redis's keys are taken in another way. */
-const NOT_WANTED = /^data\/(redis|lock|compiled-tools|hub-mark|home\.json)$/;
+const NOT_WANTED = /^data\/(redis|lock|compiled-tools|hub-mark|reserve|probe-\d+|home\.json)$/;
 
 /** The harness reads these through a link, so it is the contents that matter. No agent can plant a link here. */
 const FOLLOWED = /^(arnes\.yaml|\.env|workspace|(agents|tools|skills|personas|evals|data)(\/[^/]+)?)$/;

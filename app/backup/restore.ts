@@ -26,8 +26,8 @@ import { keysLike, openTarget, pointAt, refuseOccupied, type Target } from './ta
 import { type Contents, inspectBackup, unpackFiles, unpackKeys } from './unpack.ts';
 import { listWaiting, type Waiting } from './waiting.ts';
 
-/** These describe the first home's processes; or, for the judge, would spend money a second time. */
-const LEFT_BEHIND = [keys.halt, keys.hubHome, keys.handed, keys.unloadedEdits, keys.judging];
+/** These describe the first home's machine and processes; or, for the judge, would spend money a second time. */
+const LEFT_BEHIND = [keys.halt, keys.diskHalt, keys.hubHome, keys.handed, keys.unloadedEdits, keys.judging];
 
 const META_LEFT_BEHIND = ['home', 'where', 'http', 'hubUp'];
 

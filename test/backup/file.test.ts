@@ -28,6 +28,7 @@ import { FORMAT } from '../../src/store/format.ts';
 import { keys } from '../../src/store/keys.ts';
 import { makeHome, placeOf, scratchFolder } from '../support/home.ts';
 import { clientOf, freshRedis, outsideRedis } from '../support/redis.ts';
+import { hasSmallDisks, smallDisk } from '../support/small-disk.ts';
 import { backupOf, nowhere, restoredFrom } from './support.ts';
 
 const idle = async (files) => {
@@ -182,6 +183,20 @@ test('a file that shrinks as it is read, or that cannot be named, is reported an
     expect.stringContaining('not UTF-8'),
   ]);
 });
+
+test.skipIf(!hasSmallDisks)(
+  'a disk with no room is named, and nothing is left on it or in Redis',
+  async () => {
+    const source = await idle({ 'workspace/a/large': randomBytes(2_000_000) });
+    await source.redis.set('arnes:new:text', 'x');
+    const { root } = await smallDisk('size=1m');
+    await expect(backUp(source.setup, source.redis, join(root, 'b.tar.gz'))).rejects.toThrow('has no room');
+    expect(await source.redis.keys('*')).toEqual(['arnes:new:text']);
+    const home = makeHome({}, join(root, 'new'));
+    await expect(restoredFrom(await backupOf(source), { home })).rejects.toThrow('The home needs 2 MB');
+    expect(readdirSync(root)).toEqual([]);
+  },
+);
 
 describe('a file that cannot be trusted is refused before anything is made', () => {
   const LABEL = { takenAt: 0, host: 'pi', home: '/home/pi/.arnes' };

@@ -1,7 +1,6 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { stringify } from 'yaml';
 import { cliOf, ROOT } from '../support/cli.ts';
 import { startFleet } from '../support/fleet.ts';
 import { freePort } from '../support/free-port.ts';
@@ -71,12 +70,15 @@ test('an outside Redis with data is replaced only when told to, and its keys go 
   expect(await runsOf(trial)).toBe(2);
 });
 
-test('a command agent backs up the home that it runs in, with no hub, and without its secrets', async () => {
+test("the manual's command agent backs up the home that it runs in, with no hub, and without its secrets", async () => {
   const folder = scratchFolder();
   const home = makeHome({ '.env': 'KEY=not-for-the-backup' });
-  const arnes = [process.execPath, `${ROOT}/dist/app/cli/main.js`];
-  const run = [...arnes, 'backup', folder, '--keep', '2', '--no-secrets'];
-  home.write('agents/nightly.md', agentFile(stringify({ command: { run } }), ''));
+  const [, example] = /```markdown\n(.*?)```/s.exec(readFileSync(`${ROOT}/docs/backup.md`, 'utf8'));
+  const program = `${process.execPath}, ${ROOT}/dist/app/cli/main.js`;
+  home.write(
+    'agents/nightly.md',
+    example.replace('arnes', program).replace('/mnt/usb', `${folder}, --no-secrets`),
+  );
   const done = await cliOf(home).json('trigger', 'nightly');
   expect(done).toMatchObject({ outcome: 'done', output: expect.stringContaining('no file of secrets') });
 
