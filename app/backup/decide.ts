@@ -51,7 +51,10 @@ async function carryOut(fleet: Fleet, { id, kind, agent }: Waiting, decision: De
     const detail = `the ${kind} ${id}, which a restore had set aside`;
     return settleItem(redis, id, decision === 'resume', storedEntry({ ...entry, detail }));
   }
-  if (decision === 'drop') return void (await cancelRun(fleet, id, BY));
+  if (decision === 'drop') {
+    await cancelRun(fleet, id, BY);
+    return;
+  }
 
   const [admitted] = await readJournal(redis, id, 1);
   if (admitted?.type !== 'admitted') return;

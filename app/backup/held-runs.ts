@@ -127,7 +127,10 @@ async function hold(
 ) {
   const { runId, admitted } = run;
   const [{ agent }, ofRun] = [admitted, keysOf(admitted.agent, runId)];
-  if (admitted.parent) return void (await settleScript(redis, ofRun, { agent }));
+  if (admitted.parent) {
+    await settleScript(redis, ofRun, { agent });
+    return;
+  }
 
   const detail = `it was restored from a backup of ${iso(takenAt)}, and what it did after that is not known`;
   const warned = stamp({ type: 'warned', code: RESTORED, detail }, now);

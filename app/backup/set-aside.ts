@@ -34,7 +34,7 @@ interface Found extends Pick<Item, 'kind' | 'from'> {
   /** Says where it was going. */
   heading: string;
   contents: unknown;
-  takeOut(writes: Transaction): void;
+  takeOut(this: void, writes: Transaction): void;
 }
 
 const textIn = (contents: unknown, ...names: string[]): string | undefined =>
@@ -124,7 +124,10 @@ export async function readSetAside(redis: Redis): Promise<Omit<Item, 'from'>[]> 
 export async function settleItem(redis: Redis, id: string, sendOn: boolean, entry: string): Promise<void> {
   await redis.watch(keys.setAside);
   const stored = await redis.hget(keys.setAside, id);
-  if (stored === null) return void (await redis.unwatch());
+  if (stored === null) {
+    await redis.unwatch();
+    return;
+  }
   const { from } = parseItem(stored);
   const writes = redis.multi().hdel(keys.setAside, id).xadd(keys.audit, '*', 'e', entry);
   if ('jobId' in from) (sendOn ? putJobBack : dropJob)(writes, from.jobId);

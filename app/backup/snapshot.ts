@@ -56,7 +56,7 @@ export interface Snapshot {
   lengths: Lengths;
   pages(): AsyncGenerator<Page>;
   /** Removes the copies. */
-  discard(): Promise<void>;
+  discard(): Promise<unknown>;
 }
 
 export async function takeSnapshot(redis: Redis, home: Home): Promise<Snapshot> {
@@ -78,7 +78,7 @@ export async function takeSnapshot(redis: Redis, home: Home): Promise<Snapshot> 
       if (!stoodStill || (await onKeys(redis, 'exists', names)) < names.length)
         throw new Obstacle('The snapshot in Redis was gone before it had been read. Take the backup again.');
     },
-    discard: async () => void (await onKeys(redis, 'unlink', names)),
+    discard: () => onKeys(redis, 'unlink', names),
   };
 }
 

@@ -207,26 +207,26 @@ describe('a file that cannot be trusted is refused before anything is made', () 
   };
   const sound = () =>
     written([textEntry('home/notes.md', `pay 100 ${randomBytes(3000).toString('hex')}`, 0)]);
-  const refused = async (bytes, message) => {
+  const refusalOf = async (bytes) => {
     const [file, home] = [join(scratchFolder(), 'b.tar.gz'), nowhere()];
     writeFileSync(file, bytes);
-    await expect(restoredFrom({ file }, { home })).rejects.toThrow(message);
+    const { message } = await restoredFrom({ file }, { home }).catch((error) => error);
     expect(existsSync(home.root)).toBe(false);
+    return message;
   };
   const LABEL_BYTES = 1024 + 23;
 
   test('cut anywhere', async () => {
     const bytes = await sound();
     for (const length of [40, 600, LABEL_BYTES, 2000, bytes.length - 30, bytes.length - 8, bytes.length - 1])
-      await refused(bytes.subarray(0, length), /is cut short|ends too soon/);
+      expect(await refusalOf(bytes.subarray(0, length))).toMatch(/is cut short|ends too soon/);
   });
 
   test('with a bit turned', async () => {
     const bytes = await sound();
     // These are in the label, among the file's own bytes, and in gzip's checksum. Some other bits mean nothing.
     for (const at of [60, 600, LABEL_BYTES - 2, 2500, 3500, bytes.length - 6])
-      await refused(
-        bytes.map((byte, index) => (index === at ? byte ^ 0x10 : byte)),
+      expect(await refusalOf(bytes.map((byte, index) => (index === at ? byte ^ 0x10 : byte)))).toMatch(
         /is damaged|is cut short/,
       );
   });
@@ -234,19 +234,19 @@ describe('a file that cannot be trusted is refused before anything is made', () 
   test('edited, and compressed again', async () => {
     const bytes = await sound();
     const rest = gunzipSync(bytes.subarray(LABEL_BYTES)).toString('latin1').replace('pay 100', 'pay 900');
-    await refused(
-      Buffer.concat([bytes.subarray(0, LABEL_BYTES), gzipSync(Buffer.from(rest, 'latin1'))]),
-      'checksum',
-    );
+    expect(
+      await refusalOf(Buffer.concat([bytes.subarray(0, LABEL_BYTES), gzipSync(Buffer.from(rest, 'latin1'))])),
+    ).toMatch('checksum');
   });
 
   test('from a newer version', async () => {
-    await refused(await written([], { v: FORMAT + 1 }), 'upgrade Arnés');
-    await refused(await written([], { layout: 2 }), 'has layout 2');
+    expect(await refusalOf(await written([], { v: FORMAT + 1 }))).toMatch('upgrade Arnés');
+    expect(await refusalOf(await written([], { layout: 2 }))).toMatch('has layout 2');
   });
 
   test('no backup at all', async () => {
-    for (const bytes of ['', 'hola', gzipSync('hola')]) await refused(bytes, 'is not a backup');
+    for (const bytes of ['', 'hola', gzipSync('hola')])
+      expect(await refusalOf(bytes)).toMatch('is not a backup');
   });
 
   test('with a path that leaves the home, or a key that is not of Arnés', async () => {
@@ -254,9 +254,11 @@ describe('a file that cannot be trusted is refused before anything is made', () 
     const link = { ...file('home/out'), type: 'SymbolicLink', target: scratchFolder() };
     const up = { ...file('home/..'), type: 'Directory' };
     for (const entries of [[file('home/../x')], [up], [file('x')], [link, file('home/out/x')]])
-      await refused(await written(entries), 'has no place in a home');
+      expect(await refusalOf(await written(entries))).toMatch('has no place in a home');
     const page = JSON.stringify({ key: 'other', type: 'string', items: [['x']] });
-    await refused(await written([textEntry('redis/000001.jsonl', page, 0)]), 'cannot be read');
+    expect(await refusalOf(await written([textEntry('redis/000001.jsonl', page, 0)]))).toMatch(
+      'cannot be read',
+    );
   });
 });
 

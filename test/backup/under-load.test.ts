@@ -13,6 +13,8 @@ import { nowhere } from './support.ts';
 
 const TALKERS = ['ana', 'beto', 'cata', 'dani'];
 
+const byId = (a, b) => a.localeCompare(b);
+
 const script = ({ step, task }) => {
   const [what] = /[a-z]+-\d+/.exec(task);
   return step < 2 ? calls(['send', { what: `${what}.${step}` }]) : `Sent ${what}.`;
@@ -66,16 +68,16 @@ test.each(['private', 'outside'])(
     const runs = await again.history.newest(100_000);
     const unended = runs.filter(({ state }) => state !== 'ended').map(({ runId }) => runId);
     expect(runs.map(({ runId }) => runId)).toEqual(expect.arrayContaining(endedBefore));
-    expect(restored.waiting.flatMap((one) => (one.kind === 'run' ? one.id : [])).toSorted()).toEqual(
-      unended.toSorted(),
+    expect(restored.waiting.flatMap((one) => (one.kind === 'run' ? one.id : [])).toSorted(byId)).toEqual(
+      unended.toSorted(byId),
     );
     expect(archived.filter((runId) => unended.includes(runId))).toEqual([]);
     const intents = [];
     for (const { runId } of runs)
       for (const { type } of await again.history.journal(runId)) if (type === 'intent') intents.push(runId);
     const audited = await listAudit(again.redis, home, { limit: 100_000 });
-    expect(audited.flatMap(({ type, runId }) => (type === 'call' ? runId : [])).toSorted()).toEqual(
-      intents.toSorted(),
+    expect(audited.flatMap(({ type, runId }) => (type === 'call' ? runId : [])).toSorted(byId)).toEqual(
+      intents.toSorted(byId),
     );
 
     const ledger = home.lines('ledger');

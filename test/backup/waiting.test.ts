@@ -12,8 +12,9 @@ import { keys } from '../../src/store/keys.ts';
 import { approvalText } from '../../supervisors/alerts/approval-text.ts';
 import { phrasesFor } from '../../supervisors/alerts/phrases.ts';
 import { settableClock } from '../support/clock.ts';
-import { calls, faults, gate, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
+import { calls, faults, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome, placeOf } from '../support/home.ts';
+import { NEVER, startProvider } from '../support/provider/server.ts';
 import { startWebhook } from '../support/webhook.ts';
 import { backupOf, restoredFrom } from './support.ts';
 
@@ -115,19 +116,18 @@ test('an approval, granted or pending, is asked for anew, and its deadline lets 
 });
 
 test('due times since the backup are missed however little late, and a held run blocks no later one', async () => {
-  const clock = settableClock('2027-03-01T06:59:58');
-  const thinking = gate();
+  const clock = settableClock('2027-03-01T06:00:00');
+  const provider = await startProvider(() => NEVER);
   const first = homeWith(
     { 'agents/cron.md': agentFile('schedule: "0 7 * * *"\nlate: 20h\ntools: [send]\ntask: do send:cron') },
-    { budget: { dailyUsd: 5 } },
+    { models: { scripted: provider.model() } },
   );
-  let isThinking = false;
-  const stuck = ({ signal }) => {
-    isThinking = true;
-    return thinking.pass(signal);
-  };
-  const fleet = await startFleet(first, { script: stuck, clock });
-  await expect.poll(() => isThinking).toBe(true);
+  await (await startFleet(first, { clock })).stop();
+  clock.advance(HOUR);
+  const fleet = await startFleet(first, { clock });
+  await expect.poll(() => provider.requests).toHaveLength(1);
+  const reserved = Number(await fleet.redis.hget(keys.reserved, '*'));
+  expect(reserved).toBeGreaterThan(0);
   const backup = await backupOf(fleet);
   await fleet.abort();
 
@@ -141,6 +141,8 @@ test('due times since the backup are missed however little late, and a held run 
   expect(await again.history.newest(1, 'cron')).toMatchObject([
     { outcome: 'missed', dueAt: '2027-03-02T07:00:00.000Z', detail: expect.stringContaining('backup') },
   ]);
+  expect(await again.redis.hget(keys.reserved, '*')).toBe('0');
+  expect(Number(await again.redis.get(keys.spent('2027-03-01')))).toBeCloseTo(reserved / 1e9, 8);
   await again.stop();
 
   clock.advance(24 * HOUR);
@@ -169,6 +171,7 @@ test('tasks and messages that were on their way are set aside, and lost only if 
   onTestFinished(() => alone.stop());
   const { redis } = alone;
   await redis.xadd(keys.inbox, '*', 'agent', 'a', 'task', 'do send:inbox');
+  await redis.xadd(keys.telegramUpdates, '*', 'e', JSON.stringify({ type: 'command', name: 'unhalt' }));
   const queue = new Queue('runs', { connection: redis, prefix: 'arnes', skipVersionCheck: true });
   const job = await queue.add('a', { agent: 'a', task: 'do send:job' });
   await queue.add('a', { agent: 'a', task: 'do send:dropped' }, { priority: 3 });
@@ -190,6 +193,7 @@ test('tasks and messages that were on their way are set aside, and lost only if 
   const { home, waiting } = await restoredFrom(backup, { clock });
   expect(waiting.map(({ kind, about }) => `${kind} ${about}`)).toEqual([
     'task from the inbox: do send:inbox',
+    'task from Telegram: unhalt',
     `task job ${job.id}: do send:job`,
     expect.stringMatching(/^task job \d+: do send:dropped$/),
     'message to webhook: Done.',
@@ -200,7 +204,7 @@ test('tasks and messages that were on their way are set aside, and lost only if 
   await again.allTold();
   expect([home.lines('ledger'), hook.kinds().filter((kind) => kind !== 'digest')]).toEqual([[], []]);
 
-  await decide(again, 'drop', waiting[2].id);
+  await decide(again, 'drop', waiting[1].id, waiting[3].id);
   await decide(again, 'resume', 'tasks', 'messages');
   await expect.poll(() => home.lines('ledger').toSorted()).toEqual(['send inbox', 'send job']);
   await expect.poll(() => hook.kinds().filter((kind) => kind !== 'digest')).toEqual(['report', 'reminder']);

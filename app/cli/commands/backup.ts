@@ -25,7 +25,7 @@ export function define(command: Command): void {
     .option(
       '--exclude <path>',
       'leave out this file or folder of the home; may be repeated',
-      (path, others: string[] = []) => [...others, path],
+      (path, others?: string[]) => [...(others ?? []), path],
     )
     .option('--keep <n>', 'in a folder, then remove all but the latest n backups', wholeNumber(10_000))
     .option('--force', 'replace a backup of the same name')
