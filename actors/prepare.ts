@@ -42,7 +42,10 @@ export async function getReady(scope: RunScope): Promise<Move | undefined> {
     const verdict = errandsFail(lease.run, named);
     if (verdict) return { to: 'end', verdict };
     const event = await gather(scope, named);
-    if (event) return void (await lease.append(event));
+    if (event) {
+      await lease.append(event);
+      return undefined;
+    }
   }
 
   const servers = typeof named === 'string' ? [] : named.servers;
