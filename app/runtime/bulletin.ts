@@ -13,7 +13,7 @@ const PATIENCE_MS = 30 * SECOND;
 
 export interface Bulletin {
   /** Tries each destination that has not taken it yet. */
-  send(): Promise<void>;
+  send(): Promise<unknown>;
 }
 
 const toOwnersChat =
@@ -37,5 +37,5 @@ export function bulletin(setup: Setup, text: string): Bulletin {
     const failure = await deliver(message, AbortSignal.timeout(PATIENCE_MS));
     if (!failure || failure.final) owed.delete(deliver);
   };
-  return { send: async () => void (await Promise.all([...owed].map(sendTo))) };
+  return { send: () => Promise.all([...owed].map(sendTo)) };
 }

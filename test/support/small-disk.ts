@@ -7,7 +7,7 @@ import { launch } from './cli.ts';
 import { scratchFolder } from './home.ts';
 
 const mounting = (folder, options, then) => [
-  ...['unshare', '--map-root-user', '--mount', 'sh', '-c'],
+  ...'unshare --map-root-user --mount sh -c'.split(' '),
   `mount -t tmpfs -o ${options} small "$0" && ${then}`,
   folder,
 ];
