@@ -22,6 +22,8 @@ import { homeFiles } from '../../app/backup/home-files.ts';
 import { takeSnapshot } from '../../app/backup/snapshot.ts';
 import { whole } from '../../app/backup/tar.ts';
 import { archiveEnded } from '../../queues/archiver.ts';
+import { chainWaiting } from '../../src/governance/audit/chain.ts';
+import { setPaused } from '../../src/governance/brakes.ts';
 import { admit } from '../../src/journal/admit.ts';
 import { Archive } from '../../src/journal/archive.ts';
 import { FORMAT } from '../../src/store/format.ts';
@@ -89,7 +91,7 @@ test('keys of every type come back byte for byte, also those that this version d
   expect((await backupOf({ setup: placeOf(home), redis: target })).keys).toBeGreaterThan(7);
 });
 
-test('the archive takes nothing while a backup measures it, and a run that ends later is in the snapshot only as it was', async () => {
+test('the archive stands still while it is measured, and neither it nor the audit log is taken beyond the snapshot', async () => {
   const { home, redis } = await idle();
   const archive = new Archive(home.runs);
   const skip = (runId) =>
@@ -99,6 +101,12 @@ test('the archive takes nothing while a backup measures it, and a run that ends 
       admitted: { type: 'admitted', agent: 'a', route: 'scheduled', task: 'Go.' },
       ending: { outcome: 'skipped', reason: 'overlap', detail: '', output: '' },
     });
+  const pause = async (agent) => {
+    await setPaused(redis, agent, true, 0);
+    await chainWaiting(redis, home.audit, 0);
+  };
+  await pause('before');
+  const chained = statSync(join(home.audit, '0000000001.jsonl')).size;
   await skip('before');
   await archiveEnded(redis, archive);
   const day = join(home.runs, '1970-01-01.jsonl');
@@ -113,7 +121,12 @@ test('the archive takes nothing while a backup measures it, and a run that ends 
   await redis.del(keys.measuring);
   await archiveEnded(redis, archive);
   expect(statSync(day).size).toBeGreaterThan(size);
-  expect(snapshot.lengths.get(day)).toBe(size);
+  await pause('after');
+  home.write('data/runs/1970-01-02.jsonl', 'newer\n');
+  const sizes = [];
+  for await (const entry of homeFiles({ home, lengths: snapshot.lengths, exclude: [], note: [] }).entries)
+    if (entry.path.endsWith('.jsonl')) sizes.push(entry.size);
+  expect(sizes).toEqual([chained, size]);
   const taken = [];
   for await (const { key } of snapshot.pages()) taken.push(key);
   expect(taken).toContain(keys.journal('meanwhile'));
