@@ -18,24 +18,28 @@ export interface Schedule {
 
 type Series = Pick<Schedule, 'once' | 'after' | 'upTo'>;
 
-/** Reads a cron line, `every 15m` or `at 2027-01-04 09:00`. A string says what is wrong with it. */
+/** Reads a cron line, `every 15m`, `every 15m from 2027-01-04 09:05` or `at 2027-01-04 09:00`. A string says what is wrong. */
 export function parseSchedule(text: string, timezone: string): Schedule | string {
   const [, word = '', rest = ''] = /^(every|at)\s+(.*)$/i.exec(text) ?? [];
   const kind = word.toLowerCase();
   const series =
-    kind === 'every' ? interval(rest) : kind === 'at' ? oneOff(rest, timezone) : cron(text, timezone);
+    kind === 'every' ? interval(rest, timezone) : kind === 'at' ? oneOff(rest, timezone) : cron(text, timezone);
   if (typeof series === 'string') return series;
-  // A zone that changes must not make a one-off run again, so only a cron line is told apart by its zone.
-  return { text, signature: kind ? text : `${text} ${timezone}`, ...series };
+  // A zone that changes must not make a one-off run again, and does not move an interval that counts from the epoch.
+  const isZoned = kind === '' || (kind === 'every' && /\sfrom\s/i.test(rest));
+  return { text, signature: isZoned ? `${text} ${timezone}` : text, ...series };
 }
 
-/** Intervals count from the Unix epoch, so that restarts and edits never shift them. */
-function interval(text: string): Series | string {
-  const everyMs = parseDuration(text);
+/** Intervals count from the time after `from`, or else from the Unix epoch, so that restarts and edits never shift them. */
+function interval(text: string, timezone: string): Series | string {
+  const [period = '', ...from] = text.split(/\s+from(?:\s+|$)/i);
+  const everyMs = parseDuration(period);
   if (everyMs === undefined) return `after "every", ${DURATION_HINT}`;
   if (everyMs < SECOND) return 'the shortest interval is 1s';
-  const upTo = (at: number): number => Math.floor(at / everyMs) * everyMs;
-  return { upTo, after: (at) => upTo(at) + everyMs };
+  const first = from.length === 0 ? 0 : parseInstant(from.join(' from '), timezone);
+  if (first === undefined) return 'after "from", expected a date and time such as 2027-01-04 09:00';
+  const upTo = (at: number): number | undefined => (at < first ? undefined : at - ((at - first) % everyMs));
+  return { upTo, after: (at) => (upTo(at) ?? first - everyMs) + everyMs };
 }
 
 function oneOff(text: string, timezone: string): Series | string {

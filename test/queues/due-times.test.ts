@@ -177,3 +177,24 @@ test('however the hub comes and goes, each due time gets exactly one outcome', (
     { seed: 58, numRuns: 200 },
   );
 });
+
+describe('an interval with a first due time', () => {
+  test('begins then, in its zone, and keeps that rhythm', () => {
+    const anchored = timeline('every 90m from 2027-01-04 09:05', { zone: 'Europe/Madrid' });
+    expect(anchored.at('2027-01-01T00:00')).toEqual([]);
+    expect(anchored.next('2027-01-01T00:00')).toBe('2027-01-04T08:05');
+    expect(anchored.at('2027-01-04T08:06')).toEqual(['run 2027-01-04T08:05']);
+    expect(anchored.at('2027-01-04T11:06')).toEqual(['missed 2027-01-04T09:35', 'run 2027-01-04T11:05']);
+    expect(anchored.next('2027-01-04T11:06')).toBe('2027-01-04T12:35');
+  });
+
+  test('owes nothing for the due times before it was written', () => {
+    const anchored = timeline('every 1h from 2020-01-01T00:20:00.250Z');
+    expect(anchored.at('2027-01-04T09:21')).toEqual([]);
+    expect(anchored.look('2027-01-04T10:21')).toMatchObject([{ dueAt: Date.parse('2027-01-04T10:20:00.250Z') }]);
+  });
+
+  test.each(['every 1h from', 'every 1h from Monday', 'every 1h from 2027-02-30'])('"%s" is refused', (text) => {
+    expect(parseSchedule(text, 'UTC')).toMatch(/^after "from", expected a date and time/);
+  });
+});
