@@ -58,12 +58,11 @@ const watch = fields({
 
 export type Watch = z.output<typeof watch>;
 
+const name = text.transform((given) => given.normalize());
+
 const names = z.preprocess(
   (value) => (value === false ? [] : value),
-  oneOrMany(text.transform((name) => name.normalize())).refine(
-    (all) => all.length <= MOST_NAMES,
-    `has over ${MOST_NAMES} names`,
-  ),
+  oneOrMany(name).refine((all) => all.length <= MOST_NAMES, `has over ${MOST_NAMES} names`),
 );
 
 const asProgram = (value: unknown): unknown => (isRecord(value) ? value : { run: value });
@@ -73,7 +72,7 @@ export const jobFields = {
   before: orNone(program, asProgram),
   watch: orNone(watch, (value) => (typeof value === 'string' ? { url: value } : asProgram(value))),
   outputs: names.optional(),
-  after: orNone(fields({ agent: text, on: oneOrMany(z.enum(OUTCOMES)).optional() }), (value) =>
+  after: orNone(fields({ agent: name, on: oneOrMany(z.enum(OUTCOMES)).optional() }), (value) =>
     typeof value === 'string' ? { agent: value } : value,
   ),
   persona: names.optional(),
