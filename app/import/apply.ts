@@ -34,7 +34,8 @@ export interface Applied {
 function write(home: Home, file: string, content: string | Buffer, mode?: number): void {
   const [path, bytes] = [join(home.root, file), Buffer.from(content)];
   const there = ifExists(() => statSync(path));
-  if (there && (mode === undefined || mode === (there.mode & 0o777)) && readFileSync(path).equals(bytes)) return;
+  if (there && (mode === undefined || mode === (there.mode & 0o777)) && readFileSync(path).equals(bytes))
+    return;
   mkdirSync(dirname(path), { recursive: true });
   const real = there ? realpathSync(path) : join(realpathSync(dirname(path)), basename(path));
   const { uid, gid } = there ?? statSync(dirname(real));
@@ -50,11 +51,17 @@ function writeSecrets({ home, draft, product }: Desk): void {
 }
 
 /** `settings` is the new text of `arnes.yaml`, if it changes. */
-export async function applyPlan(plan: Plan, settings: string | undefined, desk: Desk, withRedis: WithRedis): Promise<Applied> {
+export async function applyPlan(
+  plan: Plan,
+  settings: string | undefined,
+  desk: Desk,
+  withRedis: WithRedis,
+): Promise<Applied> {
   const { home, ledger, draft, now } = desk;
   mkdirSync(home.root, { recursive: true, mode: 0o700 });
   return withRedis(async (redis) => {
-    if (!draft.has('.gitignore') && !draft.has('arnes.yaml')) write(home, '.gitignore', '.env\ndata/\nworkspace/\n');
+    if (!draft.has('.gitignore') && !draft.has('arnes.yaml'))
+      write(home, '.gitignore', '.env\ndata/\nworkspace/\n');
     write(home, LEDGER, ledger.text('before'));
     writeSecrets(desk);
     if (settings !== undefined) write(home, 'arnes.yaml', settings);
@@ -83,7 +90,12 @@ async function remember(redis: Redis, facts: string[], now: number): Promise<num
     known.add(wordingOf(text));
     const origin = { by: 'owner', how: 'added' } as const;
     await memory.change({ callId: randomUUID(), now, by: BY }, ({ newId: id }) => ({
-      change: { put: { id, text, origin, createdAt: now, expiresAt: null }, removed: [], swept: [], detail: `added ${id}` },
+      change: {
+        put: { id, text, origin, createdAt: now, expiresAt: null },
+        removed: [],
+        swept: [],
+        detail: `added ${id}`,
+      },
     }));
     added++;
   }

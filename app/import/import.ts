@@ -81,9 +81,19 @@ export interface ImportRequest {
 const realPath = (path: string): string =>
   ifExists(() => realpathSync(path)) ?? join(realPath(dirname(path)), basename(path));
 
-function findSource({ product: typed, folder }: ImportRequest, { home, env }: Place): { product: Product; root: string } {
+function findSource(
+  { product: typed, folder }: ImportRequest,
+  { home, env }: Place,
+): { product: Product; root: string } {
   const product = PRODUCTS.find(({ name }) => name === typed.toLowerCase());
-  if (!product) throw new UsageError(unknown('runtime', typed, PRODUCTS.map(({ name }) => name)));
+  if (!product)
+    throw new UsageError(
+      unknown(
+        'runtime',
+        typed,
+        PRODUCTS.map(({ name }) => name),
+      ),
+    );
   const given = resolve(expandTilde(folder ?? (env[product.variable] || `~/.${product.name}`)));
   const how = `Name its folder: arnes import ${product.name} DIR`;
   if (!isFolder(given)) throw new UsageError(`There is no folder at ${given}. ${how}`);
@@ -92,13 +102,21 @@ function findSource({ product: typed, folder }: ImportRequest, { home, env }: Pl
   const other = isOf(product) ? undefined : PRODUCTS.find(isOf);
   if (other) throw new UsageError(`${root} is a home of ${other.title}. Use \`arnes import ${other.name}\`.`);
   if (!isOf(product) && !isFolder(join(root, 'cron')))
-    throw new UsageError(`${root} is no home of ${product.title}: it has neither cron/ nor ${product.signs[0]}. ${how}`);
+    throw new UsageError(
+      `${root} is no home of ${product.title}: it has neither cron/ nor ${product.signs[0]}. ${how}`,
+    );
   if (isWithin(root, realPath(home.root)))
-    throw new UsageError(`The home ${home.root} lies in ${root}, which an import never changes. Name another with --home.`);
+    throw new UsageError(
+      `The home ${home.root} lies in ${root}, which an import never changes. Name another with --home.`,
+    );
   return { product, root };
 }
 
-export async function importHome(place: Place, request: ImportRequest, withRedis: WithRedis): Promise<ImportReport> {
+export async function importHome(
+  place: Place,
+  request: ImportRequest,
+  withRedis: WithRedis,
+): Promise<ImportReport> {
   const { home, env, clock } = place;
   const { product, root } = findSource(request, place);
   const settingsText = orThrow(readTextFile(home.settings, SETTINGS));
@@ -124,7 +142,9 @@ export async function importHome(place: Place, request: ImportRequest, withRedis
   const passedOver = plan.facts.length - (applied?.facts ?? plan.facts.length);
   const notes = [
     ...plan.notes,
-    ...(passedOver > 0 ? [note(`Memory had ${count(passedOver, 'fact')} already, or has no room left.`)] : []),
+    ...(passedOver > 0
+      ? [note(`Memory had ${count(passedOver, 'fact')} already, or has no room left.`)]
+      : []),
     ...(needsRestart ? [note('The hub is running, and must be restarted to have the new settings.')] : []),
   ];
   const shown = JSON.stringify({ jobs: plan.jobs, notes }, (_key, value: unknown) =>

@@ -17,7 +17,10 @@ const nested = ([key, ...rest]: string[], value: unknown): unknown =>
 
 const merged = (base: unknown, added: unknown): unknown =>
   isRecord(base) && isRecord(added)
-    ? { ...base, ...Object.fromEntries(Object.entries(added).map(([key, value]) => [key, merged(base[key], value)])) }
+    ? {
+        ...base,
+        ...Object.fromEntries(Object.entries(added).map(([key, value]) => [key, merged(base[key], value)])),
+      }
     : added;
 
 function graft(map: unknown, from: unknown): void {
@@ -36,7 +39,9 @@ export function withSettings(source: string, settings: Setting[]): string {
   const before = parseYaml(source, SETTINGS);
   const data = before.ok && isRecord(before.value.data) ? before.value.data : {};
   const sections = Object.entries(isRecord(added) ? added : {});
-  const [inside, beside] = [true, false].map((isThere) => sections.filter(([key]) => Object.hasOwn(data, key) === isThere));
+  const [inside, beside] = [true, false].map((isThere) =>
+    sections.filter(([key]) => Object.hasOwn(data, key) === isThere),
+  );
 
   let text = source.trim() === '' ? HEADER : source;
   const document = parse(text.replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length)));
@@ -44,10 +49,13 @@ export function withSettings(source: string, settings: Setting[]): string {
     graft(document.contents, parse(asYaml(Object.fromEntries(inside))).contents);
     text = document.toString({ lineWidth: 0, flowCollectionPadding: false });
   }
-  text = [`${text.trimEnd()}\n`, ...(beside ?? []).map(([key, value]) => asYaml({ [key]: value }))].join('\n');
+  text = [`${text.trimEnd()}\n`, ...(beside ?? []).map(([key, value]) => asYaml({ [key]: value }))].join(
+    '\n',
+  );
 
   const after = parseYaml(text, SETTINGS);
-  if (after.ok && isDeepStrictEqual(after.value.data, parseJson(JSON.stringify(merged(data, added))))) return text;
+  if (after.ok && isDeepStrictEqual(after.value.data, parseJson(JSON.stringify(merged(data, added)))))
+    return text;
   throw new UsageError(
     `Cannot add to ${SETTINGS} without changing what it says. Write ${sections.map(([key]) => key).join(', ')} as plain indented keys, with no alias, and import again. Nothing was changed.`,
   );

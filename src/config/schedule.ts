@@ -23,7 +23,11 @@ export function parseSchedule(text: string, timezone: string): Schedule | string
   const [, word = '', rest = ''] = /^(every|at)\s+(.*)$/i.exec(text) ?? [];
   const kind = word.toLowerCase();
   const series =
-    kind === 'every' ? interval(rest, timezone) : kind === 'at' ? oneOff(rest, timezone) : cron(text, timezone);
+    kind === 'every'
+      ? interval(rest, timezone)
+      : kind === 'at'
+        ? oneOff(rest, timezone)
+        : cron(text, timezone);
   if (typeof series === 'string') return series;
   // A zone that changes must not make a one-off run again, and does not move an interval that counts from the epoch.
   const isZoned = kind === '' || (kind === 'every' && /\sfrom\s/i.test(rest));

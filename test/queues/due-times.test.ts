@@ -191,10 +191,15 @@ describe('an interval with a first due time', () => {
   test('owes nothing for the due times before it was written', () => {
     const anchored = timeline('every 1h from 2020-01-01T00:20:00.250Z');
     expect(anchored.at('2027-01-04T09:21')).toEqual([]);
-    expect(anchored.look('2027-01-04T10:21')).toMatchObject([{ dueAt: Date.parse('2027-01-04T10:20:00.250Z') }]);
+    expect(anchored.look('2027-01-04T10:21')).toMatchObject([
+      { dueAt: Date.parse('2027-01-04T10:20:00.250Z') },
+    ]);
   });
 
-  test.each(['every 1h from', 'every 1h from Monday', 'every 1h from 2027-02-30'])('"%s" is refused', (text) => {
-    expect(parseSchedule(text, 'UTC')).toMatch(/^after "from", expected a date and time/);
-  });
+  test.each(['every 1h from', 'every 1h from Monday', 'every 1h from 2027-02-30'])(
+    '"%s" is refused',
+    (text) => {
+      expect(parseSchedule(text, 'UTC')).toMatch(/^after "from", expected a date and time/);
+    },
+  );
 });

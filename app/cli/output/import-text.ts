@@ -17,7 +17,12 @@ export function importText(report: ImportReport, c: Colours): string {
     ...add.flatMap(({ file, lines }) => {
       if (shown.has(file + lines)) return c.dim(`      # ${file}: as above`);
       shown.add(file + lines);
-      return [c.dim(`      # ${file}`), ...printable(lines).split('\n').map((one) => c.cyan(`      ${one}`))];
+      return [
+        c.dim(`      # ${file}`),
+        ...printable(lines)
+          .split('\n')
+          .map((one) => c.cyan(`      ${one}`)),
+      ];
     }),
   ];
   const jobLines = (job: JobReport): string[] => [
@@ -36,7 +41,10 @@ export function importText(report: ImportReport, c: Colours): string {
   ]);
 }
 
-function heading({ id, name, profile, status, agent, file, enabled, schedule }: JobReport, c: Colours): string {
+function heading(
+  { id, name, profile, status, agent, file, enabled, schedule }: JobReport,
+  c: Colours,
+): string {
   const was = oneLine(name ?? id ?? 'a job with no name', 60);
   const details = [
     agent !== null && agent !== was && `was "${was}"`,
@@ -65,12 +73,16 @@ function addedLine({ added, dryRun }: ImportReport): string {
     secret: added.secrets.length,
   };
   const parts = Object.entries(numbers).flatMap(([noun, number]) => (number > 0 ? count(number, noun) : []));
-  return parts.length > 0 ? `${dryRun ? 'Would add' : 'Added'} ${parts.join(', ')}.` : 'There is nothing new to add.';
+  return parts.length > 0
+    ? `${dryRun ? 'Would add' : 'Added'} ${parts.join(', ')}.`
+    : 'There is nothing new to add.';
 }
 
 function nextSteps(jobs: JobReport[]): string[] {
   const fresh = jobs.filter(({ file }) => file === 'new');
-  const ready = fresh.flatMap(({ status, enabled, agent }) => (status === 'exact' && enabled ? (agent ?? []) : []));
+  const ready = fresh.flatMap(({ status, enabled, agent }) =>
+    status === 'exact' && enabled ? (agent ?? []) : [],
+  );
   if (fresh.length === 0) return [];
   return [
     'The new agents are paused. Switch each job off where it ran before you resume it here.',
@@ -78,7 +90,10 @@ function nextSteps(jobs: JobReport[]): string[] {
     '  arnes trigger AGENT   # one run, now',
     '  arnes resume AGENT',
     ...(ready.length > 1
-      ? ['To resume all that are exact and were switched on:', `  for agent in ${ready.join(' ')}; do arnes resume "$agent"; done`]
+      ? [
+          'To resume all that are exact and were switched on:',
+          `  for agent in ${ready.join(' ')}; do arnes resume "$agent"; done`,
+        ]
       : []),
   ];
 }

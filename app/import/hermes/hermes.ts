@@ -41,7 +41,8 @@ function readProfile(name: string, folder: string, files: Files, env: Environmen
 
   const models = new HermesModels(config, variables);
   const seconds =
-    Number(variables.own.get('HERMES_CRON_SCRIPT_TIMEOUT')) || config.part('cron').amount('script_timeout_seconds');
+    Number(variables.own.get('HERMES_CRON_SCRIPT_TIMEOUT')) ||
+    config.part('cron').amount('script_timeout_seconds');
   const records = readJobFile(files, join(folder, 'cron/jobs.json'));
   const around = {
     files,
@@ -66,7 +67,10 @@ function readProfile(name: string, folder: string, files: Files, env: Environmen
       users: ['TELEGRAM_ALLOWED_USERS', 'TELEGRAM_HOME_CHANNEL'].flatMap(
         (key) => variables.own.get(key)?.match(/-?\d+(?=\s*(,|$))/g) ?? [],
       ),
-      apiRoot: bot.part('extra').text('base_url')?.replace(/\/bot\/?$/, ''),
+      apiRoot: bot
+        .part('extra')
+        .text('base_url')
+        ?.replace(/\/bot\/?$/, ''),
     },
     search: {
       brave: variables.own.get('BRAVE_SEARCH_API_KEY') ?? variables.own.get('BRAVE_API_KEY'),
@@ -78,7 +82,9 @@ function readProfile(name: string, folder: string, files: Files, env: Environmen
       ...(config.part('skills').list('external_dirs') ?? []).map((path) => files.resolve(path, folder)),
     ],
     scripts: join(folder, 'scripts'),
-    memories: ['USER.md', 'MEMORY.md'].flatMap((file) => entriesOf(files.text(join(folder, 'memories', file)))),
+    memories: ['USER.md', 'MEMORY.md'].flatMap((file) =>
+      entriesOf(files.text(join(folder, 'memories', file))),
+    ),
     jobs: records.map((record) => readJob(record, around)),
   };
   config.skip('_config_version');
@@ -89,7 +95,12 @@ function readProfile(name: string, folder: string, files: Files, env: Environmen
 /** As much of it as can be read. Python's parser allows a key twice, and a tab is taken for an indent. */
 function readYaml(files: Files, path: string): unknown {
   const text = (files.text(path) ?? '').replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length));
-  const document = parseDocument(text, { uniqueKeys: false, merge: true, prettyErrors: false, logLevel: 'silent' });
+  const document = parseDocument(text, {
+    uniqueKeys: false,
+    merge: true,
+    prettyErrors: false,
+    logLevel: 'silent',
+  });
   const [error] = document.errors;
   if (error) {
     const line = text.slice(0, error.pos[0]).split('\n').length;

@@ -67,7 +67,9 @@ function workOf(job: Loose, around: Around): Work | string {
     targets: (job.list('deliver') ?? [job.data.origin ? 'origin' : 'local']).flatMap((one) =>
       targetsOf(one, job.part('origin'), around.variables),
     ),
-    lastOutput: /^\w[\w.-]*$/.test(id) ? lastOutput(files, join(folder, 'cron/output', id), dialect.zone) : undefined,
+    lastOutput: /^\w[\w.-]*$/.test(id)
+      ? lastOutput(files, join(folder, 'cron/output', id), dialect.zone)
+      : undefined,
   };
   if (work.prompt === '' && !script && work.skills.length === 0) return 'it has no prompt, script or skill';
   const unread = job.unread().filter((path) => !BOOKKEEPING.test(path));
@@ -75,7 +77,12 @@ function workOf(job: Loose, around: Around): Work | string {
 }
 
 /** Hermes goes by a script's ending and not by its first line, and runs it in its own folder. */
-function scriptOf(job: Loose, key: string, workdir: string | undefined, around: Around): Script | string | undefined {
+function scriptOf(
+  job: Loose,
+  key: string,
+  workdir: string | undefined,
+  around: Around,
+): Script | string | undefined {
   const name = job.text(key);
   if (name === undefined) return undefined;
   const scripts = join(around.folder, 'scripts');
@@ -100,13 +107,18 @@ function targetsOf(text: string, origin: Loose, variables: Variables): Target[] 
       ? [origin.text('platform')?.toLowerCase(), origin.text('chat_id'), origin.text('thread_id')]
       : [name, given, thread];
   if (platform === 'telegram' && chat) return [{ kind: 'telegram', chat, topic }];
-  if (platform !== undefined && !['telegram', 'all', 'cli'].includes(platform)) return [{ kind: 'other', platform }];
+  if (platform !== undefined && !['telegram', 'all', 'cli'].includes(platform))
+    return [{ kind: 'other', platform }];
 
   const [home, homeTopic] = variables.own.get('TELEGRAM_HOME_CHANNEL')?.split(':') ?? [];
   const homeThread = homeTopic ?? variables.own.get('TELEGRAM_HOME_CHANNEL_THREAD_ID');
-  const others = [...variables.own.keys()].flatMap((key) => /^(?!TELEGRAM)(\w+)_HOME_CHANNEL$/.exec(key)?.[1] ?? []);
+  const others = [...variables.own.keys()].flatMap(
+    (key) => /^(?!TELEGRAM)(\w+)_HOME_CHANNEL$/.exec(key)?.[1] ?? [],
+  );
   return [
     home ? { kind: 'telegram', chat: home, topic: homeThread } : { kind: 'owner' },
-    ...(name === 'all' ? others : []).map((other) => ({ kind: 'other', platform: other.toLowerCase() }) as const),
+    ...(name === 'all' ? others : []).map(
+      (other) => ({ kind: 'other', platform: other.toLowerCase() }) as const,
+    ),
   ];
 }

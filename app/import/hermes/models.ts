@@ -24,7 +24,8 @@ export class HermesModels {
 
     const model = config.text('model') ?? variables.own.get('HERMES_MODEL') ?? variables.own.get('LLM_MODEL');
     const settings = config.part('model');
-    const baseUrl = settings.text('base_url') ?? config.text('base_url') ?? variables.own.get('OPENAI_BASE_URL');
+    const baseUrl =
+      settings.text('base_url') ?? config.text('base_url') ?? variables.own.get('OPENAI_BASE_URL');
     const provider = config.text('provider') ?? this.#automatic(baseUrl, settings.text('default') ?? model);
     const main = this.#read(settings, { provider, model: model ?? '' }, baseUrl);
     const isCustom = addressOf(main.provider) === undefined && !main.key?.value;
@@ -44,7 +45,8 @@ export class HermesModels {
     const model = job.text('model') ?? nested.text('model', 'default');
     const [named, baseUrl] = [job.text('provider') ?? nested.text('provider'), job.text('base_url')];
     if (!model && !named && !baseUrl) return undefined;
-    const provider = named && named !== 'auto' ? this.#providerOf(named) : baseUrl ? 'custom' : this.#main.provider;
+    const provider =
+      named && named !== 'auto' ? this.#providerOf(named) : baseUrl ? 'custom' : this.#main.provider;
     const known = [this.#main, ...this.#named, ...this.#fallbacks].find((one) =>
       baseUrl ? originOf(one.baseUrl) === originOf(baseUrl) : one.provider === provider,
     );
@@ -65,7 +67,11 @@ export class HermesModels {
     if (baseUrl) return host ?? 'custom';
     const withKeys = AUTOMATIC.filter((name) => this.#variables.own.has(keyNameOf(name)));
     const maker = model.startsWith('claude') ? 'anthropic' : AUTOMATIC.find((name) => model.startsWith(name));
-    return (model.includes('/') ? withKeys[0] : withKeys.find((name) => name === maker)) ?? withKeys[0] ?? 'openrouter';
+    return (
+      (model.includes('/') ? withKeys[0] : withKeys.find((name) => name === maker)) ??
+      withKeys[0] ??
+      'openrouter'
+    );
   }
 
   /** Hermes has kept the key of a custom endpoint under OpenAI's name. */
@@ -80,9 +86,13 @@ export class HermesModels {
     const provider = this.#providerOf(given && given !== 'auto' ? given : usual.provider);
     const stated = variables.expand(entry.text('base_url', 'api', 'url') ?? usualUrl);
     // The settings keep OpenRouter's address when their owner moves to another provider.
-    const isLeftOver = addressOf(provider) !== undefined && originOf(stated) === originOf(addressOf('openrouter'));
-    const baseUrl = (isLeftOver ? undefined : stated) ?? variables.own.get(variableName(provider, 'BASE_URL'));
-    const named = this.#named.find((one) => one.provider === provider || (baseUrl && one.baseUrl === baseUrl));
+    const isLeftOver =
+      addressOf(provider) !== undefined && originOf(stated) === originOf(addressOf('openrouter'));
+    const baseUrl =
+      (isLeftOver ? undefined : stated) ?? variables.own.get(variableName(provider, 'BASE_URL'));
+    const named = this.#named.find(
+      (one) => one.provider === provider || (baseUrl && one.baseUrl === baseUrl),
+    );
     const keyName = entry.text('key_env', 'api_key_env');
     const model = variables.expand(entry.text('default', 'model', 'default_model')) ?? usual.model;
     return {

@@ -59,7 +59,9 @@ const columnsOf = (database: Database, table: string): unknown[] =>
 function jobsIn(database: Database): Row[] | undefined {
   const columns = columnsOf(database, 'cron_jobs');
   if (columns.length === 0) return undefined;
-  return database.all(`SELECT * FROM cron_jobs ${columns.includes('sort_order') ? 'ORDER BY sort_order' : ''}`);
+  return database.all(
+    `SELECT * FROM cron_jobs ${columns.includes('sort_order') ? 'ORDER BY sort_order' : ''}`,
+  );
 }
 
 function runsIn(database: Database): Row[] {

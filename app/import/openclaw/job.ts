@@ -101,7 +101,7 @@ function commandOf(
   return {
     argv: [
       program.includes('/') ? files.resolve(program, cwd ?? workspace) : program,
-      ...rest.map((word) => (word.startsWith('/') ? files.moved(word) ?? word : word)),
+      ...rest.map((word) => (word.startsWith('/') ? (files.moved(word) ?? word) : word)),
     ],
     cwd,
     env: payload.pairs('env'),
@@ -124,7 +124,8 @@ function targetsOf(
   if (/^default$/i.test(String(delivery.data.accountId))) delivery.skip('accountId');
   // The main conversation answered an event where its owner last wrote, whatever `delivery` says.
   if (mode === 'none') return isEvent ? [{ kind: 'owner' }] : [];
-  if (mode === 'webhook') return [to ? { kind: 'webhook', url: to } : { kind: 'other', platform: 'a webhook' }];
+  if (mode === 'webhook')
+    return [to ? { kind: 'webhook', url: to } : { kind: 'other', platform: 'a webhook' }];
   if (!/^(telegram|last)$/i.test(channel)) return [{ kind: 'other', platform: channel }];
   if (to === undefined) return [{ kind: 'owner' }];
   const [chat = '', topic = thread] = to.replace(/^((telegram|tg|group|user):)+/i, '').split(/:(?:topic:)?/);

@@ -5,7 +5,12 @@ import type { Endpoint, Key } from '../read/source.ts';
 import type { Variables } from '../read/variables.ts';
 
 /** A secret in the settings: itself, `${NAME}`, or `{ source: "env", id }`. */
-export function secretIn(settings: Loose, field: string, name: string, variables: Variables): Key | undefined {
+export function secretIn(
+  settings: Loose,
+  field: string,
+  name: string,
+  variables: Variables,
+): Key | undefined {
   const reference = settings.part(field);
   const id = reference.text('source') === 'env' ? reference.text('id') : undefined;
   reference.skip('provider');
@@ -44,7 +49,8 @@ export class OpenClawModels {
   /** `provider/model`, an alias, or a model of the default provider. */
   #endpoint(given: string): Endpoint {
     const aliased = (name: string): string =>
-      this.#aliases.find(([, entry]) => entry.text('alias')?.toLowerCase() === name.toLowerCase())?.[0] ?? name;
+      this.#aliases.find(([, entry]) => entry.text('alias')?.toLowerCase() === name.toLowerCase())?.[0] ??
+      name;
     const [name, primary] = [aliased(given), aliased(this.#primary ?? '')];
     const usual = primary.includes('/') ? primary.split('/')[0] : 'anthropic';
     const [prefix = '', ...rest] = (name.includes('/') ? name : `${usual}/${name}`).split('/');
@@ -64,7 +70,8 @@ export class OpenClawModels {
         api === 'ollama' || provider === 'ollama' ? baseUrl?.replace(/(\/v1)?\/*$/, '/v1') : baseUrl,
       ),
       key: this.#keyOf(provider, settings),
-      price: input && output ? { input, output, cacheRead: listed?.part('cost').amount('cacheRead') } : undefined,
+      price:
+        input && output ? { input, output, cacheRead: listed?.part('cost').amount('cacheRead') } : undefined,
       window: listed?.amount('contextWindow'),
     };
   }

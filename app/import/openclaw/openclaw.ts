@@ -32,24 +32,32 @@ export function readOpenClaw(files: Files, env: Environment): Profile[] {
     timezone,
     servers: [...config.part('mcp').members('servers'), ...config.members('mcpServers')],
     telegram: telegramOf(config.part('channels', 'telegram'), files, variables),
-    search: { brave: brave ?? variables.own.get('BRAVE_API_KEY'), searxng: variables.own.get('SEARXNG_BASE_URL') },
+    search: {
+      brave: brave ?? variables.own.get('BRAVE_API_KEY'),
+      searxng: variables.own.get('SEARXNG_BASE_URL'),
+    },
   };
 
   const agents = agentsOf(config);
   const profiles = agents.map(([id, agent], index): Profile => {
     const isMain = index === 0;
     const usual = isMain ? 'workspace' : `workspace-${id}`;
-    const named = files.resolve(agent.text('workspace') ?? (isMain ? defaults.text('workspace') : usual) ?? usual);
+    const named = files.resolve(
+      agent.text('workspace') ?? (isMain ? defaults.text('workspace') : usual) ?? usual,
+    );
     const workspace = isFolder(named) ? named : join(root, usual);
     const logins = readSettings(files, join(root, 'agents', id, 'agent/auth-profiles.json'));
     const entries = logins.members('profiles').map(([, login]) => login);
     const models = new OpenClawModels(config, agent, entries, variables);
     const jobs = stored.filter(({ record }) => {
-      const owner = agents.findIndex(([other]) => other.toLowerCase() === record.text('agentId')?.toLowerCase());
+      const owner = agents.findIndex(
+        ([other]) => other.toLowerCase() === record.text('agentId')?.toLowerCase(),
+      );
       return Math.max(owner, 0) === index;
     });
     const around = { files, models, workspace, cronZones: timezone ? [machineZone(), timezone] : [] };
-    if (isFolder(join(workspace, 'memory'))) files.note(join(workspace, 'memory'), 'holds daily notes, which are not carried over');
+    if (isFolder(join(workspace, 'memory')))
+      files.note(join(workspace, 'memory'), 'holds daily notes, which are not carried over');
     return {
       ...shared,
       name: isMain ? '' : id,
@@ -80,7 +88,8 @@ function agentsOf(config: Loose): [string, Loose][] {
   const listed = ['list', 'entries']
     .flatMap((key) => config.part('agents').members(key))
     .map(([key, agent]): [string, Loose] => [agent.text('id') ?? key, agent]);
-  const main = listed.find(([, agent]) => agent.flag('default')) ?? listed.find(([id]) => id === 'main') ?? listed[0];
+  const main =
+    listed.find(([, agent]) => agent.flag('default')) ?? listed.find(([id]) => id === 'main') ?? listed[0];
   return [main ?? ['main', new Loose({})], ...listed.filter((agent) => agent !== main)];
 }
 

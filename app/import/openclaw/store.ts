@@ -54,7 +54,9 @@ function tablesOf(files: Files, path: string): Tables {
   try {
     return readTables(path);
   } catch (error) {
-    throw new Obstacle(`Cannot read ${join(files.root, files.show(path))}: ${messageOf(error)}. Nothing was imported.`);
+    throw new Obstacle(
+      `Cannot read ${join(files.root, files.show(path))}: ${messageOf(error)}. Nothing was imported.`,
+    );
   }
 }
 

@@ -80,7 +80,9 @@ export function writeAgent(subject: Subject, shared: Shared, desk: Desk): Writte
   const { vault } = desk;
   if (Buffer.byteLength(work.prompt) > MAX_FILE_BYTES / 2) return 'its prompt is over the limit of 512 KiB';
   const programs = programsOf(subject, shared, desk);
-  const part = work.command ? { fields: {}, body: '', notes: [], isPrivate: true } : modelPart(subject, shared, desk);
+  const part = work.command
+    ? { fields: {}, body: '', notes: [], isPrivate: true }
+    : modelPart(subject, shared, desk);
   const delivery = planDelivery(work.targets, agent, shared.bot, desk);
   const about = [title === agent ? [] : (title ?? []), work.description ?? []].flat().join(': ');
   const fields = {
@@ -97,7 +99,11 @@ export function writeAgent(subject: Subject, shared: Shared, desk: Desk): Writte
   }));
   if (!valid.ok) return valid.problems.map(({ message }) => message).join('; ');
 
-  const differences = [...timetable.differences, ...programs.flatMap(([, one]) => one.differences), ...work.differences];
+  const differences = [
+    ...timetable.differences,
+    ...programs.flatMap(([, one]) => one.differences),
+    ...work.differences,
+  ];
   return {
     text: `---\n# ${mark}\n${asYaml(fields)}---\n${part.body}`,
     workspace: part.workspace ?? new Map<string, Content>(),
@@ -123,19 +129,27 @@ function programsOf({ agent, work }: Subject, { profile, scripts }: Shared, desk
 function modelPart({ agent, work }: Subject, shared: Shared, desk: Desk): Part {
   const { profile, personas, servers, hasSearch, namedTools } = shared;
   const hidden = desk.vault.hide(work.prompt, agent);
-  const prompt = withOurWords(hidden, servers).replace(/\r\n?/g, '\n').replace(/(?![\n\t])\p{Cc}/gu, ' ');
+  const prompt = withOurWords(hidden, servers)
+    .replace(/\r\n?/g, '\n')
+    .replace(/(?![\n\t])\p{Cc}/gu, ' ');
   const needs = needsOfJob(work, shared);
   const powers = powersOf(needs, work, hasSearch);
   const { model, notes: ofModels } = planModels(work.models, profile, desk);
   const skills = work.skills.map((name) => ({ name, found: skillNamed(name, shared.skills) }));
   const loaded = [...new Set(skills.flatMap(({ found }) => (found && !found.hidden ? found.name : [])))];
-  const sources = work.outputs.map((job) => ({ job, found: /^self$/i.test(job) ? agent : shared.agentOf(job) }));
+  const sources = work.outputs.map((job) => ({
+    job,
+    found: /^self$/i.test(job) ? agent : shared.agentOf(job),
+  }));
   const outputs = [...new Set(sources.flatMap(({ found }) => (found === agent ? 'self' : (found ?? []))))];
   const size = tokensOf([...personas.map(({ text }) => text), prompt].join('\n\n'));
-  const workspace = powers.tools.includes('file_read') ? workspaceOf(prompt, agent, profile, desk) : undefined;
+  const workspace = powers.tools.includes('file_read')
+    ? workspaceOf(prompt, agent, profile, desk)
+    : undefined;
 
   const task = [
-    loaded.length > 0 && `First load ${loaded.length > 1 ? 'the skills' : 'the skill'} ${loaded.join(', ')} with use_skill.`,
+    loaded.length > 0 &&
+      `First load ${loaded.length > 1 ? 'the skills' : 'the skill'} ${loaded.join(', ')} with use_skill.`,
     'Do the job that your instructions describe.',
     work.workdir && powers.tools.includes('file_read') && `Its relative paths lie in ${work.workdir}.`,
     'Your answer is delivered for you. If there is nothing to report, answer [SILENT] and nothing else.',
@@ -144,9 +158,13 @@ function modelPart({ agent, work }: Subject, shared: Shared, desk: Desk): Part {
     hidden !== work.prompt &&
       "its prompt held a secret, which is now in .env and reaches no model; `web.headers` can send it to a host, or a command's `env` give it to a program",
     ...skills.map(({ name, found }) =>
-      found ? found.hidden && `its skill ${name} has \`disable-model-invocation\`, so it is not offered` : `its skill ${name} was not found`,
+      found
+        ? found.hidden && `its skill ${name} has \`disable-model-invocation\`, so it is not offered`
+        : `its skill ${name} was not found`,
     ),
-    ...sources.map(({ job, found }) => !found && `it was given the output of the job ${job}, which is not carried over`),
+    ...sources.map(
+      ({ job, found }) => !found && `it was given the output of the job ${job}, which is not carried over`,
+    ),
   ];
   return {
     fields: {
@@ -156,7 +174,10 @@ function modelPart({ agent, work }: Subject, shared: Shared, desk: Desk): Part {
       skills: loaded.length > 0 ? loaded : undefined,
       outputs: outputs.length > 0 ? outputs : undefined,
       limits: work.timeoutMs && { timeout: asDuration(Math.min(Math.ceil(work.timeoutMs), MAX_TIMER_MS)) },
-      context: size > DEFAULT_BUDGETS.instructions * 0.9 ? { instructions: Math.ceil(size / 800) * 1000 } : undefined,
+      context:
+        size > DEFAULT_BUDGETS.instructions * 0.9
+          ? { instructions: Math.ceil(size / 800) * 1000 }
+          : undefined,
       task: task.filter(Boolean).join(' '),
     },
     body: prompt && `${prompt}\n`,
@@ -164,7 +185,9 @@ function modelPart({ agent, work }: Subject, shared: Shared, desk: Desk): Part {
       ...policyNotes({ agent, work, needs, powers, hasSearch, namedTools }, desk),
       ...ofModels,
       ...differences.flatMap((why) => (why ? note(why) : [])),
-      ...(workspace?.size ? [note(`it has its own copy of ${[...workspace.keys()].join(', ')}, which other agents do not see`)] : []),
+      ...(workspace?.size
+        ? [note(`it has its own copy of ${[...workspace.keys()].join(', ')}, which other agents do not see`)]
+        : []),
     ],
     isPrivate: readsPrivate(work, powers),
     workspace,
@@ -172,7 +195,12 @@ function modelPart({ agent, work }: Subject, shared: Shared, desk: Desk): Part {
 }
 
 /** The files of the source's one workspace that a prompt names by a relative path. */
-function workspaceOf(prompt: string, agent: string, { workspace }: Profile, desk: Desk): Map<string, Content> {
+function workspaceOf(
+  prompt: string,
+  agent: string,
+  { workspace }: Profile,
+  desk: Desk,
+): Map<string, Content> {
   const copies = new Map<string, Content>();
   if (workspace === undefined) return copies;
   for (const name of prompt.match(/(?<![\w/:.~-])[\p{L}\w][\p{L}\w./-]*\.\w{1,8}\b/gu) ?? []) {

@@ -9,7 +9,8 @@ const MOST = { files: 10_000, depth: 12 };
 
 const CLUTTER = /^(\.git|\.DS_Store|__pycache__|\.\w+_cache)$/;
 const INSTALLED = /^(node_modules|\.?venv|site-packages)$/;
-const CREDENTIALS = /^\.env|\.env$|^\.(netrc|npmrc|pgpass)$|\.(pem|key|p12)$|^id_(rsa|ed25519)$|(credentials?|token|secrets?)(\.json|\.txt)?$/i;
+const CREDENTIALS =
+  /^\.env|\.env$|^\.(netrc|npmrc|pgpass)$|\.(pem|key|p12)$|^id_(rsa|ed25519)$|(credentials?|token|secrets?)(\.json|\.txt)?$/i;
 
 /** A shell stumbles over a byte order mark or a carriage return. */
 const SCRIPT = /\.(sh|bash|py)$/i;
@@ -30,7 +31,9 @@ export function copyOf(path: string, owner: string, { files, vault }: Desk): Con
   if (text !== undefined && PROSE.test(path)) return { text: vault.hide(text, owner), mode };
   const isCredentials = CREDENTIALS.test(basename(path)) && !/\.(example|sample|template)$/.test(path);
   if (isCredentials || vault.holdsSecret(text ?? bytes.toString('latin1'))) return 'it holds a secret';
-  return text !== undefined && (SCRIPT.test(path) || text.startsWith('#!')) ? { text, mode } : { from: path, mode };
+  return text !== undefined && (SCRIPT.test(path) || text.startsWith('#!'))
+    ? { text, mode }
+    : { from: path, mode };
 }
 
 /** A link is followed only to a file in the same tree. */
@@ -40,7 +43,8 @@ export function treeOf(root: string, owner: string, desk: Desk): Tree {
     const stats = statOf(path);
     if (!stats) return 'it cannot be read';
     const isLink = lstatSync(path).isSymbolicLink();
-    if (isLink && !(stats.isFile() && isWithin(realpathSync(root), realpathSync(path)))) return 'it is a link';
+    if (isLink && !(stats.isFile() && isWithin(realpathSync(root), realpathSync(path))))
+      return 'it is a link';
     if (tree.files.size >= MOST.files) return `there are over ${MOST.files} files`;
     if (!stats.isDirectory()) return copyOf(path, owner, desk);
     if (INSTALLED.test(basename(path))) return 'it holds installed packages';

@@ -24,11 +24,17 @@ export function planBot(profiles: Profile[], desk: Desk): { bot?: Bot; notes: No
   const inUse = settings.telegram?.token ?? token;
   const notes = withBots
     .filter(({ telegram }) => telegram.token !== inUse)
-    .map(({ name }) => note(`${name ? `The profile ${name}` : product.title} has another Telegram bot than this home, so add this home's to its groups.`));
+    .map(({ name }) =>
+      note(
+        `${name ? `The profile ${name}` : product.title} has another Telegram bot than this home, so add this home's to its groups.`,
+      ),
+    );
   if (settings.telegram) return { bot: { owner: settings.telegram.owner, setUp() {} }, notes };
   if (token === undefined) return { notes };
   if (!telegramSettings.safeParse({ token, owner: UNKNOWN_OWNER, apiRoot }).success)
-    return { notes: [note('The Telegram bot is not carried over: its token or its address is not well formed.')] };
+    return {
+      notes: [note('The Telegram bot is not carried over: its token or its address is not well formed.')],
+    };
 
   const written = profiles
     .flatMap(({ jobs }) => jobs.flatMap(({ work }) => (typeof work === 'string' ? [] : work.targets)))
@@ -39,7 +45,11 @@ export function planBot(profiles: Profile[], desk: Desk): { bot?: Bot; notes: No
   const addressees = [...new Set(written.filter(isPerson))];
   const owner = Number(people[0] ?? (addressees.length === 1 ? addressees[0] : UNKNOWN_OWNER));
   const setUp = (): void =>
-    draft.set(['telegram'], { token: vault.refer(token, 'TELEGRAM_BOT_TOKEN', `bot ${withBots[0]?.folder}`), owner, apiRoot });
+    draft.set(['telegram'], {
+      token: vault.refer(token, 'TELEGRAM_BOT_TOKEN', `bot ${withBots[0]?.folder}`),
+      owner,
+      apiRoot,
+    });
   if (!ledger.isFirst(`bot ${desk.files.root}`)) return { bot: { owner, setUp }, notes };
   setUp();
   const who =
@@ -76,15 +86,26 @@ export function planDelivery(targets: Target[], agent: string, bot: Bot | undefi
         if (desk.settings.notify.webhook === target.url) return 'webhook';
         const webhook = desk.vault.refer(target.url, variableName(agent, 'WEBHOOK'), `webhook ${agent}`);
         const why = `a home has one webhook, which gets alerts too and has a body of its own, so ${instead}; for the one that it had`;
-        return otherwise(note(why, [SETTINGS, { notify: { webhook } }], [agentFile(agent), { deliver: ['webhook'] }]));
+        return otherwise(
+          note(why, [SETTINGS, { notify: { webhook } }], [agentFile(agent), { deliver: ['webhook'] }]),
+        );
       }
       case 'telegram': {
         const { chat, topic } = target;
-        if (!bot) return otherwise(note(`no Telegram bot is set up to reach the chat ${chat}, so ${instead}`));
+        if (!bot)
+          return otherwise(note(`no Telegram bot is set up to reach the chat ${chat}, so ${instead}`));
         if (!isChat(chat) || !/^([1-9]\d{0,14})?$/.test(topic ?? ''))
-          return otherwise(note(`Arnés knows a chat by its number, and not as "${[chat, topic ?? []].flat().join(':')}", so ${instead}`));
+          return otherwise(
+            note(
+              `Arnés knows a chat by its number, and not as "${[chat, topic ?? []].flat().join(':')}", so ${instead}`,
+            ),
+          );
         if (Number(chat) === bot.owner && topic === undefined) return TELEGRAM;
-        const { name, isPrivate } = chatNamed(Number(chat), topic === undefined ? undefined : Number(topic), desk);
+        const { name, isPrivate } = chatNamed(
+          Number(chat),
+          topic === undefined ? undefined : Number(topic),
+          desk,
+        );
         if (!isPrivate && Number(chat) !== bot.owner) audiences.push(name);
         return `${TELEGRAM}:${name}`;
       }
@@ -93,7 +114,11 @@ export function planDelivery(targets: Target[], agent: string, bot: Bot | undefi
   return { deliver: [...new Set(deliver)], audiences, notes };
 }
 
-function chatNamed(id: number, topic: number | undefined, { settings, ledger, draft }: Desk): { name: string; isPrivate: boolean } {
+function chatNamed(
+  id: number,
+  topic: number | undefined,
+  { settings, ledger, draft }: Desk,
+): { name: string; isPrivate: boolean } {
   const chats = settings.telegram?.chats ?? {};
   const [known, chat] = Object.entries(chats).find(([, one]) => one.id === id && one.topic === topic) ?? [];
   if (known !== undefined) return { name: known, isPrivate: chat?.private ?? false };

@@ -54,7 +54,13 @@ export const SETTINGS = 'arnes.yaml';
 
 /** A name for a file or a setting: up to `most` letters, digits, dots, dashes and underscores. */
 export const slug = (text: string, most: number): string =>
-  Array.from(text.normalize().replace(/[^\p{L}\p{M}\p{N}_.-]+/gu, '-').replace(/[.-]{2,}/g, '-').replace(/^[^\p{L}\p{N}]+/u, ''))
+  Array.from(
+    text
+      .normalize()
+      .replace(/[^\p{L}\p{M}\p{N}_.-]+/gu, '-')
+      .replace(/[.-]{2,}/g, '-')
+      .replace(/^[^\p{L}\p{N}]+/u, ''),
+  )
     .slice(0, most)
     .join('')
     .replace(/[._-]+$/, '');

@@ -25,7 +25,10 @@ export class Draft {
   /** In the home, or in this draft. A link that leads nowhere counts. */
   has(path: string): boolean {
     try {
-      return this.files.has(path) || lstatSync(join(this.#home.root, path), { throwIfNoEntry: false }) !== undefined;
+      return (
+        this.files.has(path) ||
+        lstatSync(join(this.#home.root, path), { throwIfNoEntry: false }) !== undefined
+      );
     } catch {
       return true;
     }

@@ -69,7 +69,13 @@ export function planJobs(
   const carried = subjects.flatMap(({ job, subject }) => {
     if (typeof subject === 'string') return [];
     const alone = { ...common, namedTools, agentOf: () => undefined };
-    if (typeof desk.draft.attempt(() => writeAgent(subject, alone, desk), () => false) === 'string') return [];
+    if (
+      typeof desk.draft.attempt(
+        () => writeAgent(subject, alone, desk),
+        () => false,
+      ) === 'string'
+    )
+      return [];
     for (const { server, tools } of needsOfJob(subject.work, common).servers)
       namedTools.set(server, [...new Set([...(namedTools.get(server) ?? []), ...tools])]);
     return { job, agent: subject.agent };
@@ -79,7 +85,12 @@ export function planJobs(
 
   const agents: NewAgent[] = [];
   const reports = subjects.map(({ job, subject }): JobReport => {
-    const known = { id: job.id ?? null, name: job.name ?? null, profile: profile.name || null, enabled: job.enabled };
+    const known = {
+      id: job.id ?? null,
+      name: job.name ?? null,
+      profile: profile.name || null,
+      enabled: job.enabled,
+    };
     const unsupported = (why: string): JobReport => ({
       ...known,
       status: 'unsupported',
@@ -100,7 +111,11 @@ export function planJobs(
     if (typeof written === 'string') return unsupported(written);
     if (isNew) {
       const { lastOutput: last } = work;
-      agents.push({ name: agent, text: written.text, lastOutput: last && { ...last, text: desk.vault.redact(last.text) } });
+      agents.push({
+        name: agent,
+        text: written.text,
+        lastOutput: last && { ...last, text: desk.vault.redact(last.text) },
+      });
       for (const [path, content] of written.workspace) desk.draft.add(path, content);
     }
     const next = timetable.schedule?.after(desk.now);
@@ -125,10 +140,18 @@ function isSame(...texts: (string | undefined)[]): boolean {
 
 function markOf({ id, name }: Job, profile: string, { product, vault }: Desk): string {
   const where = profile ? `${product.title} (${profile})` : product.title;
-  return oneLine(vault.redact(`Imported from ${where}, job ${id ?? name ?? 'with no id'}`).replace(/\p{C}/gu, ' '), 200);
+  return oneLine(
+    vault.redact(`Imported from ${where}, job ${id ?? name ?? 'with no id'}`).replace(/\p{C}/gu, ' '),
+    200,
+  );
 }
 
-function subjectOf(job: Job, mark: string, existing: ReadonlyMap<string, string>, desk: Desk): Subject | string {
+function subjectOf(
+  job: Job,
+  mark: string,
+  existing: ReadonlyMap<string, string>,
+  desk: Desk,
+): Subject | string {
   const { ledger, draft, vault, now } = desk;
   const { work } = job;
   if (typeof work === 'string') return work;
@@ -140,8 +163,16 @@ function subjectOf(job: Job, mark: string, existing: ReadonlyMap<string, string>
   const [renamed] = existing.has(ledger.known('agent', mark) ?? '') ? [] : marked;
   if (renamed !== undefined) ledger.rename('agent', mark, renamed);
   const given = [job.name, job.id].map((text) => vault.redact(text ?? '').normalize());
-  const wanted = given.map((text) => (slug(text, 56) === text ? text : slug(text.toLowerCase(), 48))).find(Boolean);
+  const wanted = given
+    .map((text) => (slug(text, 56) === text ? text : slug(text.toLowerCase(), 48)))
+    .find(Boolean);
   const taken = new Set(['self', ...existing.keys()].map((name) => name.toLowerCase()));
   const isTaken = (name: string): boolean => taken.has(name.toLowerCase()) || draft.has(agentFile(name));
-  return { agent: ledger.name('agent', mark, wanted ?? 'job', isTaken), mark, title: job.name, work, timetable };
+  return {
+    agent: ledger.name('agent', mark, wanted ?? 'job', isTaken),
+    mark,
+    title: job.name,
+    work,
+    timetable,
+  };
 }

@@ -1,4 +1,6 @@
 /** What earlier imports have done to a home, so that another neither doubles it nor undoes the owner's changes. */
+
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Home } from '../../../src/config/home.ts';
@@ -6,7 +8,6 @@ import { decode, plain } from '../../../src/connectors/files/text.ts';
 import { FORMAT, refuseNewer } from '../../../src/store/format.ts';
 import { ifExists, Obstacle, propertyOf } from '../../../src/system/errors.ts';
 import { parseJson } from '../../../src/system/text.ts';
-import { readFileSync } from 'node:fs';
 
 export const LEDGER = 'imported.json';
 
@@ -31,8 +32,13 @@ export class Ledger {
     const json = bytes ? text && parseJson(plain(text)) : { names: {}, done: [] };
     refuseNewer(propertyOf(json, 'v'), path);
     const { data } = stored.safeParse(json);
-    if (!data) throw new Obstacle(`${path} is damaged. Delete it and import again: agents are known by their first comment too.`);
-    this.#names = new Map(Object.entries(data.names).map(([kind, names]) => [kind, new Map(Object.entries(names))]));
+    if (!data)
+      throw new Obstacle(
+        `${path} is damaged. Delete it and import again: agents are known by their first comment too.`,
+      );
+    this.#names = new Map(
+      Object.entries(data.names).map(([kind, names]) => [kind, new Map(Object.entries(names))]),
+    );
     this.#done = new Set(data.done);
   }
 

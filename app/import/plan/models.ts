@@ -18,7 +18,8 @@ function whyUnusable(endpoint: Endpoint, { vault }: Desk): string | undefined {
   const { provider, model, key } = endpoint;
   const url = urlOf(endpoint);
   if (model === '') return 'has no name';
-  if (url === undefined) return `is reached through ${provider}, for which Arnés has no address, or cannot sign in`;
+  if (url === undefined)
+    return `is reached through ${provider}, for which Arnés has no address, or cannot sign in`;
   if (!/^https?:$/.test(URL.parse(url)?.protocol ?? '')) return 'has an address that is not http or https';
   if (/[^\x20-\x7e]/.test(key?.value ?? '')) return 'has a key that is not ASCII';
   const needsKey = !isLocal(url) && addressOf(provider) !== undefined;
@@ -41,20 +42,25 @@ function entryOf(endpoint: Endpoint, name: string, desk: Desk): object {
   const { provider, model, price } = endpoint;
   const [{ vault }, key] = [desk, keyOf(endpoint, desk)];
   const url = urlOf(endpoint) ?? '';
-  const row = Object.hasOwn(PROVIDERS, provider) && PROVIDERS[provider]?.keyName ? PROVIDERS[provider] : undefined;
+  const row =
+    Object.hasOwn(PROVIDERS, provider) && PROVIDERS[provider]?.keyName ? PROVIDERS[provider] : undefined;
   const isUsual = row !== undefined && URL.parse(url)?.origin === URL.parse(row.baseUrl)?.origin;
   // A server on this machine that stands in for a hosted provider is a proxy, and its calls are paid for.
   const isFree = isLocal(url) && row === undefined;
   return {
     provider: row && provider,
-    api: isUsual ? undefined : (endpoint.api ?? (row ? undefined : /\/anthropic\/?$/.test(url) ? 'anthropic' : 'openai')),
+    api: isUsual
+      ? undefined
+      : (endpoint.api ?? (row ? undefined : /\/anthropic\/?$/.test(url) ? 'anthropic' : 'openai')),
     baseUrl: isUsual ? undefined : vault.setting(forSdk(url, endpoint), name),
     apiKey: key && `\${${key}}`,
     model: vault.setting(model, name),
     window: endpoint.window && Math.round(endpoint.window),
     maxOutput: endpoint.maxOutput && Math.round(endpoint.maxOutput),
     timeout: isFree ? '10m' : undefined,
-    price: price ?? (row?.prices && Object.hasOwn(row.prices, model) ? undefined : isFree ? 'free' : ASSUMED_PRICE),
+    price:
+      price ??
+      (row?.prices && Object.hasOwn(row.prices, model) ? undefined : isFree ? 'free' : ASSUMED_PRICE),
   };
 }
 
@@ -77,7 +83,9 @@ function add(endpoint: Endpoint, desk: Desk): string {
 /** The chain of the agents that name none. */
 function defaultChain({ settings, draft }: Desk): string[] {
   const drafted = draft.settings.find(({ path }) => path.join('.') === 'defaults.model')?.value;
-  return Array.isArray(drafted) ? drafted.map(String) : (settings.defaults.model ?? Object.keys(settings.models).slice(0, 1));
+  return Array.isArray(drafted)
+    ? drafted.map(String)
+    : (settings.defaults.model ?? Object.keys(settings.models).slice(0, 1));
 }
 
 function usable(endpoints: Endpoint[], desk: Desk): string[] {
@@ -89,13 +97,16 @@ function usable(endpoints: Endpoint[], desk: Desk): string[] {
 export function planDefaultModels(profile: Profile, desk: Desk): Note[] {
   const { ledger, draft } = desk;
   const isBare = defaultChain(desk).length === 0;
-  const names = ledger.isFirst(`models ${profile.folder} ${profile.name}`) || isBare ? usable(profile.models, desk) : [];
+  const names =
+    ledger.isFirst(`models ${profile.folder} ${profile.name}`) || isBare ? usable(profile.models, desk) : [];
   if (!isBare) return [];
   if (names.length > 0) {
     draft.set(['defaults', 'model'], names);
     return [];
   }
-  const keyless = profile.models.find((one) => one.key && !one.key.value && one.model && addressOf(one.provider));
+  const keyless = profile.models.find(
+    (one) => one.key && !one.key.value && one.model && addressOf(one.provider),
+  );
   const name = add(keyless ?? STAND_IN, desk);
   draft.set(['defaults', 'model'], [name]);
   return [
@@ -108,7 +119,11 @@ export function planDefaultModels(profile: Profile, desk: Desk): Note[] {
 }
 
 /** `model` is undefined where the home's default is the same. */
-export function planModels(own: Endpoint[] | undefined, profile: Profile, desk: Desk): { model?: string[]; notes: Note[] } {
+export function planModels(
+  own: Endpoint[] | undefined,
+  profile: Profile,
+  desk: Desk,
+): { model?: string[]; notes: Note[] } {
   const [wanted, usual] = [own ?? profile.models, defaultChain(desk)];
   const [first] = wanted;
   const isFirstLost = first !== undefined && whyUnusable(first, desk) !== undefined;
@@ -117,7 +132,11 @@ export function planModels(own: Endpoint[] | undefined, profile: Profile, desk: 
   const notes = wanted.flatMap((one) => {
     const why = whyUnusable(one, desk);
     if (why === undefined) return [];
-    return note(one === first ? `its model ${labelOf(one)} ${why}; it has ${chain[0]}` : `its fallback ${labelOf(one)} ${why}`);
+    return note(
+      one === first
+        ? `its model ${labelOf(one)} ${why}; it has ${chain[0]}`
+        : `its fallback ${labelOf(one)} ${why}`,
+    );
   });
   return { model: chain.join() === usual.join() ? undefined : chain, notes };
 }

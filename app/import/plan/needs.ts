@@ -11,15 +11,18 @@ const POWERS = {
   },
   search: {
     given: /^(web|safe|group:web|(web_)?search)$/,
-    shown: /\b(web_search|google|noticias|titulares|news|headlines|investiga|research)\b|\b(search|busca\w*|look up)\b[^.\n]{0,60}\b(web|internet|online)\b/i,
+    shown:
+      /\b(web_search|google|noticias|titulares|news|headlines|investiga|research)\b|\b(search|busca\w*|look up)\b[^.\n]{0,60}\b(web|internet|online)\b/i,
   },
   read: {
     given: /^(files?|group:fs|read|read_file|search_files)$/,
-    shown: /\b(file_(read|search)|files?|folders?|archivos?|ficheros?|carpetas?)\b|`read`|(?<![\w/:.-])[\p{L}\w~./-]+\.(md|txt|json|csv|log|ya?ml)\b/iu,
+    shown:
+      /\b(file_(read|search)|files?|folders?|archivos?|ficheros?|carpetas?)\b|`read`|(?<![\w/:.-])[\p{L}\w~./-]+\.(md|txt|json|csv|log|ya?ml)\b/iu,
   },
   write: {
     given: /^(files?|group:fs|write|edit|patch|apply_patch|write_file)$/,
-    shown: /\bfile_write\b|`(write|edit)`|\b(save|append|write|update|guarda|escribe|anota|añade|agrega|actualiza)\w*\b[^\n]{0,80}(\b(file|archivo|fichero)\b|\w\.(md|txt|json|csv|log|ya?ml)\b)/i,
+    shown:
+      /\bfile_write\b|`(write|edit)`|\b(save|append|write|update|guarda|escribe|anota|añade|agrega|actualiza)\w*\b[^\n]{0,80}(\b(file|archivo|fichero)\b|\w\.(md|txt|json|csv|log|ya?ml)\b)/i,
   },
   shell: {
     given: /^(terminal|exec|bash|shell|process|code_execution|execute_code|group:runtime)$/,
@@ -28,9 +31,13 @@ const POWERS = {
   },
   memory: {
     given: /^(group:)?memory(_search|_get)?$/,
-    shown: /\bmemory(_search|_get| tool)\b|\b(MEMORY|USER)\.md\b|\b(your memory|tu memoria|know about me|sabes de m[ií]|my preferences|mis preferencias)/i,
+    shown:
+      /\bmemory(_search|_get| tool)\b|\b(MEMORY|USER)\.md\b|\b(your memory|tu memoria|know about me|sabes de m[ií]|my preferences|mis preferencias)/i,
   },
-  research: { given: /^(delegation|delegate_task|sessions_spawn)$/, shown: /\b(sessions_spawn|sub-?agent(e?s)?)\b/i },
+  research: {
+    given: /^(delegation|delegate_task|sessions_spawn)$/,
+    shown: /\b(sessions_spawn|sub-?agent(e?s)?)\b/i,
+  },
   message: {
     given: /^(messag(e|ing)|send_message|group:messaging)$/,
     shown: /\b(send_message|message tool|herramienta message|(use|using|with|usa|con) message)\b|`message`/i,
@@ -79,16 +86,24 @@ export function needsOf(text: string, allowed: string[] | undefined, servers: Se
   const used = servers.flatMap((server) => {
     const { was, name = was } = server;
     const entries = entriesOf(server);
-    const named = [...text.matchAll(new RegExp(`(?<![A-Za-z\\d-])${literally(name)}__([\\w*-]*[\\w*])`, 'g'))];
-    const tools = [...named.map(([, tool]) => tool), ...entries.map((one) => /(?<!^mcp)__(.*\w.*)$/.exec(one)?.[1])];
-    const isMentioned = isOpen && new RegExp(`(?<![\\p{L}\\w./-])${literally(was)}(?![\\p{L}\\w/-]|\\.\\w)`, 'iu').test(prose);
+    const named = [
+      ...text.matchAll(new RegExp(`(?<![A-Za-z\\d-])${literally(name)}__([\\w*-]*[\\w*])`, 'g')),
+    ];
+    const tools = [
+      ...named.map(([, tool]) => tool),
+      ...entries.map((one) => /(?<!^mcp)__(.*\w.*)$/.exec(one)?.[1]),
+    ];
+    const isMentioned =
+      isOpen && new RegExp(`(?<![\\p{L}\\w./-])${literally(was)}(?![\\p{L}\\w/-]|\\.\\w)`, 'iu').test(prose);
     const isUsed = named.length > 0 || entries.length > 0 || isMentioned;
     return isUsed ? { server, tools: [...new Set(tools.flatMap((tool) => tool ?? []))] } : [];
   });
 
   const ofServers = servers.flatMap(entriesOf).map((name) => name.toLowerCase());
   const isKnown = (name: string): boolean =>
-    [EVERYTHING, HARMLESS, ...Object.values(POWERS).map(({ given }) => given)].some((names) => names.test(name));
+    [EVERYTHING, HARMLESS, ...Object.values(POWERS).map(({ given }) => given)].some((names) =>
+      names.test(name),
+    );
   const foreign = [
     ...listed.filter((name) => name === 'browser' || (!isKnown(name) && !ofServers.includes(name))),
     ...[...prose.matchAll(FOREIGN)].map(([, name, quoted]) => name ?? quoted ?? ''),

@@ -17,7 +17,8 @@ export function planPersonas(profile: Profile, desk: Desk): Persona[] {
     const given = files.text(path) ?? '';
     // A fresh installation has a file with nothing but a comment in it.
     if (given.replace(/<!--.*?-->|^#.*?$/gms, '').trim() === '') return [];
-    if (Buffer.byteLength(given) > MAX_FILE_BYTES / 2) return files.note(path, 'is not carried over: it is over 512 KiB') ?? [];
+    if (Buffer.byteLength(given) > MAX_FILE_BYTES / 2)
+      return files.note(path, 'is not carried over: it is over 512 KiB') ?? [];
     const text = withOurWords(vault.hide(given, wanted));
     const name = ledger.name('persona', path, wanted, (one) => {
       const there = readTextFile(join(home.personas, `${one}.md`), one);

@@ -39,11 +39,24 @@ export function planImport(profiles: Profile[], desk: Desk): Plan {
   const planned = profiles.map((profile) => {
     const { servers, notes: ofServers } = planServers(profile, desk);
     notes.push(...planDefaultModels(profile, desk), ...ofServers);
-    const [personas, skills, scripts] = [planPersonas(profile, desk), shelf.of(profile), planScripts(profile, desk)];
-    return planJobs({ profile, personas, skills, scripts, servers, bot, hasSearch, timezone }, existing, desk);
+    const [personas, skills, scripts] = [
+      planPersonas(profile, desk),
+      shelf.of(profile),
+      planScripts(profile, desk),
+    ];
+    return planJobs(
+      { profile, personas, skills, scripts, servers, bot, hasSearch, timezone },
+      existing,
+      desk,
+    );
   });
   const { facts, notes: ofFacts } = planFacts(profiles, desk);
-  const all = [...notes, ...ofFacts, ...closingNotes(facts, desk), ...files.leftOut.map((line) => note(`${line}.`))];
+  const all = [
+    ...notes,
+    ...ofFacts,
+    ...closingNotes(facts, desk),
+    ...files.leftOut.map((line) => note(`${line}.`)),
+  ];
   return {
     jobs: planned.flatMap(({ reports }) => reports),
     agents: planned.flatMap(({ agents }) => agents),
@@ -63,7 +76,8 @@ function planTimezone(profiles: Profile[], agents: number, { settings, hasTimezo
 function planSearch(profiles: Profile[], { settings, files, ledger, draft, vault }: Desk): boolean {
   if (settings.web.search?.brave ?? settings.web.search?.searxng) return true;
   const search = profiles.map((profile) => profile.search).find(({ brave, searxng }) => brave ?? searxng);
-  if (!search || !webSettings.safeParse({ search }).success || !ledger.isFirst(`search ${files.root}`)) return false;
+  if (!search || !webSettings.safeParse({ search }).success || !ledger.isFirst(`search ${files.root}`))
+    return false;
   draft.set(['web', 'search'], {
     searxng: search.searxng && vault.setting(search.searxng, 'searxng'),
     brave: search.brave && vault.refer(search.brave, 'BRAVE_API_KEY'),
@@ -73,7 +87,9 @@ function planSearch(profiles: Profile[], { settings, files, ledger, draft, vault
 
 function closingNotes(facts: string[], { settings, draft }: Desk): Note[] {
   const added = (key: string) => draft.settings.filter(({ path }) => path[0] === key);
-  const guessed = added('models').flatMap(({ path, value }) => (isRecord(value) && value.price === ASSUMED_PRICE ? path.slice(1) : []));
+  const guessed = added('models').flatMap(({ path, value }) =>
+    isRecord(value) && value.price === ASSUMED_PRICE ? path.slice(1) : [],
+  );
   const unwritable = [...draft.secrets].filter(([name, value]) => assignment(name, value) === undefined);
   const notes = [
     guessed.length > 0 &&
@@ -83,7 +99,9 @@ function closingNotes(facts: string[], { settings, draft }: Desk): Note[] {
     added('mcpServers').length > 0 &&
       'Each MCP tool is red until you grade it, and a job has a server only if it names that server or one of its tools.',
     facts.length > 0 && 'Only an agent with `memory: true` recalls the facts. `arnes memory` lists them.',
-    ...unwritable.map(([name]) => `${name} has characters that .env cannot hold. Set it in the hub's environment.`),
+    ...unwritable.map(
+      ([name]) => `${name} has characters that .env cannot hold. Set it in the hub's environment.`,
+    ),
   ];
   return notes.flatMap((why) => (why ? note(why) : []));
 }

@@ -41,7 +41,8 @@ export function powersOf(needs: Needs, work: Work, hasSearch: boolean): Powers {
   const tools = [
     needs.may('fetch') && 'web_fetch',
     (hasSearch ? needs.may('search') : needs.searches) && 'web_search',
-    (needs.uses('read') || needs.shows('write')) && needs.may('read') && ['file_read', 'file_list', 'file_search'],
+    (needs.uses('read') || needs.shows('write')) &&
+      needs.may('read') && ['file_read', 'file_list', 'file_search'],
     needs.uses('write') && ['file_write', 'file_edit'],
     needs.uses('research') && 'research',
     servers.map(({ prefix }) => `${prefix}*`),
@@ -83,10 +84,10 @@ export function policyNotes(subject: Subject, desk: Desk): Note[] {
   const browses = powers.tools.includes('web_fetch') && (needs.uses('fetch') || needs.uses('search'));
   const notes = [
     needs.uses('shell') && [
-      note('it used a shell, and `shell` is red, so it never runs on a schedule; for one in a sandbox, with no network', [
-        file,
-        { tools: [...powers.tools, 'sandbox_shell'] },
-      ]),
+      note(
+        'it used a shell, and `shell` is red, so it never runs on a schedule; for one in a sandbox, with no network',
+        [file, { tools: [...powers.tools, 'sandbox_shell'] }],
+      ),
       note(
         'or for a shell as it was, with all your authority and nobody asking, also when a page or a mail has told the model what to run',
         [SETTINGS, { commands: { terminal: TERMINAL } }],
@@ -97,10 +98,10 @@ export function policyNotes(subject: Subject, desk: Desk): Note[] {
     needs.servers.flatMap(({ server, tools }) => serverNotes(server, tools, subject, desk)),
     !hasSearch &&
       needs.searches &&
-      note('it searches the web, and no search service is set; with a SearXNG of your own (or `brave` and its key)', [
-        SETTINGS,
-        { web: { search: { searxng: 'http://localhost:8080' } } },
-      ]),
+      note(
+        'it searches the web, and no search service is set; with a SearXNG of your own (or `brave` and its key)',
+        [SETTINGS, { web: { search: { searxng: 'http://localhost:8080' } } }],
+      ),
     browses &&
       !needs.namesHost &&
       readsPrivate(work, powers) &&
@@ -108,7 +109,8 @@ export function policyNotes(subject: Subject, desk: Desk): Note[] {
         'it has private text and names no host, so it may fetch only the links that a page or a search gave it; list its hosts, or to allow any',
         [file, { hosts: ['*'] }],
       ),
-    needs.uses('message') && note('it sent messages itself; here its answer is the one message, and goes where `deliver` says'),
+    needs.uses('message') &&
+      note('it sent messages itself; here its answer is the one message, and goes where `deliver` says'),
     needs.foreign.length > 0 && note(`Arnés has no counterpart of ${needs.foreign.join(', ')}`),
   ];
   return notes.flatMap((one) => one || []);
@@ -136,13 +138,15 @@ function serverNotes(server: Server, own: string[], { namedTools }: Subject, { s
   if (own.length > 0 ? own.every(runsUnasked) : rules.some(([, { risk }]) => risk !== 'red')) return [];
 
   const named = namedTools.get(server) ?? [];
-  const guesses = include.length > 0 ? include : own.length > 0 ? [] : ['get_*', 'list_*', 'search_*', 'read_*'];
+  const guesses =
+    include.length > 0 ? include : own.length > 0 ? [] : ['get_*', 'list_*', 'search_*', 'read_*'];
   const reads = (tool: string): boolean => READING.test(snakeCase(tool).replaceAll('*', ''));
   const risk = new Map<string, string>([
     ...named.map((tool): [string, string] => [tool, reads(tool) ? 'green' : 'yellow']),
     ...guesses.filter(reads).map((pattern): [string, string] => [pattern, 'green']),
   ]);
-  for (const pattern of include.length > 0 ? include : ['*']) if (!risk.has(pattern)) risk.set(pattern, 'red');
+  for (const pattern of include.length > 0 ? include : ['*'])
+    if (!risk.has(pattern)) risk.set(pattern, 'red');
   const why = `the tools of ${name} are red until you grade them, and a red tool never runs on a schedule; going by their names, green for one that reads and yellow for a write that can be undone`;
   return [note(why, [SETTINGS, { mcpServers: { [name]: { risk: Object.fromEntries(risk) } } }])];
 }

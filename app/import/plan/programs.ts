@@ -43,7 +43,8 @@ interface Around {
   desk: Desk;
 }
 
-const mentions = (text: string, word: string): boolean => new RegExp(`(?<![\\w-])${literally(word)}(?![\\w-])`).test(text);
+const mentions = (text: string, word: string): boolean =>
+  new RegExp(`(?<![\\w-])${literally(word)}(?![\\w-])`).test(text);
 
 /** The files among the scripts that these name, by their stems, and those that they name in turn. */
 function reachOf(first: string[], { scripts, desk }: Around): Map<string, string> {
@@ -59,7 +60,10 @@ function reachOf(first: string[], { scripts, desk }: Around): Map<string, string
       const { name, base, ext } = parse(other);
       if (base === 'node_modules') return /\.[cm]?js$/.test(path);
       if (base === '.env' && text.includes('dotenv')) return true;
-      const isImported = ext === '.py' && text.includes(name) && new RegExp(`^\\s*(import|from)\\b.*\\b${literally(name)}\\b`, 'm').test(text);
+      const isImported =
+        ext === '.py' &&
+        text.includes(name) &&
+        new RegExp(`^\\s*(import|from)\\b.*\\b${literally(name)}\\b`, 'm').test(text);
       return isImported || (text.includes(base) && mentions(text, base));
     };
     for (const other of all.filter(isNamed)) visit(other);
@@ -72,15 +76,23 @@ export function planProgram(script: Script, around: Around): Planned {
   const { agent, profile, scripts, desk } = around;
   const { home, files, vault, product } = desk;
   const start = script.cwd ?? profile.workspace ?? profile.folder;
-  const own = script.argv.map((word) => resolve(start, word)).map((path) => (isFile(path) ? path : undefined));
+  const own = script.argv
+    .map((word) => resolve(start, word))
+    .map((path) => (isFile(path) ? path : undefined));
   const inScripts = own.map((path) => (path && isWithin(scripts.from, path) ? path : undefined));
-  const reached = reachOf(inScripts.filter((path) => path !== undefined), around);
+  const reached = reachOf(
+    inScripts.filter((path) => path !== undefined),
+    around,
+  );
   const lost = [...reached.keys()].find((path) => !scripts.files.has(relative(scripts.from, path)));
   const copied = (path: string): string | undefined =>
-    lost === undefined && scripts.to && isWithin(scripts.from, path) ? join(scripts.to, relative(scripts.from, path)) : undefined;
+    lost === undefined && scripts.to && isWithin(scripts.from, path)
+      ? join(scripts.to, relative(scripts.from, path))
+      : undefined;
 
   // With no folder of its own, relative paths in its arguments lead where they most likely did.
-  const folder = script.cwd ?? (own.some((path, index) => path && path !== script.argv[index]) ? start : undefined);
+  const folder =
+    script.cwd ?? (own.some((path, index) => path && path !== script.argv[index]) ? start : undefined);
   const cwd = folder && (copied(folder) ?? folder);
   const argv = script.argv.map((word, index) => {
     const copy = inScripts[index] && copied(inScripts[index]);
@@ -90,7 +102,9 @@ export function planProgram(script: Script, around: Around): Planned {
   });
 
   const text = [...script.argv, ...reached.values()].join('\n');
-  const variables = [...profile.variables.own].filter(([name]) => !INHERITED.test(name) && mentions(text, name));
+  const variables = [...profile.variables.own].filter(
+    ([name]) => !INHERITED.test(name) && mentions(text, name),
+  );
   const folderVariable = variableName(product.name, 'HOME');
   const given = [
     ...(mentions(text, folderVariable) ? [[folderVariable, profile.folder] as const] : []),
@@ -104,15 +118,20 @@ export function planProgram(script: Script, around: Around): Planned {
 
   const [program = ''] = script.argv;
   const differences = [
-    lost && `it runs from where it is, since ${files.show(lost)} is not copied: ${scripts.leftBehind.get(relative(scripts.from, lost)) ?? 'it lies in a folder that is not'}`,
+    lost &&
+      `it runs from where it is, since ${files.show(lost)} is not copied: ${scripts.leftBehind.get(relative(scripts.from, lost)) ?? 'it lies in a folder that is not'}`,
     folder && !isFolder(folder) && `its working folder ${folder} does not exist on this machine`,
     !findProgram([program], desk.searchPath) && `its program ${program} is not on this machine`,
-    (basename(program) === product.name || new RegExp(`^\\s*(${product.name} [a-z]|(from|import) ${product.name})`, 'm').test(text)) &&
+    (basename(program) === product.name ||
+      new RegExp(`^\\s*(${product.name} [a-z]|(from|import) ${product.name})`, 'm').test(text)) &&
       `it calls on ${product.title} itself, which must stay installed for it`,
   ];
   const isTied = [cwd ?? '', ...argv].some((path) => path.startsWith('/') && isWithin(files.root, path));
   const namesSource = [...reached.values()].some((source) => source.includes(`.${product.name}`));
-  const remarks = isTied || namesSource || folderVariable in env ? [`it uses files in ${files.root}, so keep that folder`] : [];
+  const remarks =
+    isTied || namesSource || folderVariable in env
+      ? [`it uses files in ${files.root}, so keep that folder`]
+      : [];
   const timeout = script.timeoutMs && asDuration(Math.min(Math.ceil(script.timeoutMs), MAX_TIMER_MS));
   return {
     fields: { run, cwd, env: Object.keys(env).length > 0 ? env : undefined, timeout },
@@ -123,14 +142,22 @@ export function planProgram(script: Script, around: Around): Planned {
 
 const quoted = (pieces: Piece[]): string =>
   pieces
-    .map((piece) => (typeof piece === 'string' ? piece && `'${piece.replaceAll("'", `'\\''`)}'` : `"$${piece.secret}"`))
+    .map((piece) =>
+      typeof piece === 'string' ? piece && `'${piece.replaceAll("'", `'\\''`)}'` : `"$${piece.secret}"`,
+    )
     .join('') || "''";
 
 /** Only `env` takes a secret, and a program here has no input. A shell supplies both. */
-function commandLine(argv: string[], input: string | undefined, { agent, desk }: Around): { run: string[]; secrets: string[] } {
+function commandLine(
+  argv: string[],
+  input: string | undefined,
+  { agent, desk }: Around,
+): { run: string[]; secrets: string[] } {
   const words = argv.map((word) => desk.vault.split(word, agent));
   const fed = input ? desk.vault.split(input, agent) : [];
-  const secrets = [...words.flat(), ...fed].flatMap((piece) => (typeof piece === 'string' ? [] : piece.secret));
+  const secrets = [...words.flat(), ...fed].flatMap((piece) =>
+    typeof piece === 'string' ? [] : piece.secret,
+  );
   if (secrets.length === 0 && !input) return { run: argv, secrets };
   const [program = ''] = argv;
   if (/^[^/].*\//.test(program)) words[0] = [join(desk.home.root, program)];

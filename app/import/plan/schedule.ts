@@ -74,16 +74,21 @@ function fromCron(
     lines.map((line) => ({ timezone, schedule: parseSchedule(line, timezone) })),
   );
   const sound = readings.flatMap(({ timezone, schedule }) =>
-    typeof schedule === 'string' ? [] : { timezone, schedule, off: next ? next.at - (schedule.upTo(next.at) ?? 0) : 0 },
+    typeof schedule === 'string'
+      ? []
+      : { timezone, schedule, off: next ? next.at - (schedule.upTo(next.at) ?? 0) : 0 },
   );
   const chosen = sound.find(({ off }) => off <= staggerMs) ?? sound[0];
-  if (!chosen) return readings.map(({ schedule }) => schedule).findLast((why) => typeof why === 'string') ?? '';
+  if (!chosen)
+    return readings.map(({ schedule }) => schedule).findLast((why) => typeof why === 'string') ?? '';
 
   const { timezone, schedule, off } = chosen;
   const differences = [
     !stated.includes(timezone) &&
       `no time zone is named, and its stored due time is not this machine's; it has ${timezone}, which has no summer time, so put your own zone under \`timezone\``,
-    off > 0 && off <= staggerMs && `it was put off by ${formatDuration(off)} to spread the load, and here runs on the dot`,
+    off > 0 &&
+      off <= staggerMs &&
+      `it was put off by ${formatDuration(off)} to spread the load, and here runs on the dot`,
     next &&
       off > staggerMs &&
       `its stored due time, ${instant(next.at)}, is not one of "${schedule.text}" in ${timezone}; see \`arnes schedule\``,

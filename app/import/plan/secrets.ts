@@ -3,7 +3,9 @@ import { snakeCase } from '../../../src/system/text.ts';
 
 const WORDS = 'api[_-]?key|token|secret|passw(?:or)?d|passphrase|contrase[nñ]a';
 
-const SECRET_NAME = new RegExp(`${WORDS}|credential|authorization|cookie|(^|_)(key|pass|pwd|pat|auth|dsn|clave)(_|$)`);
+const SECRET_NAME = new RegExp(
+  `${WORDS}|credential|authorization|cookie|(^|_)(key|pass|pwd|pat|auth|dsn|clave)(_|$)`,
+);
 const PLAIN_NAME =
   /(^|_)(file|path|dirs?|env|tokens|model|provider|image|id|channel|users?|name|lang|locale|tz|timezone|region|version|mode|host|accept|type|agent)$/;
 
@@ -20,7 +22,10 @@ const SHAPES = [
   /:\/\/(?![^\s/:@]*:(?:pass(?:word)?|\*+)@)([^\s/:@$<{]*:[^\s/@$<{]+)@/gi,
   /\b(?:Bearer|Basic) ((?=[\w.~+/=-]*\d)[\w.~+/=-]{10,})/g,
   new RegExp(`[?&]\\w*(?:${WORDS}|key|appid|auth|sig)=(?!YOUR)([\\w.~%+/-]{8,}=*)`, 'gi'),
-  new RegExp(`(?:${WORDS}|[_-]key)(?:["']?[ \\t]*[=:][ \\t]*["']|[=:] ?)((?=[\\w.~+-]*\\d)\\w[\\w.~+/-]{7,}=*)(?![\\w.~+/([-])`, 'gi'),
+  new RegExp(
+    `(?:${WORDS}|[_-]key)(?:["']?[ \\t]*[=:][ \\t]*["']|[=:] ?)((?=[\\w.~+-]*\\d)\\w[\\w.~+/-]{7,}=*)(?![\\w.~+/([-])`,
+    'gi',
+  ),
   /(?:hooks\.slack\.com\/services|discord(?:app)?\.com\/api\/webhooks|hc-ping\.com)\/([\w/-]{20,})/g,
 ];
 
@@ -41,7 +46,8 @@ export function isSecret(name: string, value: string): boolean {
 /** The secrets of a parsed document that its keys give away. */
 export function secretsUnder(value: unknown, name = '', depth = 32): [name: string, value: string][] {
   if (typeof value === 'string') {
-    const isNamed = new RegExp(`(${WORDS}|^key|^[A-Z_]+_KEY)$`, 'i').test(name) && !/^(session|store|record)/i.test(name);
+    const isNamed =
+      new RegExp(`(${WORDS}|^key|^[A-Z_]+_KEY)$`, 'i').test(name) && !/^(session|store|record)/i.test(name);
     return isNamed && !/\s|\$\{|^[A-Z_]+$/.test(value) ? [[snakeCase(name), value]] : [];
   }
   if (typeof value !== 'object' || value === null || depth === 0) return [];

@@ -30,7 +30,14 @@ export function planServers(profile: Profile, desk: Desk): { servers: Server[]; 
       return { was, ...lists };
     }
     const origin = `${profile.folder} ${was}`;
-    const wanted = slug(was.normalize('NFD').replace(/\p{M}/gu, '').replace(/[^\w-]|_{2,}/g, '-').replace(/^(?![a-z])/i, 'mcp-'), 28);
+    const wanted = slug(
+      was
+        .normalize('NFD')
+        .replace(/\p{M}/gu, '')
+        .replace(/[^\w-]|_{2,}/g, '-')
+        .replace(/^(?![a-z])/i, 'mcp-'),
+      28,
+    );
     const name = ledger.name('server', origin, wanted, (one) => one in settings.mcpServers);
     const isNew = !Object.hasOwn(settings.mcpServers, name) && !ledger.isDone(`server ${origin}`);
     const { entry, error } = draft.attempt(
@@ -45,8 +52,9 @@ export function planServers(profile: Profile, desk: Desk): { servers: Server[]; 
       return { was, ...lists };
     }
     if (isNew && ledger.isFirst(`server ${origin}`)) draft.set(['mcpServers', name], entry);
-    const unset = Object.entries({ ...given.pairs('env'), ...given.pairs('headers') }).flatMap(([field, value]) =>
-      missingIn(value, profile, vault).map((variable) => `${field} (${variable} is not set)`),
+    const unset = Object.entries({ ...given.pairs('env'), ...given.pairs('headers') }).flatMap(
+      ([field, value]) =>
+        missingIn(value, profile, vault).map((variable) => `${field} (${variable} is not set)`),
     );
     const unread = [...given.unread(), ...unset];
     if (unread.length > 0) say(`comes without: ${unread.join(', ')}`);
@@ -62,17 +70,32 @@ function whyLeftOut(given: Loose, profile: Profile, { vault }: Desk): string | u
   if (given.flag('enabled') === false || given.flag('disabled')) return 'it is switched off';
   if (given.text('transport', 'type') === 'sse') return 'Arnés does not speak the older SSE transport';
   if (given.text('auth') === 'oauth') return 'Arnés cannot sign in to it by OAuth';
-  const needed = [given.text('command'), given.text('url'), given.text('cwd'), ...(given.words('args') ?? [])];
+  const needed = [
+    given.text('command'),
+    given.text('url'),
+    given.text('cwd'),
+    ...(given.words('args') ?? []),
+  ];
   const [missing] = missingIn(needed.join(' '), profile, vault);
   return missing && `it needs ${missing}, which is not set`;
 }
 
-function entryOf(given: Loose, name: string, include: string[], profile: Profile, { vault, files }: Desk): object {
+function entryOf(
+  given: Loose,
+  name: string,
+  include: string[],
+  profile: Profile,
+  { vault, files }: Desk,
+): object {
   const setting = (text: string | undefined, field?: string): string | undefined =>
     text && vault.expanded(text, profile.variables, name, field);
   const pairs = (key: string): object | undefined => {
-    const set = Object.entries(given.pairs(key)).filter(([, value]) => missingIn(value, profile, vault).length === 0);
-    return set.length > 0 ? Object.fromEntries(set.map(([field, value]) => [field, setting(value, field)])) : undefined;
+    const set = Object.entries(given.pairs(key)).filter(
+      ([, value]) => missingIn(value, profile, vault).length === 0,
+    );
+    return set.length > 0
+      ? Object.fromEntries(set.map(([field, value]) => [field, setting(value, field)]))
+      : undefined;
   };
   const duration = (seconds: string, ms: string): string | undefined => {
     const amount = given.amount(ms) ?? (given.amount(seconds) ?? 0) * SECOND;
@@ -81,9 +104,13 @@ function entryOf(given: Loose, name: string, include: string[], profile: Profile
   const [command, url, args] = [given.text('command'), given.text('url'), given.words('args')];
   const cwd = given.text('cwd', 'workingDirectory');
   // Here a server starts in the home, where a file that it names by a relative path is not.
-  const start = [profile.folder, profile.workspace ?? []].flat().find((folder) =>
-    [command, ...(args ?? [])].some((word) => word && /^[^/~-].*[./]/.test(word) && isFile(join(folder, word))),
-  );
+  const start = [profile.folder, profile.workspace ?? []]
+    .flat()
+    .find((folder) =>
+      [command, ...(args ?? [])].some(
+        (word) => word && /^[^/~-].*[./]/.test(word) && isFile(join(folder, word)),
+      ),
+    );
   vault.learnArguments(args ?? []);
   return {
     command: setting(command && (files.moved(command) ?? command)),

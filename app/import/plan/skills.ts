@@ -56,10 +56,16 @@ export class Skills {
     const source = described(vault.hide(text, basename(folder)), folder);
     const parsed = parseSkill(source, { file, folder });
     if (!parsed.ok) return files.note(file, `is not carried over: ${parsed.problems[0]?.message}`);
-    if (Buffer.byteLength(source) > MAX_FILE_BYTES) return files.note(file, 'is not carried over: it is over 1 MiB');
+    if (Buffer.byteLength(source) > MAX_FILE_BYTES)
+      return files.note(file, 'is not carried over: it is over 1 MiB');
     const { name: was, body, hidden } = parsed.value;
-    const shelved = { body, hidden, aliases: [was, place, basename(folder)].map((one) => one.normalize().toLowerCase()) };
-    if (ledger.known('skill', folder) === undefined && this.#bodies.get(was) === body) return { ...shelved, name: was };
+    const shelved = {
+      body,
+      hidden,
+      aliases: [was, place, basename(folder)].map((one) => one.normalize().toLowerCase()),
+    };
+    if (ledger.known('skill', folder) === undefined && this.#bodies.get(was) === body)
+      return { ...shelved, name: was };
 
     const name = ledger.name('skill', folder, was, (one) => this.#bodies.has(one));
     if (this.#bodies.has(name) && ledger.isDone(`skill ${folder}`)) return { ...shelved, name };
@@ -75,7 +81,8 @@ export class Skills {
 }
 
 function withField(source: string, key: string, value: string): string {
-  const [, fields = '', rest = `---\n${source}`] = /^\s*---[ \t]*\n(.*?)^(---.*)/ms.exec(source.trimStart().startsWith('---') ? source : '') ?? [];
+  const [, fields = '', rest = `---\n${source}`] =
+    /^\s*---[ \t]*\n(.*?)^(---.*)/ms.exec(source.trimStart().startsWith('---') ? source : '') ?? [];
   const others = fields.replace(new RegExp(`^${key}:.*\\n`, 'm'), '');
   return `---\n${key}: ${JSON.stringify(value)}\n${others}${rest}`;
 }

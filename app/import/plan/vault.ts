@@ -58,7 +58,8 @@ export class Vault {
     for (const [index, word] of argv.entries()) {
       const [, option] = /^--?([\w-]+)$/.exec(argv[index - 1] ?? '') ?? [];
       const [, name = option, value = word] = /^-*([\w-]+)=(.*)$/s.exec(word) ?? [];
-      if (name && isSecretName(name) && !/^[-/~.]|\$\{/.test(value)) this.#learn(value, { name: variableName(name) });
+      if (name && isSecretName(name) && !/^[-/~.]|\$\{/.test(value))
+        this.#learn(value, { name: variableName(name) });
     }
   }
 
@@ -92,7 +93,10 @@ export class Vault {
       const secret = this.keep(value, variableName(owner, this.#known.get(value)?.name ?? 'SECRET'));
       return piece.split(value).flatMap((part, index) => (index === 0 ? [part] : [{ secret }, part]));
     };
-    return this.#within(text).reduce<Piece[]>((pieces, value) => pieces.flatMap((one) => cut(one, value)), [text]);
+    return this.#within(text).reduce<Piece[]>(
+      (pieces, value) => pieces.flatMap((one) => cut(one, value)),
+      [text],
+    );
   }
 
   /** Prose, with each secret's name in its place. */
@@ -112,7 +116,9 @@ export class Vault {
     const pieces = this.split(text, owner);
     if (name !== undefined && pieces.length === 1 && isSecret(name, text))
       return this.refer(text, variableName(owner, name), `${owner} ${name}`);
-    return pieces.map((piece) => (typeof piece === 'string' ? escaped(piece) : reference(piece.secret))).join('');
+    return pieces
+      .map((piece) => (typeof piece === 'string' ? escaped(piece) : reference(piece.secret)))
+      .join('');
   }
 
   /** The same, for a text that may refer to the source's variables. All of those must be set, there or in the home. */
@@ -142,11 +148,13 @@ export class Vault {
 
   #nameFor(value: string, { name, origin }: Known): string {
     const valueOf = (one: string): string | undefined => this.#draft.secrets.get(one) ?? this.#home.get(one);
-    const before = origin === undefined ? undefined : this.#ledger.known('secret', origin);
-    if (before !== undefined && (this.#draft.secrets.get(before) ?? value) === value) return before;
     const wanted = RESERVED.test(name) ? `IMPORTED_${name}` : name;
     let free = wanted;
     for (let number = 2; (valueOf(free) ?? value) !== value; number++) free = `${wanted}_${number}`;
+    const before = origin === undefined ? undefined : this.#ledger.known('secret', origin);
+    const hasChanged =
+      before !== undefined && valueOf(free) === undefined && !this.#draft.secrets.has(before);
+    if (hasChanged) return before;
     if (origin !== undefined && before === undefined) this.#ledger.rename('secret', origin, free);
     return free;
   }

@@ -21,7 +21,8 @@ export const isFile = (path: string): boolean => statOf(path)?.isFile() ?? false
 
 export const isFolder = (path: string): boolean => statOf(path)?.isDirectory() ?? false;
 
-export const isWithin = (folder: string, path: string): boolean => !/^\.\.(\/|$)/.test(relative(folder, path));
+export const isWithin = (folder: string, path: string): boolean =>
+  !/^\.\.(\/|$)/.test(relative(folder, path));
 
 /** With LF for line endings. Undefined for a binary file. */
 export function textOf(bytes: Buffer): string | undefined {

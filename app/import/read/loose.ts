@@ -63,7 +63,10 @@ export class Loose {
   /** A program's arguments, each exactly as it stands. */
   words(key: string): string[] | undefined {
     const isWord = (item: unknown): boolean => typeof item !== 'object';
-    return this.as((value) => (Array.isArray(value) && value.every(isWord) ? value.map(String) : undefined), key);
+    return this.as(
+      (value) => (Array.isArray(value) && value.every(isWord) ? value.map(String) : undefined),
+      key,
+    );
   }
 
   /** Names with their values, such as an environment. */

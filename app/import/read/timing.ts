@@ -12,7 +12,8 @@ export const stampIn =
   (zone: string) =>
   (value: unknown): Stamp | undefined => {
     const text = typeof value === 'string' || typeof value === 'number' ? String(value).trim() : '';
-    if (/^\d{11,}(\.\d+)?$/.test(text)) return Number(text) < YEAR_10000 ? { at: Math.floor(Number(text)) } : undefined;
+    if (/^\d{11,}(\.\d+)?$/.test(text))
+      return Number(text) < YEAR_10000 ? { at: Math.floor(Number(text)) } : undefined;
     const iso = text.toUpperCase().replace(/(?<=:\d\d(?:\.\d+)?[+-]\d\d)(\d\d)$/, ':$1');
     const at = parseInstant(iso, zone);
     return at === undefined ? undefined : { at, offset: /[+-]\d\d:\d\d$/.exec(iso)?.[0] };

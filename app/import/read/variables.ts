@@ -49,7 +49,8 @@ export class Variables {
   /** A setting that holds a key itself, a reference to one, or the bare name of its variable. */
   keyIn(text: string | undefined, name: string): Key | undefined {
     if (text === undefined) return undefined;
-    const [, named] = /^\$\{(?:env:)?(\w+)\}$/.exec(text) ?? /^([A-Z][A-Z\d_]*_(?:KEY|TOKEN))$/.exec(text) ?? [];
+    const [, named] =
+      /^\$\{(?:env:)?(\w+)\}$/.exec(text) ?? /^([A-Z][A-Z\d_]*_(?:KEY|TOKEN))$/.exec(text) ?? [];
     return named ? this.key(named) : { name, value: this.expand(text) };
   }
 }
