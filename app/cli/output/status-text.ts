@@ -8,7 +8,8 @@ import { type Colours, cell, table, toned } from './terminal.ts';
 
 export function statusText(
   {
-    halted,
+    haltedBy,
+    diskFull,
     agents,
     breakers,
     approvals,
@@ -41,7 +42,10 @@ export function statusText(
     outbox.undelivered > 0 && `${outbox.undelivered} refused (kept in ${keys.undelivered})`,
   ];
   const facts = {
-    fleet: halted && `${c.red('halted')}; \`arnes unhalt\` lifts that`,
+    fleet:
+      haltedBy &&
+      `${c.red('halted')}${haltedBy === 'owner' ? '; `arnes unhalt` lifts that' : ', for want of room'}`,
+    disk: diskFull && c.red(cell(diskFull, 500)),
     hub: hub
       ? `${c.green('running')} (pid ${hub.pid} on ${hub.host})`
       : `${c.yellow('not running')}, so no schedule fires; \`arnes start\` starts it`,
@@ -70,7 +74,7 @@ export function statusText(
     cell(name, 64),
     toned(c, mode),
     paused ? c.yellow('paused') : nextRunAt ? `in ${away(nextRunAt)}` : c.dim('-'),
-    lastRunAt && lastRunId ? `${c.dim(shortId(lastRunId))} ${away(lastRunAt)} ago` : c.dim('-'),
+    lastRunAt ? `${c.dim(lastRunId ? shortId(lastRunId) : '(pruned)')} ${away(lastRunAt)} ago` : c.dim('-'),
     [pending > 0 && `${count(pending, 'run')} pending`, detail].filter(Boolean).join('; '),
   ]);
   const tripped = breakers
