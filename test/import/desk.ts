@@ -2,9 +2,9 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
-import { withStore } from '../../app/cli/with-store.ts';
 import { importHome } from '../../app/import/import.ts';
 import { checkHome } from '../../app/operations/check.ts';
+import { attach } from '../../app/runtime/attach.ts';
 import { loadSetup } from '../../app/runtime/setup.ts';
 import { splitFrontMatter } from '../../src/config/front-matter.ts';
 import { isRecord } from '../../src/system/text.ts';
@@ -16,8 +16,12 @@ export const NOW = '2027-01-04T15:00:00';
 
 export function runImport(product, source, home = makeHome(), { dryRun, env, redis } = {}) {
   const place = placeOf(home, { env, clock: () => Date.parse(`${NOW}Z`) });
-  const withRedis = (use) =>
-    redis ? use(redis) : withStore(place, (store) => skipSyncing(store.redis).then(() => use(store.redis)));
+  const withRedis = async (use) => {
+    if (redis) return use(redis);
+    const attached = await attach({ ...place, settings: { timezone: 'UTC' } });
+    await skipSyncing(attached.redis);
+    return use(attached.redis).finally(() => attached.stop());
+  };
   return importHome(place, { product, folder: source.root, dryRun }, withRedis);
 }
 

@@ -14,25 +14,99 @@ const command = (argv, more) => ({ payload: { kind: 'command', argv, ...more } }
 
 /** `[name, verdict, schedule, next due time in UTC, other fields]` */
 const ROWS = [
-  ['resumen-agenda', 'approximated', cron('15 7 * * *'), '01-05T10:15', { ...turn('Resume mi día o responde NO_REPLY.', { model: 'casa/cheap-model', fallbacks: [], timeoutSeconds: 300, toolsAllow: ['read'] }), delivery: { mode: 'announce', channel: 'telegram', to: `${GROUP}:topic:${TOPIC}` } }],
+  [
+    'resumen-agenda',
+    'approximated',
+    cron('15 7 * * *'),
+    '01-05T10:15',
+    {
+      ...turn('Resume mi día o responde NO_REPLY.', {
+        model: 'casa/cheap-model',
+        fallbacks: [],
+        timeoutSeconds: 300,
+        toolsAllow: ['read'],
+      }),
+      delivery: { mode: 'announce', channel: 'telegram', to: `${GROUP}:topic:${TOPIC}` },
+    },
+  ],
   ['madrid', 'exact', cron('0 9 * * 1', 'Europe/Madrid'), '01-11T08:00', {}],
   ['segundos', 'exact', cron('30 5 13 * * *'), '01-04T16:05:30', {}],
-  ['latido', 'exact', { kind: 'every', everyMs: 5_400_000, anchorMs: Date.UTC(2027, 0, 1, 0, 7) }, '01-04T15:07', {}],
+  [
+    'latido',
+    'exact',
+    { kind: 'every', everyMs: 5_400_000, anchorMs: Date.UTC(2027, 0, 1, 0, 7) },
+    '01-04T15:07',
+    {},
+  ],
   ['cita', 'exact', { kind: 'at', at: '2027-02-01T09:00:00' }, '02-01T09:00', { deleteAfterRun: true }],
   ['con-alias', 'exact', cron('0 10 * * *'), '01-05T13:00', turn('Hola.', { model: 'grande' })],
   ['sin-aviso', 'exact', cron('5 10 * * *'), '01-05T13:05', { delivery: { mode: 'none' } }],
   ['apagado', 'exact', cron('10 10 * * *'), '01-05T13:10', { enabled: false }],
-  ['aviso', 'approximated', cron('15 10 * * *'), '01-05T13:15', { sessionTarget: 'main', payload: { kind: 'systemEvent', text: 'Saca la basura.' } }],
-  ['respaldo', 'exact', cron('0 3 * * *'), '01-05T06:00', command(['bash', 'scripts/respaldo.sh'], { cwd: '/home/pi/.openclaw/workspace', env: { RESTIC_PASSWORD: SECRETS[2], DESTINO: 'bodega' } })],
-  ['con-clave', 'exact', cron('5 3 * * *'), '01-05T06:05', command(['sh', '-c', 'echo "${#2} $(cat)"', 'sh', '--token', SECRETS[3]], { input: "it's in" })],
-  ['pendientes', 'approximated', cron('10 3 * * *'), '01-05T06:10', turn('Lee notas/pendientes.md y dime el primero.')],
-  ['a-slack', 'approximated', cron('15 3 * * *'), '01-05T06:15', { delivery: { mode: 'announce', channel: 'slack', to: 'channel:C1' } }],
+  [
+    'aviso',
+    'approximated',
+    cron('15 10 * * *'),
+    '01-05T13:15',
+    { sessionTarget: 'main', payload: { kind: 'systemEvent', text: 'Saca la basura.' } },
+  ],
+  [
+    'respaldo',
+    'exact',
+    cron('0 3 * * *'),
+    '01-05T06:00',
+    command(['bash', 'scripts/respaldo.sh'], {
+      cwd: '/home/pi/.openclaw/workspace',
+      env: { RESTIC_PASSWORD: SECRETS[2], DESTINO: 'bodega' },
+    }),
+  ],
+  [
+    'con-clave',
+    'exact',
+    cron('5 3 * * *'),
+    '01-05T06:05',
+    command(['sh', '-c', 'echo "${#2} $(cat)"', 'sh', '--token', SECRETS[3]], { input: "it's in" }),
+  ],
+  [
+    'pendientes',
+    'approximated',
+    cron('10 3 * * *'),
+    '01-05T06:10',
+    turn('Lee notas/pendientes.md y dime el primero.'),
+  ],
+  [
+    'a-slack',
+    'approximated',
+    cron('15 3 * * *'),
+    '01-05T06:15',
+    { delivery: { mode: 'announce', channel: 'slack', to: 'channel:C1' } },
+  ],
   ['del-taller', 'exact', cron('20 3 * * *'), '01-05T06:20', { agentId: 'taller' }],
-  ['antiguo', 'exact', { cron: '25 3 * * *', tz: 'UTC' }, '01-05T03:25', { id: undefined, jobId: 'old-1', payload: undefined, delivery: undefined, message: 'Hola.', deliver: true, channel: 'telegram', to: `${OWNER}` }],
+  [
+    'antiguo',
+    'exact',
+    { cron: '25 3 * * *', tz: 'UTC' },
+    '01-05T03:25',
+    {
+      id: undefined,
+      jobId: 'old-1',
+      payload: undefined,
+      delivery: undefined,
+      message: 'Hola.',
+      deliver: true,
+      channel: 'telegram',
+      to: `${OWNER}`,
+    },
+  ],
   ['al-salir', 'unsupported', { kind: 'on-exit', command: 'make' }, undefined, {}],
   ['flujo', 'unsupported', { kind: 'stream', command: ['tail'] }, undefined, {}],
   ['guion', 'unsupported', cron('0 4 * * *'), undefined, { payload: { kind: 'script', script: 'return 1' } }],
-  ['pulso', 'unsupported', { kind: 'every', everyMs: 1_800_000 }, undefined, { payload: { kind: 'heartbeat' } }],
+  [
+    'pulso',
+    'unsupported',
+    { kind: 'every', everyMs: 1_800_000 },
+    undefined,
+    { payload: { kind: 'heartbeat' } },
+  ],
   ['gatillo', 'unsupported', cron('0 5 * * *'), undefined, { trigger: { script: 'return { fire: true }' } }],
 ];
 
@@ -53,7 +127,8 @@ export function writeDatabase(source, jobs) {
   }
   database.run('INSERT INTO cron_run_logs VALUES (?, ?, ?)', [jobs[0].id, RUN.ts, JSON.stringify(RUN)]);
   mkdirSync(join(source.root, 'state'), { recursive: true });
-  for (const part of ['', '-wal']) copyFileSync(live + part, join(source.root, `state/openclaw.sqlite${part}`));
+  for (const part of ['', '-wal'])
+    copyFileSync(live + part, join(source.root, `state/openclaw.sqlite${part}`));
   database.close();
 }
 

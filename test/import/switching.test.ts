@@ -44,8 +44,14 @@ async function moveIn(product, { source, expected }, secrets) {
     return found.schedule && dueTimes(found, Date.parse(`${NOW}Z`), 1)[0];
   };
   const carried = (jobs) => jobs.filter(({ status }) => status !== 'unsupported');
-  expect(carried(report.jobs).map((job) => `${job.name} ${nextOf(job)}`).toSorted()).toEqual(
-    carried(expected).map(({ name, next }) => `${name} ${Date.parse(next) || undefined}`).toSorted(),
+  expect(
+    carried(report.jobs)
+      .map((job) => `${job.name} ${nextOf(job)}`)
+      .toSorted(),
+  ).toEqual(
+    carried(expected)
+      .map(({ name, next }) => `${name} ${Date.parse(next) || undefined}`)
+      .toSorted(),
   );
 
   const files = ownersFiles(home);
@@ -57,9 +63,13 @@ async function moveIn(product, { source, expected }, secrets) {
   expect((await pausedAgents(fleet.redis)).toSorted()).toEqual(agents.toSorted());
   const seeded = (await lastOutput(fleet.redis, agents[0])).text;
   for (const agent of agents) await resumeAgent(fleet.hub.fleet, agent);
-  const traces = await Promise.all(agents.map(async (agent) => fleet.traceWhenEnded(await fleet.trigger(agent))));
+  const traces = await Promise.all(
+    agents.map(async (agent) => fleet.traceWhenEnded(await fleet.trigger(agent))),
+  );
   const runs = Object.fromEntries(traces.map(({ run }) => [run.agent, run]));
-  expect(Object.values(runs).filter(({ outcome }) => outcome !== 'done' && outcome !== 'skipped')).toEqual([]);
+  expect(Object.values(runs).filter(({ outcome }) => outcome !== 'done' && outcome !== 'skipped')).toEqual(
+    [],
+  );
   const { facts } = await listMemory({ redis: fleet.redis, clock: fleet.setup.clock });
   return { home, report, runs, seeded, facts: facts.map(({ text }) => text).toSorted() };
 }
@@ -69,7 +79,10 @@ const requestWith = ({ requests }, words) =>
 
 test('a Hermes home with 58 jobs moves in', async () => {
   const [provider, telegram] = [await startProvider(['Listo.']), await startTelegram()];
-  const [site, server] = [await startSite({ '/precios': 'Cobre: 4,31' }), plannedServer({ tools: ['buscar_notas'] })];
+  const [site, server] = [
+    await startSite({ '/precios': 'Cobre: 4,31' }),
+    plannedServer({ tools: ['buscar_notas'] }),
+  ];
   const given = largeHermesHome({ provider, site, telegram, server });
   expect(given.expected).toHaveLength(58);
   const { home, report, runs, seeded, facts } = await moveIn('hermes', given, HERMES_SECRETS);

@@ -55,7 +55,7 @@ function heading(
     file === 'kept' && 'already here',
     file === 'differs' && 'already here, and left as it is: it or the job has changed since',
   ];
-  const rest = line(details.filter(Boolean).join(' · '));
+  const rest = details.flatMap((one) => (one ? `· ${line(one)}` : [])).join(' ');
   return `${c[TONES[status]](status.padEnd(12))} ${c.bold(line(agent ?? was))} ${c.dim(rest)}`.trimEnd();
 }
 

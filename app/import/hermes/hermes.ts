@@ -87,6 +87,12 @@ function readProfile(name: string, folder: string, files: Files, env: Environmen
     ),
     jobs: records.map((record) => readJob(record, around)),
   };
+  const venv = join(folder, 'hermes-agent/venv');
+  if (isFolder(venv))
+    files.note(
+      venv,
+      "is not carried over, so Python scripts have only the packages of this machine's python3",
+    );
   config.skip('_config_version');
   files.noteUnread(configPath, config);
   return profile;

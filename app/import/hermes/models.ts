@@ -1,5 +1,13 @@
 /** Which model a Hermes job ran on, and with which key. */
-import { addressOf, apiNamed, isLocal, keyNameOf, providerNamed, usualKey } from '../read/hosted.ts';
+import {
+  addressOf,
+  apiNamed,
+  isLocal,
+  keyNameOf,
+  providerAt,
+  providerNamed,
+  usualKey,
+} from '../read/hosted.ts';
 import type { Loose } from '../read/loose.ts';
 import type { Endpoint } from '../read/source.ts';
 import { type Variables, variableName } from '../read/variables.ts';
@@ -28,7 +36,7 @@ export class HermesModels {
       settings.text('base_url') ?? config.text('base_url') ?? variables.own.get('OPENAI_BASE_URL');
     const provider = config.text('provider') ?? this.#automatic(baseUrl, settings.text('default') ?? model);
     const main = this.#read(settings, { provider, model: model ?? '' }, baseUrl);
-    const isCustom = addressOf(main.provider) === undefined && !main.key?.value;
+    const isCustom = main.provider === 'custom' && !main.key?.value;
     this.#main = isCustom ? { ...main, key: this.#customKey(main) ?? main.key } : main;
 
     const fallbacks = [...config.members('fallback_providers'), ['', config.part('fallback_model')] as const];
@@ -46,7 +54,11 @@ export class HermesModels {
     const [named, baseUrl] = [job.text('provider') ?? nested.text('provider'), job.text('base_url')];
     if (!model && !named && !baseUrl) return undefined;
     const provider =
-      named && named !== 'auto' ? this.#providerOf(named) : baseUrl ? 'custom' : this.#main.provider;
+      named && named !== 'auto'
+        ? this.#providerOf(named)
+        : baseUrl
+          ? (providerAt(baseUrl) ?? 'custom')
+          : this.#main.provider;
     const known = [this.#main, ...this.#named, ...this.#fallbacks].find((one) =>
       baseUrl ? originOf(one.baseUrl) === originOf(baseUrl) : one.provider === provider,
     );
@@ -63,8 +75,7 @@ export class HermesModels {
   }
 
   #automatic(baseUrl: string | undefined, model = ''): string {
-    const host = AUTOMATIC.find((name) => originOf(addressOf(name)) === originOf(baseUrl));
-    if (baseUrl) return host ?? 'custom';
+    if (baseUrl) return providerAt(baseUrl) ?? 'custom';
     const withKeys = AUTOMATIC.filter((name) => this.#variables.own.has(keyNameOf(name)));
     const maker = model.startsWith('claude') ? 'anthropic' : AUTOMATIC.find((name) => model.startsWith(name));
     return (
@@ -76,8 +87,9 @@ export class HermesModels {
 
   /** Hermes has kept the key of a custom endpoint under OpenAI's name. */
   #customKey({ baseUrl }: Endpoint): Endpoint['key'] {
-    const value = baseUrl && this.#variables.own.get('OPENAI_API_KEY');
-    return value ? { name: 'OPENAI_API_KEY', value } : undefined;
+    const names = [keyNameOf(providerAt(baseUrl) ?? 'custom'), 'OPENAI_API_KEY'];
+    const name = baseUrl && names.find((one) => this.#variables.own.has(one));
+    return name ? this.#variables.key(name) : undefined;
   }
 
   #read(entry: Loose, usual: Pick<Endpoint, 'provider' | 'model'>, usualUrl?: string): Endpoint {

@@ -132,7 +132,7 @@ function modelPart({ agent, work }: Subject, shared: Shared, desk: Desk): Part {
   const prompt = withOurWords(hidden, servers)
     .replace(/\r\n?/g, '\n')
     .replace(/(?![\n\t])\p{Cc}/gu, ' ');
-  const needs = needsOfJob(work, shared);
+  const needs = needsOfJob({ ...work, prompt: hidden }, shared);
   const powers = powersOf(needs, work, hasSearch);
   const { model, notes: ofModels } = planModels(work.models, profile, desk);
   const skills = work.skills.map((name) => ({ name, found: skillNamed(name, shared.skills) }));
@@ -182,7 +182,7 @@ function modelPart({ agent, work }: Subject, shared: Shared, desk: Desk): Part {
     },
     body: prompt && `${prompt}\n`,
     notes: [
-      ...policyNotes({ agent, work, needs, powers, hasSearch, namedTools }, desk),
+      ...policyNotes({ agent, profile, work, needs, powers, hasSearch, namedTools }, desk),
       ...ofModels,
       ...differences.flatMap((why) => (why ? note(why) : [])),
       ...(workspace?.size

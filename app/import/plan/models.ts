@@ -1,6 +1,6 @@
 /** The source's models, as entries under `models`. */
 import { PROVIDERS } from '../../../src/models/providers.ts';
-import { addressOf, isLocal } from '../read/hosted.ts';
+import { addressOf, isLocal, keyNameOf } from '../read/hosted.ts';
 import type { Endpoint, Profile } from '../read/source.ts';
 import { type Desk, type Note, note, SETTINGS, slug } from './desk.ts';
 
@@ -14,16 +14,22 @@ const labelOf = ({ provider, model }: Endpoint): string => `${provider}/${model}
 
 const urlOf = ({ provider, baseUrl }: Endpoint): string | undefined => baseUrl ?? addressOf(provider);
 
+/** A server of the owner's own may do without one, unless the source says where its key is. */
+function needsKey(endpoint: Endpoint): boolean {
+  const { provider, key } = endpoint;
+  if (isLocal(urlOf(endpoint) ?? '')) return false;
+  const isOwn = provider === 'custom' || isLocal(addressOf(provider) ?? '');
+  return !isOwn || (key !== undefined && key.name !== keyNameOf(provider));
+}
+
 function whyUnusable(endpoint: Endpoint, { vault }: Desk): string | undefined {
   const { provider, model, key } = endpoint;
   const url = urlOf(endpoint);
   if (model === '') return 'has no name';
-  if (url === undefined)
-    return `is reached through ${provider}, for which Arnés has no address, or cannot sign in`;
+  if (url === undefined) return `is of a provider that Arnés cannot reach or sign in to`;
   if (!/^https?:$/.test(URL.parse(url)?.protocol ?? '')) return 'has an address that is not http or https';
   if (/[^\x20-\x7e]/.test(key?.value ?? '')) return 'has a key that is not ASCII';
-  const needsKey = !isLocal(url) && addressOf(provider) !== undefined;
-  if (!needsKey || key?.value || (key && vault.isInHome(key.name))) return undefined;
+  if (!needsKey(endpoint) || key?.value || (key && vault.isInHome(key.name))) return undefined;
   return key
     ? `needs ${key.name}, which is not set (a subscription's login is not carried over)`
     : `is at an address that is not ${provider}'s, so it is not given that key`;
@@ -34,8 +40,7 @@ function keyOf(endpoint: Endpoint, { vault }: Desk): string | undefined {
   const { provider, key } = endpoint;
   const url = urlOf(endpoint) ?? '';
   if (key?.value) return vault.keep(key.value, key.name, `model ${provider} ${URL.parse(url)?.host}`);
-  const isNeeded = !isLocal(url) && addressOf(provider) !== undefined;
-  return key && (isNeeded || vault.isInHome(key.name)) ? key.name : undefined;
+  return key && (needsKey(endpoint) || vault.isInHome(key.name)) ? key.name : undefined;
 }
 
 function entryOf(endpoint: Endpoint, name: string, desk: Desk): object {
@@ -134,7 +139,7 @@ export function planModels(
     if (why === undefined) return [];
     return note(
       one === first
-        ? `its model ${labelOf(one)} ${why}; it has ${chain[0]}`
+        ? `its model ${labelOf(one)} ${why}, so it runs on ${chain[0]}`
         : `its fallback ${labelOf(one)} ${why}`,
     );
   });

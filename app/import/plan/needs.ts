@@ -68,6 +68,8 @@ export interface Needs {
   namesHost: boolean;
   /** A job that was given the web and no address can only have searched. */
   searches: boolean;
+  /** The words that may be the names of variables. */
+  variables: string[];
   /** Absolute paths, and those from `~`. */
   paths: string[];
 }
@@ -118,6 +120,7 @@ export function needsOf(text: string, allowed: string[] | undefined, servers: Se
     uses,
     servers: used,
     foreign: [...new Set(foreign)],
+    variables: [...new Set(text.match(/\b[A-Z][A-Z\d_]+\b/g))],
     namesHost,
     searches: namesHost ? may('search') && /\bweb_search\b/.test(text) : uses('search'),
     paths: [...new Set(paths.map((path) => path.replace('$HOME', '~')))],

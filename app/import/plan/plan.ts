@@ -54,7 +54,7 @@ export function planImport(profiles: Profile[], desk: Desk): Plan {
   const all = [
     ...notes,
     ...ofFacts,
-    ...closingNotes(facts, desk),
+    ...closingNotes(profiles, facts, desk),
     ...files.leftOut.map((line) => note(`${line}.`)),
   ];
   return {
@@ -85,7 +85,7 @@ function planSearch(profiles: Profile[], { settings, files, ledger, draft, vault
   return true;
 }
 
-function closingNotes(facts: string[], { settings, draft }: Desk): Note[] {
+function closingNotes(profiles: Profile[], facts: string[], { settings, draft }: Desk): Note[] {
   const added = (key: string) => draft.settings.filter(({ path }) => path[0] === key);
   const guessed = added('models').flatMap(({ path, value }) =>
     isRecord(value) && value.price === ASSUMED_PRICE ? path.slice(1) : [],
@@ -95,9 +95,11 @@ function closingNotes(facts: string[], { settings, draft }: Desk): Note[] {
     guessed.length > 0 &&
       `No price is known for ${guessed.join(', ')}, so $${ASSUMED_PRICE.input} in and $${ASSUMED_PRICE.output} out for a million tokens is assumed. Set \`price\` in ${SETTINGS}, since budgets go by it.`,
     added('models').length > 0 &&
-      `The fleet stops for the day at $${settings.budget.dailyUsd}, and a run at $${settings.defaults.limits?.usd ?? 0.5}: \`budget.dailyUsd\` and \`defaults.limits.usd\` in ${SETTINGS}.`,
+      `The fleet stops for the day at $${settings.budget.dailyUsd}. To spend more, raise \`budget.dailyUsd\` in ${SETTINGS}.`,
     added('mcpServers').length > 0 &&
       'Each MCP tool is red until you grade it, and a job has a server only if it names that server or one of its tools.',
+    profiles.some(({ jobs }) => jobs.some(({ work }) => typeof work !== 'string' && work.before)) &&
+      'A script that runs before the model wakes it even if it prints nothing; [SILENT] skips it. One that fails alerts you, with no model call.',
     facts.length > 0 && 'Only an agent with `memory: true` recalls the facts. `arnes memory` lists them.',
     ...unwritable.map(
       ([name]) => `${name} has characters that .env cannot hold. Set it in the hub's environment.`,

@@ -7,9 +7,10 @@ import { agentFile } from '../../../src/config/agent.ts';
 import { expandTilde } from '../../../src/config/home.ts';
 import { prefixOfServer } from '../../../src/config/mcp.ts';
 import { matcher } from '../../../src/config/patterns.ts';
+import { sha256 } from '../../../src/system/digest.ts';
 import { snakeCase } from '../../../src/system/text.ts';
 import { isFolder } from '../read/files.ts';
-import type { Work } from '../read/source.ts';
+import type { Profile, Work } from '../read/source.ts';
 import { type Desk, type Note, note, SETTINGS } from './desk.ts';
 import type { Needs } from './needs.ts';
 import type { Server } from './servers.ts';
@@ -70,6 +71,7 @@ export const audienceNotes = (audiences: string[]): Note[] =>
 
 export interface Subject {
   agent: string;
+  profile: Profile;
   work: Work;
   needs: Needs;
   powers: Powers;
@@ -83,17 +85,7 @@ export function policyNotes(subject: Subject, desk: Desk): Note[] {
   const file = agentFile(agent);
   const browses = powers.tools.includes('web_fetch') && (needs.uses('fetch') || needs.uses('search'));
   const notes = [
-    needs.uses('shell') && [
-      note(
-        'it used a shell, and `shell` is red, so it never runs on a schedule; for one in a sandbox, with no network',
-        [file, { tools: [...powers.tools, 'sandbox_shell'] }],
-      ),
-      note(
-        'or for a shell as it was, with all your authority and nobody asking, also when a page or a mail has told the model what to run',
-        [SETTINGS, { commands: { terminal: TERMINAL } }],
-        [file, { tools: [...powers.tools, 'terminal'] }],
-      ),
-    ],
+    needs.uses('shell') && shellNotes(subject, desk),
     folderNotes(subject),
     needs.servers.flatMap(({ server, tools }) => serverNotes(server, tools, subject, desk)),
     !hasSearch &&
@@ -114,6 +106,32 @@ export function policyNotes(subject: Subject, desk: Desk): Note[] {
     needs.foreign.length > 0 && note(`Arnés has no counterpart of ${needs.foreign.join(', ')}`),
   ];
   return notes.flatMap((one) => one || []);
+}
+
+function shellNotes({ agent, profile, work, needs, powers }: Subject, { vault }: Desk): Note[] {
+  const env = needs.variables.flatMap((name): [string, string][] => {
+    const value = profile.variables.own.get(name);
+    if (value !== undefined) return [[name, vault.setting(value, agent, name)]];
+    return vault.has(name) ? [[name, `\${${name}}`]] : [];
+  });
+  const own = {
+    cwd: work.workdir ?? profile.workspace,
+    env: env.length > 0 ? Object.fromEntries(env) : undefined,
+  };
+  // Jobs share the command where they can, and none is given another's secrets.
+  const name = (own.cwd ?? own.env) ? `terminal_${sha256(JSON.stringify(own)).slice(0, 4)}` : 'terminal';
+  const withTool = (tool: string): [string, object] => [agentFile(agent), { tools: [...powers.tools, tool] }];
+  return [
+    note(
+      'it used a shell, and `shell` is red, so it never runs on a schedule; for one in a sandbox, with no network',
+      withTool('sandbox_shell'),
+    ),
+    note(
+      'or for a shell as it was, with all your authority and nobody asking, also when a page or a mail has told the model what to run',
+      [SETTINGS, { commands: { [name]: { ...TERMINAL, ...own } } }],
+      withTool(name),
+    ),
+  ];
 }
 
 function folderNotes({ agent, work, needs, powers }: Subject): Note[] {

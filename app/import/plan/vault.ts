@@ -67,13 +67,18 @@ export class Vault {
     return this.#home.get(name) !== undefined;
   }
 
+  /** In the home's `.env`, or on its way there. */
+  has(name: string): boolean {
+    return this.isInHome(name) || this.#draft.secrets.has(name);
+  }
+
   /** The name under which it will be in `.env`. */
   keep(value: string, wanted: string, origin?: string): string {
     const known = this.#known.get(value);
     const from = known?.origin === undefined ? { name: wanted, origin } : known;
     this.#learn(value, from);
     const name = this.#nameFor(value, from);
-    if (!this.isInHome(name) && !this.#draft.secrets.has(name)) this.#draft.secrets.set(name, value);
+    if (!this.has(name)) this.#draft.secrets.set(name, value);
     return name;
   }
 
@@ -90,7 +95,8 @@ export class Vault {
   split(text: string, owner: string): Piece[] {
     const cut = (piece: Piece, value: string): Piece[] => {
       if (typeof piece !== 'string' || !piece.includes(value)) return [piece];
-      const secret = this.keep(value, variableName(owner, this.#known.get(value)?.name ?? 'SECRET'));
+      const known = this.#known.get(value)?.name;
+      const secret = this.keep(value, known ?? variableName(owner, 'SECRET'));
       return piece.split(value).flatMap((part, index) => (index === 0 ? [part] : [{ secret }, part]));
     };
     return this.#within(text).reduce<Piece[]>(

@@ -37,6 +37,12 @@ export const providerNamed = (name: string): string => ALIASES.get(name.toLowerC
 export const addressOf = (provider: string): string | undefined =>
   Object.hasOwn(PROVIDERS, provider) ? PROVIDERS[provider]?.baseUrl : ADDRESSES.get(provider);
 
+/** The hosted provider whose address this is. */
+export const providerAt = (url = ''): string | undefined =>
+  [...Object.keys(PROVIDERS), ...ADDRESSES.keys()].find(
+    (name) => !isLocal(url) && URL.parse(addressOf(name) ?? '')?.origin === URL.parse(url)?.origin,
+  );
+
 export const keyNameOf = (provider: string): string => variableName(provider, 'API_KEY');
 
 /** The key in the variable that is usual for this provider. */
@@ -52,6 +58,6 @@ export function apiNamed(name = ''): Endpoint['api'] {
 
 /** By its name alone: nothing is looked up. */
 export const isLocal = (url: string): boolean =>
-  /^([^.]+|.*\.(local|lan|internal|home\.arpa|ts\.net)|(0|10|127|192\.168|172\.(1[6-9]|2\d|3[01])|100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7]))(\.\d+)+)$/.test(
+  /^([^.[]+|\[(::1|f[cde].*)\]|.*\.(local|lan|internal|home\.arpa|ts\.net)|(0|10|127|192\.168|172\.(1[6-9]|2\d|3[01])|100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7]))(\.\d+)+)$/.test(
     URL.parse(url)?.hostname ?? '',
   );
