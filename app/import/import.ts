@@ -7,7 +7,7 @@ import { readSecrets } from '../../src/config/secrets.ts';
 import { readSettings } from '../../src/config/settings.ts';
 import { unknown } from '../../src/config/suggest.ts';
 import { readTextFile } from '../../src/config/text-file.ts';
-import { ifExists, UsageError } from '../../src/system/errors.ts';
+import { ifExists, Obstacle, UsageError } from '../../src/system/errors.ts';
 import { count } from '../../src/system/text.ts';
 import type { Place } from '../operations/fleet.ts';
 import { applyPlan, type WithRedis } from './apply.ts';
@@ -19,7 +19,7 @@ import type { JobReport } from './plan/jobs.ts';
 import { Ledger } from './plan/ledger.ts';
 import { planImport } from './plan/plan.ts';
 import { Vault } from './plan/vault.ts';
-import { Files, isFolder, isWithin, statOf } from './read/files.ts';
+import { Files, isFolder, isWithin, MOST_FILE_MIB, statOf } from './read/files.ts';
 import type { Profile } from './read/source.ts';
 import { withSettings } from './settings-text.ts';
 
@@ -134,7 +134,13 @@ export async function importHome(
     // A hub may not have this shell's environment, so only the file counts.
     vault: new Vault(orThrow(readSecrets(home, {})), draft, ledger),
   };
-  const plan = planImport(product.read(desk.files, env), desk);
+  const profiles = product.read(desk.files, env);
+  const [illegible] = desk.files.illegible;
+  if (illegible !== undefined && profiles.every(({ jobs }) => jobs.length === 0))
+    throw new Obstacle(
+      `No job can be read from ${illegible}: it is not JSON, is closed to this user, or is over ${MOST_FILE_MIB} MiB. Nothing was imported.`,
+    );
+  const plan = planImport(profiles, desk);
   const settings = draft.settings.length > 0 ? withSettings(settingsText, draft.settings) : undefined;
   const applied = request.dryRun ? undefined : await applyPlan(plan, settings, desk, withRedis);
 

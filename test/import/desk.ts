@@ -28,7 +28,7 @@ export function runImport(product, source, home = makeHome(), { dryRun, env, red
 export const check = (home) => checkHome(placeOf(home), loadSetup);
 
 export const hermesJob = (name, more) => ({
-  id: Buffer.from(name).toString('hex').slice(-12),
+  id: `f${Buffer.from(name).toString('hex').slice(-11)}`,
   name,
   prompt: `Haz ${name}.`,
   schedule: { kind: 'cron', expr: '30 7 * * *' },

@@ -57,10 +57,12 @@ test('the lines that the report gives let each job do what it did', async () => 
 
   async function tryAll() {
     expect((await check(home)).errors).toEqual([]);
-    const script = ({ agent, step }) => (step === 0 ? calls(tries[agent]) : 'Listo.');
+    let next;
+    const script = ({ step }) => (step === 0 ? calls(next) : 'Listo.');
     const fleet = await startFleet(home, { script, standIn: 'local-8b', env: bubblewrapEnv });
     const [results, sentBefore] = [{}, telegram.sent.length];
     for (const agent of [...Object.keys(tries), 'saldo']) {
+      next = tries[agent];
       await resumeAgent(fleet.hub.fleet, agent);
       const [call] = (await fleet.traceWhenEnded(await fleet.trigger(agent))).steps[0]?.calls ?? [];
       if (agent in tries) results[agent] = call.ok && call.result;

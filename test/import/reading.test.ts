@@ -80,6 +80,10 @@ describe('a file of jobs', () => {
     expect(await read(text)).toEqual(['año exact', 'b unsupported', 'c exact']);
   });
 
+  test('of which nothing can be made stops the import', async () => {
+    await expect(read('<html>')).rejects.toThrow(/No job can be read from .*cron\/jobs.json/);
+  });
+
   test('that is cut short keeps the jobs before the cut', async () => {
     expect(await read(pretty({ jobs: [A, B, C] }).slice(0, -60))).toEqual([
       'año exact',

@@ -11,7 +11,7 @@ import { isFile } from '../read/files.ts';
 import type { Profile, Work } from '../read/source.ts';
 import { copyOf } from './copies.ts';
 import { type Bot, planDelivery } from './delivery.ts';
-import { asDuration, asYaml, type Desk, type Note, note } from './desk.ts';
+import { asDuration, asYaml, type Desk, MOST_NAME, type Note, note, slug } from './desk.ts';
 import type { Content } from './draft.ts';
 import { planModels } from './models.ts';
 import { type Needs, needsOf } from './needs.ts';
@@ -84,7 +84,9 @@ export function writeAgent(subject: Subject, shared: Shared, desk: Desk): Writte
     ? { fields: {}, body: '', notes: [], isPrivate: true }
     : modelPart(subject, shared, desk);
   const delivery = planDelivery(work.targets, agent, shared.bot, desk);
-  const about = [title === agent ? [] : (title ?? []), work.description ?? []].flat().join(': ');
+  const about = [title && slug(title, MOST_NAME) !== title ? title : [], work.description ?? []]
+    .flat()
+    .join(': ');
   const fields = {
     description: oneLine(vault.redact(about), 1024) || undefined,
     schedule: timetable.schedule?.text,
@@ -121,7 +123,8 @@ function programsOf({ agent, work }: Subject, { profile, scripts }: Shared, desk
   return (['watch', 'before', 'command'] as const).flatMap((key): [string, Planned][] => {
     const source = work[key];
     if (source === undefined) return [];
-    if ('argv' in source) return [[key, planProgram(source, { agent, profile, scripts, desk })]];
+    if ('argv' in source)
+      return [[key, planProgram(source, { agent, isCommand: key === 'command', profile, scripts, desk })]];
     return [[key, { fields: { url: desk.vault.setting(source.url, agent) }, differences: [], remarks: [] }]];
   });
 }
@@ -203,7 +206,7 @@ function workspaceOf(
 ): Map<string, Content> {
   const copies = new Map<string, Content>();
   if (workspace === undefined) return copies;
-  for (const name of prompt.match(/(?<![\w/:.~-])[\p{L}\w][\p{L}\w./-]*\.\w{1,8}\b/gu) ?? []) {
+  for (const name of prompt.match(/(?<![\w/:.~-])[\p{L}\w][\p{L}\w./-]{0,200}\.\w{1,8}\b/gu) ?? []) {
     const path = join(workspace, name);
     const copy = !name.includes('..') && isFile(path) && copyOf(path, agent, desk);
     if (typeof copy === 'object') copies.set(join('workspace', agent, name), copy);

@@ -52,6 +52,9 @@ export const note = (why: string, ...additions: [file: string, keys: object][]):
 
 export const SETTINGS = 'arnes.yaml';
 
+/** Of an agent. It leaves room for a number. */
+export const MOST_NAME = 56;
+
 /** A name for a file or a setting: up to `most` letters, digits, dots, dashes and underscores. */
 export const slug = (text: string, most: number): string =>
   Array.from(

@@ -8,7 +8,7 @@ import { machineZone } from '../../../src/system/zones.ts';
 import { Files } from '../read/files.ts';
 import type { Job, Work } from '../read/source.ts';
 import { needsOfJob, type Shared, type Subject, writeAgent } from './agent.ts';
-import { type Desk, type Note, note, slug } from './desk.ts';
+import { type Desk, MOST_NAME, type Note, note, slug } from './desk.ts';
 import { timetableOf } from './schedule.ts';
 import type { Server } from './servers.ts';
 
@@ -164,7 +164,7 @@ function subjectOf(
   if (renamed !== undefined) ledger.rename('agent', mark, renamed);
   const given = [job.name, job.id].map((text) => vault.redact(text ?? '').normalize());
   const wanted = given
-    .map((text) => (slug(text, 56) === text ? text : slug(text.toLowerCase(), 48)))
+    .map((text) => (slug(text, MOST_NAME) === text ? text : slug(text.toLowerCase(), MOST_NAME)))
     .find(Boolean);
   const taken = new Set(['self', ...existing.keys()].map((name) => name.toLowerCase()));
   const isTaken = (name: string): boolean => taken.has(name.toLowerCase()) || draft.has(agentFile(name));

@@ -17,7 +17,7 @@ const POWERS = {
   read: {
     given: /^(files?|group:fs|read|read_file|search_files)$/,
     shown:
-      /\b(file_(read|search)|files?|folders?|archivos?|ficheros?|carpetas?)\b|`read`|(?<![\w/:.-])[\p{L}\w~./-]+\.(md|txt|json|csv|log|ya?ml)\b/iu,
+      /\b(file_(read|search)|files?|folders?|archivos?|ficheros?|carpetas?)\b|`read`|(?<![\w/:.-])[\p{L}\w~./-]{1,200}\.(md|txt|json|csv|log|ya?ml)\b/iu,
   },
   write: {
     given: /^(files?|group:fs|write|edit|patch|apply_patch|write_file)$/,

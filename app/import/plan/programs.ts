@@ -38,6 +38,8 @@ export interface Planned {
 
 interface Around {
   agent: string;
+  /** What it prints is the message. */
+  isCommand: boolean;
   profile: Profile;
   scripts: Scripts;
   desk: Desk;
@@ -73,7 +75,7 @@ function reachOf(first: string[], { scripts, desk }: Around): Map<string, string
 }
 
 export function planProgram(script: Script, around: Around): Planned {
-  const { agent, profile, scripts, desk } = around;
+  const { agent, isCommand, profile, scripts, desk } = around;
   const { home, files, vault, product } = desk;
   const start = script.cwd ?? profile.workspace ?? profile.folder;
   const own = script.argv
@@ -125,6 +127,9 @@ export function planProgram(script: Script, around: Around): Planned {
     (basename(program) === product.name ||
       new RegExp(`^\\s*(${product.name} [a-z]|(from|import) ${product.name})`, 'm').test(text)) &&
       `it calls on ${product.title} itself, which must stay installed for it`,
+    isCommand &&
+      text.includes('wakeAgent') &&
+      'it may print a `wakeAgent` line, which here would be sent; have it print nothing instead',
   ];
   const isTied = [cwd ?? '', ...argv].some((path) => path.startsWith('/') && isWithin(files.root, path));
   const namesSource = [...reached.values()].some((source) => source.includes(`.${product.name}`));

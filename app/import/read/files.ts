@@ -36,6 +36,8 @@ export function textOf(bytes: Buffer): string | undefined {
 export class Files {
   readonly root: string;
   readonly leftOut: string[] = [];
+  /** The files of jobs of which nothing could be made. */
+  readonly illegible: string[] = [];
   readonly #usualName: string;
 
   /** `usualName` is the name that such a folder has in a user's home, such as `.hermes`. */

@@ -1,7 +1,7 @@
 /** JSON as other programs and their users leave it. */
 import JSON5 from 'json5';
 import { isRecord, parseJson } from '../../../src/system/text.ts';
-import { type Files, textOf } from './files.ts';
+import { type Files, statOf, textOf } from './files.ts';
 import { Loose } from './loose.ts';
 
 const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/gs;
@@ -34,11 +34,14 @@ export function readJobFile(files: Files, path: string): JobRecord[] {
   const bytes = files.bytes(path);
   // A control character in one prompt must not make the whole file pass for binary.
   const text = bytes ? (textOf(bytes) ?? bytes.toString().replace(/^\ufeff/, '')) : '';
+  if (!bytes && statOf(path)) files.illegible.push(path);
   if (text.trim() === '') return [];
   const whole = parseLoosely(text);
   if (typeof whole !== 'object' || whole === null) {
     files.note(path, 'is not valid JSON, so its jobs were read one by one');
-    return salvage(text, files.show(path));
+    const records = salvage(text, files.show(path));
+    if (records.length === 0) files.illegible.push(path);
+    return records;
   }
   const jobs = isRecord(whole) && 'jobs' in whole ? (whole.jobs ?? []) : whole;
   if (Array.isArray(jobs)) return jobs.map((job) => asRecord(job));
