@@ -112,7 +112,7 @@ const ROWS = [
 
 const RUN = { ts: Date.UTC(2027, 0, 4, 10, 15), action: 'finished', status: 'ok', summary: 'Hoy: dentista.' };
 
-/** As a running OpenClaw leaves it: the first job is in the main file, and all else only in the write-ahead log. */
+/** As a running OpenClaw leaves it: the last job is in the main file, and all else only in the write-ahead log. */
 export function writeDatabase(source, jobs) {
   const live = join(scratchFolder(), 'live.sqlite');
   const database = new sqlite.Database(live);

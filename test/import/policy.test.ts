@@ -13,7 +13,7 @@ const REPORT = 'El saldo de la cuenta corriente bajó de nuevo durante la noche 
 
 test('the lines that the report gives let each job do what it did', async () => {
   const [telegram, searxng] = [
-    await startTelegram(),
+    await startTelegram({ now: () => performance.now() * 1000 }),
     await startSearxng([{ url: 'http://a.test/', title: 'Cobre' }]),
   ];
   const papers = makeHome({ 'luz.txt': 'pagada' });

@@ -172,6 +172,11 @@ test('whatever stands in the records, each is accounted for, and the home passes
   }
 });
 
+test('a job that speaks of mail is told how to get it', async () => {
+  const { jobs } = await dryRun('hermes', hermesHome([hermesJob('j', { prompt: 'Resume mis correos.' })]));
+  expect(jobs[0].remarks).toEqual([expect.stringContaining('mail_*')]);
+});
+
 describe('the stored due time', () => {
   const importOne = async (expr, next, config) => {
     const job = hermesJob('j', { schedule: { kind: 'cron', expr }, next_run_at: next });

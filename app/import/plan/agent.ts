@@ -61,7 +61,8 @@ interface Part {
   fields: object;
   body: string;
   notes: Note[];
-  isPrivate: boolean;
+  remarks?: string[];
+ isPrivate: boolean;
   workspace?: Map<string, Content>;
 }
 
@@ -80,7 +81,7 @@ export function writeAgent(subject: Subject, shared: Shared, desk: Desk): Writte
   const { vault } = desk;
   if (Buffer.byteLength(work.prompt) > MAX_FILE_BYTES / 2) return 'its prompt is over the limit of 512 KiB';
   const programs = programsOf(subject, shared, desk);
-  const part = work.command
+  const part: Part = work.command
     ? { fields: {}, body: '', notes: [], isPrivate: true }
     : modelPart(subject, shared, desk);
   const delivery = planDelivery(work.targets, agent, shared.bot, desk);
@@ -115,7 +116,7 @@ export function writeAgent(subject: Subject, shared: Shared, desk: Desk): Writte
       ...delivery.notes,
       ...differences.map((why) => note(why)),
     ],
-    remarks: [...new Set(programs.flatMap(([, { remarks }]) => remarks))],
+    remarks: [...new Set(programs.flatMap(([, { remarks }]) => remarks)), ...(part.remarks ?? [])],
   };
 }
 
@@ -192,7 +193,8 @@ function modelPart({ agent, work }: Subject, shared: Shared, desk: Desk): Part {
         ? [note(`it has its own copy of ${[...workspace.keys()].join(', ')}, which other agents do not see`)]
         : []),
     ],
-    isPrivate: readsPrivate(work, powers),
+    remarks: needs.topics.map((topic) => `it speaks of your ${topic}; if it must read that, set up docs/${topic}.md and add ${topic}_* to its \`tools\``),
+ isPrivate: readsPrivate(work, powers),
     workspace,
   };
 }

@@ -54,6 +54,13 @@ const HARMLESS = /^(skills?|todo|clarify|no_mcp|session_status)$/;
 const FOREIGN =
   /\b(browser_[a-z]+|image_generate|vision_analyze|text_to_speech|session_search|sessions_(?:send|list|history)|ha_[a-z]+_[a-z]+|cronjob)\b|`(browser|canvas|nodes|cron|gateway|tts)`/g;
 
+/** What a job may have reached by a skill or a shell of its own. Its words do not tell whether it did. */
+const TOPICS = {
+  mail: /\b(e-?mails?|inbox|gmail|correos?|bandeja de entrada)\b/i,
+  calendar: /\b(calendar(io)?|agenda|meetings|reuniones)\b/i,
+  notion: /\bnotion\b/i,
+};
+
 export interface Needs {
   /** It was allowed to. */
   may(power: Power): boolean;
@@ -65,7 +72,9 @@ export interface Needs {
   servers: { server: Server; tools: string[] }[];
   /** Tools that Arnés has no counterpart of. */
   foreign: string[];
-  namesHost: boolean;
+  /** The connectors whose subject it speaks of. */
+ topics: string[];
+ namesHost: boolean;
   /** A job that was given the web and no address can only have searched. */
   searches: boolean;
   /** The words that may be the names of variables. */
@@ -120,6 +129,7 @@ export function needsOf(text: string, allowed: string[] | undefined, servers: Se
     uses,
     servers: used,
     foreign: [...new Set(foreign)],
+ topics: Object.entries(TOPICS).flatMap(([topic, words]) => (words.test(prose) ? topic : [])),
     variables: [...new Set(text.match(/\b[A-Z][A-Z\d_]+\b/g))],
     namesHost,
     searches: namesHost ? may('search') && /\bweb_search\b/.test(text) : uses('search'),
