@@ -62,7 +62,7 @@ interface Part {
   body: string;
   notes: Note[];
   remarks?: string[];
- isPrivate: boolean;
+  isPrivate: boolean;
   workspace?: Map<string, Content>;
 }
 
@@ -193,8 +193,11 @@ function modelPart({ agent, work }: Subject, shared: Shared, desk: Desk): Part {
         ? [note(`it has its own copy of ${[...workspace.keys()].join(', ')}, which other agents do not see`)]
         : []),
     ],
-    remarks: needs.topics.map((topic) => `it speaks of your ${topic}; if it must read that, set up docs/${topic}.md and add ${topic}_* to its \`tools\``),
- isPrivate: readsPrivate(work, powers),
+    remarks: needs.topics.map(
+      (topic) =>
+        `it speaks of your ${topic}; if it must read that, set up docs/${topic}.md and add ${topic}_* to its \`tools\``,
+    ),
+    isPrivate: readsPrivate(work, powers),
     workspace,
   };
 }

@@ -73,8 +73,8 @@ export interface Needs {
   /** Tools that Arnés has no counterpart of. */
   foreign: string[];
   /** The connectors whose subject it speaks of. */
- topics: string[];
- namesHost: boolean;
+  topics: string[];
+  namesHost: boolean;
   /** A job that was given the web and no address can only have searched. */
   searches: boolean;
   /** The words that may be the names of variables. */
@@ -129,7 +129,7 @@ export function needsOf(text: string, allowed: string[] | undefined, servers: Se
     uses,
     servers: used,
     foreign: [...new Set(foreign)],
- topics: Object.entries(TOPICS).flatMap(([topic, words]) => (words.test(prose) ? topic : [])),
+    topics: Object.entries(TOPICS).flatMap(([topic, words]) => (words.test(prose) ? topic : [])),
     variables: [...new Set(text.match(/\b[A-Z][A-Z\d_]+\b/g))],
     namesHost,
     searches: namesHost ? may('search') && /\bweb_search\b/.test(text) : uses('search'),
