@@ -14,8 +14,7 @@ const script = (name) => ({ script: name, no_agent: true, prompt: '' });
 
 export const idOf = (index) => (0xa00000000000 + index).toString(16);
 
-/** `[name, verdict, schedule, other fields]` */
-const rows = (site) => [
+const rows = (site): [name: string, verdict: string, timing: object, more: Record<string, unknown>][] => [
   [
     'precio-cobre',
     'approximated',
@@ -176,9 +175,19 @@ export function largeHermesHome({ provider, site, telegram, server }) {
     name,
     prompt: `Recuérdame: ${name}.`,
     skills: more.skill ? undefined : [],
-    ...{ model: null, provider: null, base_url: null, script: null, no_agent: false, workdir: null },
-    ...{ repeat: { times: null, completed: 41 }, enabled: true, state: 'scheduled', deliver: 'telegram' },
-    ...{ created_at: '2026-06-01T10:00:00-04:00', last_status: 'ok', next_run_at: null },
+    model: null,
+    provider: null,
+    base_url: null,
+    script: null,
+    no_agent: false,
+    workdir: null,
+    repeat: { times: null, completed: 41 },
+    enabled: true,
+    state: 'scheduled',
+    deliver: 'telegram',
+    created_at: '2026-06-01T10:00:00-04:00',
+    last_status: 'ok',
+    next_run_at: null,
     ...timing,
     ...more,
   }));

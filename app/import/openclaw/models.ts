@@ -1,8 +1,8 @@
 /** Which model an OpenClaw job ran on, and with which key. */
 import { addressOf, apiNamed, keyNameOf, providerNamed, usualKey } from '../read/hosted.ts';
 import type { Loose } from '../read/loose.ts';
-import type { Endpoint, Key } from '../read/source.ts';
-import type { Variables } from '../read/variables.ts';
+import type { Endpoint } from '../read/source.ts';
+import type { Key, Variables } from '../read/variables.ts';
 
 /** A secret in the settings: itself, `${NAME}`, or `{ source: "env", id }`. */
 export function secretIn(

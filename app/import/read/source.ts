@@ -1,7 +1,7 @@
 /** What another runtime has on disk, in words that belong to neither. The readers make it, and the plan reads it. */
 import type { ModelSettings } from '../../../src/config/settings.ts';
 import type { Loose } from './loose.ts';
-import type { Variables } from './variables.ts';
+import type { Key, Variables } from './variables.ts';
 
 /** A set of jobs with what they share: a profile of Hermes, or an agent of OpenClaw. */
 export interface Profile {
@@ -30,12 +30,6 @@ export interface Endpoint extends Pick<ModelSettings, 'api' | 'baseUrl' | 'price
   provider: string;
   model: string;
   key?: Key;
-}
-
-export interface Key {
-  name: string;
-  /** Undefined if the source names the variable and does not have it. */
-  value?: string;
 }
 
 export interface Job {

@@ -1,5 +1,10 @@
 import type { Environment } from '../../../src/config/home.ts';
-import type { Key } from './source.ts';
+
+export interface Key {
+  name: string;
+  /** Undefined if the source names the variable and does not have it. */
+  value?: string;
+}
 
 /** `${NAME}`, and the `${env:NAME}` of some editors' settings. */
 export const REFERENCE = /\$\{(?:env:)?([A-Za-z_]\w*)\}/g;
