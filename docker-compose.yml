@@ -20,9 +20,9 @@ x-arnes: &arnes
       bind: { create_host_path: false }
   depends_on:
     redis: { condition: service_healthy }
-  # Healthy while Redis lists a hub or a worker of this container.
+  # Healthy while Redis lists a hub or a worker of this container. One that stands aside is listed with no role.
   healthcheck:
-    test: [CMD-SHELL, 'arnes status --json | grep -qF "\"host\":\"$$(hostname)\""']
+    test: [CMD-SHELL, 'arnes status --json | grep -qE "\"role\":\"(hub|worker)\",\"host\":\"$$(hostname)\""']
     interval: 60s
     timeout: 30s
     start_period: 60s

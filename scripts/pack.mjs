@@ -99,6 +99,8 @@ function refuseCircles(imports, path) {
 
 mkdirSync(PACKED);
 writeFileSync(`${PACKED}/package.json`, '{ "type": "commonjs" }\n');
+// A code cache fits only the Node that made it, so a published package has none.
+writeFileSync(`${PACKED}/.npmignore`, '*.cache\n*.cache.*\n');
 
 const { output: chunks } = await build({
   input: 'dist/app/cli/program.js',

@@ -3,7 +3,7 @@
  * its key: `headers: { 'X-Arnes-Key': localStorage.getItem('arnes-key') ?? '' }`. passes.ts says why.
  */
 import { type Context, Hono, type MiddlewareHandler } from 'hono';
-import { getCookie, setCookie } from 'hono/cookie';
+import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import { SECOND } from '../../src/config/duration.ts';
 import type { Language } from '../../src/config/words.ts';
 import { askToLogIn, type Problem, WORDS, welcome } from './login-pages.ts';
@@ -51,6 +51,11 @@ export function loginRoutes(passes: Passes, language: Language): Hono {
     .post('/login', bodyUpTo(MAX_FORM_BYTES), async (c) => {
       const token = new URLSearchParams(await c.req.text()).get('token') ?? '';
       return passes.isToken(token.trim()) ? letIn(c) : turnAway(c, language, 'badToken');
+    })
+    .post('/logout', (c) => {
+      if (!sessionOf(c, passes)) return turnAway(c, language);
+      deleteCookie(c, passes.cookieName);
+      return c.json({ loggedOut: true });
     });
 }
 

@@ -19,9 +19,7 @@ export interface Waiting {
 
 async function oldest(redis: Redis, count: number): Promise<Waiting[]> {
   return (await redis.xrange(keys.telegramUpdates, '-', '+', 'COUNT', count)).map(
-    ([entry, [, json = '']]) => {
-      return { entry, heard: parseStored(heardSchema, json, keys.telegramUpdates) };
-    },
+    ([entry, [, json = '']]) => ({ entry, heard: parseStored(heardSchema, json, keys.telegramUpdates) }),
   );
 }
 

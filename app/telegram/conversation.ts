@@ -8,7 +8,7 @@ import { usualAgent } from '../operations/threads.ts';
 import type { Bot, Listener } from './bot.ts';
 import { download } from './download.ts';
 import { lateness } from './lateness.ts';
-import { conversationOf } from './ledger.ts';
+import { conversationOf, isAgentsOwn } from './ledger.ts';
 import { openQuestion, type Subject, subjectOf, unknownAuthors } from './subject.ts';
 import type { HeardOf } from './updates.ts';
 
@@ -33,7 +33,7 @@ export async function converse(said: [Said, ...Said[]], listener: Listener): Pro
   const replied = repliesTo && (await ledger.sent(chatId, repliesTo.messageId));
   // An alert about an agent is not that agent's to explain.
   const author =
-    replied && ['report', 'answer', 'reminder', 'approval'].includes(replied.kind)
+    replied && (isAgentsOwn(replied.kind) || replied.kind === 'approval')
       ? replied.agent
       : undefined;
   const agent = author ?? (await agentIn(chat, listener));

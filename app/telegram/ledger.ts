@@ -16,6 +16,9 @@ const sentSchema = messageSchema.pick({ kind: true, agent: true, runId: true }).
 /** What one of the bot's messages was about. */
 export type Sent = z.infer<typeof sentSchema>;
 
+/** An agent said it. Any other message is the harness's, though it may be about one. */
+export const isAgentsOwn = (kind: string): boolean => ['report', 'answer', 'reminder'].includes(kind);
+
 /** A chat, or one topic of it. Each agent has a thread of this name. */
 export const conversationOf = ({ to, topic }: Chat): string => (topic === undefined ? to : `${to}/${topic}`);
 
@@ -58,7 +61,7 @@ export class Ledger {
     { id, pieces }: { id: string; pieces: number },
   ): Promise<void> {
     // An alert that comes between a report and the owner's words does not change what they are talking about.
-    const isTalk = ['report', 'answer', 'reminder'].includes(sent.kind);
+    const isTalk = isAgentsOwn(sent.kind);
     await recordScript(this.#redis, keys, {
       destination: at.to,
       progress: `${id} ${pieces}`,

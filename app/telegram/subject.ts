@@ -8,7 +8,7 @@ import type { Chat } from '../../src/journal/message.ts';
 import { heritageOf } from '../../src/security/hand-on.ts';
 import { shorten } from '../../src/system/text.ts';
 import type { Fleet } from '../operations/fleet.ts';
-import { conversationOf, type Sent } from './ledger.ts';
+import { conversationOf, isAgentsOwn, type Sent } from './ledger.ts';
 
 /** A report is cut here, well within the limit on a task's data. */
 const MAX_CHARS = 200_000;
@@ -25,7 +25,7 @@ export async function subjectOf(
   shown = '',
 ): Promise<Subject | undefined> {
   const { kind = 'message', agent, runId } = sent ?? {};
-  const isRunsOwn = runId !== undefined && ['report', 'answer', 'reminder'].includes(kind);
+  const isRunsOwn = runId !== undefined && isAgentsOwn(kind);
   const journal = isRunsOwn ? await history.journal(runId) : [];
   const run = isRunsOwn && journal.length > 0 ? fold(runId, journal) : undefined;
   const text = shorten(sent?.text ?? run?.ended?.output ?? shown, MAX_CHARS);

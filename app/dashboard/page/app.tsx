@@ -6,10 +6,10 @@ import { sources } from './api.ts';
 import { clockTime } from './format.ts';
 import { isScripted } from './hub.ts';
 import { LiveStatus, PACE, useLive } from './live.ts';
-import { Notices } from './parts/action.tsx';
+import { Button, Notices, useAction } from './parts/action.tsx';
 import { KillSwitch } from './parts/kill-switch.tsx';
 import { Empty } from './parts/layout.tsx';
-import { canAct } from './request.ts';
+import { canAct, logOut } from './request.ts';
 import { AgentView } from './views/agent.tsx';
 import { ApprovalsView } from './views/approvals.tsx';
 import { ChartsView } from './views/charts.tsx';
@@ -83,8 +83,15 @@ function Navigation({ current, approvals }: { current: string; approvals: number
         </a>
       ))}
       <a href="/queues">{say.queues}</a>
+      <LogOut />
     </nav>
   );
+}
+
+function LogOut() {
+  const { isBusy, act } = useAction();
+  const leave = (): void => act(logOut, () => location.replace('/login'));
+  return <Button label={say.logOut} isIdle={isBusy} onPress={leave} />;
 }
 
 function Connection() {

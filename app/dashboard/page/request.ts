@@ -26,9 +26,20 @@ const KEY = 'arnes-key';
 
 export const canAct = (): boolean => localStorage.getItem(KEY) !== null;
 
-export async function request<Value>(method: string, path: string, body?: object): Promise<Reply<Value>> {
+export const request = <Value>(method: string, path: string, body?: object): Promise<Reply<Value>> =>
+  send(method, `/api/${path}`, body);
+
+/** Only the hub can take the cookie away, so the owner stays logged in, and is told, if it does not answer. */
+export async function logOut(): Promise<Reply<unknown>> {
+  const reply = await send('POST', '/logout');
+  if (!reply.ok && reply.kind !== 'lapsed') return reply;
+  localStorage.removeItem(KEY);
+  return { ok: true, value: undefined };
+}
+
+async function send<Value>(method: string, path: string, body?: object): Promise<Reply<Value>> {
   try {
-    const response = await fetch(`/api/${path}`, {
+    const response = await fetch(path, {
       method,
       headers:
         method === 'GET'

@@ -33,10 +33,10 @@ export const FleetView = () => (
 );
 
 function Summary({ status }: { status: Status }) {
-  const { agents, spentTodayUsd, dailyBudgetUsd, approvals, breakers, outbox, deaf } = status;
+  const { agents, spentTodayUsd, dailyBudgetUsd, approvals, breakers, outbox, aside, deaf } = status;
   const share = dailyBudgetUsd > 0 ? Math.min(1, spentTodayUsd / dailyBudgetUsd) : 1;
   const tripped = breakers.filter(({ state }) => state !== 'closed').length;
-  const faults = tripped + Object.keys(outbox.errors).length + (deaf ? 1 : 0);
+  const faults = tripped + Object.keys(outbox.errors).length + aside.length + (deaf ? 1 : 0);
   return (
     <dl class="summary">
       <Figure label={say.spentToday}>

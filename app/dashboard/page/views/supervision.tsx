@@ -117,7 +117,7 @@ function Breakers({ breakers }: Pick<Status, 'breakers'>) {
   );
 }
 
-function Machinery({ status: { processes, redis, inbox, outbox, revoked, deaf } }: { status: Status }) {
+function Machinery({ status: { processes, aside, redis, inbox, outbox, revoked, deaf } }: { status: Status }) {
   const failing = [...Object.entries(outbox.errors), ...(deaf ? [['Telegram', deaf] as const] : [])];
   return (
     <dl class="lines">
@@ -131,6 +131,14 @@ function Machinery({ status: { processes, redis, inbox, outbox, revoked, deaf } 
       {processes.map(({ role, host, pid }) => (
         <Figure key={`${host} ${pid}`} label={say.roles[role]}>
           {host} · pid {pid}
+        </Figure>
+      ))}
+      {aside.map(({ host, pid, why }) => (
+        <Figure key={`${host} ${pid}`} label={say.roles.worker}>
+          {host} · pid {pid}{' '}
+          <span data-tone="bad">
+            {say.takesNoRuns} <Quoted text={why} />
+          </span>
         </Figure>
       ))}
       <Figure label="Redis">{redis}</Figure>
