@@ -33,9 +33,7 @@ export async function converse(said: [Said, ...Said[]], listener: Listener): Pro
   const replied = repliesTo && (await ledger.sent(chatId, repliesTo.messageId));
   // An alert about an agent is not that agent's to explain.
   const author =
-    replied && (isAgentsOwn(replied.kind) || replied.kind === 'approval')
-      ? replied.agent
-      : undefined;
+    replied && (isAgentsOwn(replied.kind) || replied.kind === 'approval') ? replied.agent : undefined;
   const agent = author ?? (await agentIn(chat, listener));
   if (agent === undefined) return say.chooseAgent(fleet.setup.roster.all().map(({ name }) => name));
 

@@ -48,3 +48,11 @@ test("the manual's program runs on a starter home, and its process ends by itsel
   expect(result).toEqual({ code: 0, stdout: 'done Noted.\n', stderr: '' });
   expect(home.read('workspace/assistant/notes.md')).toBe('- buy milk\n');
 });
+
+test('the tarball has the packed command, and none of the code caches, which fit only one Node', async () => {
+  const { stdout } = await launch(['npm', 'pack', '--dry-run', '--ignore-scripts', '--json'], { cwd: ROOT })
+    .ended;
+  const paths = JSON.parse(stdout)[0].files.map(({ path }) => path);
+  expect(paths).toContain('dist/packed/program.mjs');
+  expect(paths.filter((path) => path.includes('.cache'))).toEqual([]);
+});

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { listMemory } from '../../app/operations/memory.ts';
+import { announceAside } from '../../src/store/presence.ts';
 import { launchChromium, whyNoChromium } from '../support/chromium.ts';
 import { cliOf } from '../support/cli.ts';
 import { calls, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
@@ -210,6 +211,18 @@ describe.skipIf(whyNoChromium())("the dashboard's page, in Chromium", () => {
     await insist('Olvidar');
     await see('No hay nada en la memoria.');
     expect(faults).toEqual([]);
+
+    const aside = await announceAside(fleet.redis, `its copy lacks ${MARKUP}`);
+    await go('supervision');
+    await wake();
+    await see(`no toma ejecuciones: its copy lacks ${MARKUP}`);
+    await aside.stop();
+
+    await button('Salir').click();
+    await page.getByLabel('Token').waitFor();
+    expect([await page.context().cookies(), await page.evaluate(() => localStorage.length)]).toEqual([[], 0]);
+    await page.goto(fleet.hub.loginUrl);
+    await page.getByRole('navigation').waitFor();
 
     await page.evaluate(() => localStorage.setItem('arnes-key', "another port's"));
     await insist('Detener');

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { fold } from '../../src/journal/fold.ts';
 import { earlierTurnsOf } from '../../src/journal/view.ts';
+import { announceAside } from '../../src/store/presence.ts';
 import { calls, faults, gate, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome } from '../support/home.ts';
 import { GROUP, Refusal, STRANGER, startTelegram, TOKEN, TOPIC } from '../support/telegram.ts';
@@ -297,4 +298,12 @@ test('an old message says that it is; and neither an old /resume nor one before 
     telegram.write(text, options);
   await expect.poll(() => telegram.sent.filter(({ text }) => text.includes('passed over'))).toHaveLength(2);
   expect((await status()).halted).toBe(true);
+});
+
+test('/status names a worker that stands aside, and why', async () => {
+  const { telegram, redis } = await fleetWithBot([]);
+  const aside = await announceAside(redis, 'its copy lacks agents/new.md');
+  telegram.write('/status');
+  expect((await telegram.next()).text).toMatch(/A worker on .* takes no runs: its copy lacks agents\/new.md/);
+  await aside.stop();
 });

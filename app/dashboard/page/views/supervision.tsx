@@ -117,7 +117,11 @@ function Breakers({ breakers }: Pick<Status, 'breakers'>) {
   );
 }
 
-function Machinery({ status: { processes, aside, redis, inbox, outbox, revoked, deaf } }: { status: Status }) {
+function Machinery({
+  status: { processes, aside, redis, inbox, outbox, revoked, deaf },
+}: {
+  status: Status;
+}) {
   const failing = [...Object.entries(outbox.errors), ...(deaf ? [['Telegram', deaf] as const] : [])];
   return (
     <dl class="lines">
