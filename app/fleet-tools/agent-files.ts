@@ -1,5 +1,6 @@
 /** Reading and changing an agent's file. What the file says is the owner's word, so only the owner's approval writes it. */
 import { z } from 'zod';
+import { agentFile } from '../../src/config/agent.ts';
 import { describeProblem } from '../../src/config/problems.ts';
 import { type BuiltIn, defineBuiltIn } from '../../src/tools/built-in.ts';
 import type { Appraisal } from '../../src/tools/caller.ts';
@@ -8,12 +9,13 @@ import { lines } from '../../supervisors/alerts/desk.ts';
 import { type AgentChange, agentSource, planChange, saveAgent } from '../operations/agent-files.ts';
 import { knownAgent } from '../operations/agents.ts';
 import type { Fleet, Setup } from '../operations/fleet.ts';
+import { factsOfChange, newPrograms, withJob } from './agent-powers.ts';
 import { agentArgument, found } from './found.ts';
 
 const MAX_CHARS = 30_000;
 
 const FORMAT =
-  'YAML front matter between two lines of ---, then its instructions. Fields: description, tools (a list), schedule (a cron line in quotes, or "every 2h"), task, model, deliver, memory';
+  'YAML front matter between two lines of ---, then its instructions. Fields: description, tools (a list), schedule (a cron line in quotes, or "every 2h"), task, model, deliver, memory, watch (a URL; it wakes when that changes), outputs (agents whose last output it is given), after (an agent whose end starts it). Only the owner can write a program: command, before, or run under watch';
 
 const change = z.strictObject({
   agent: agentArgument.describe("The agent's name: letters, digits, dashes"),
@@ -54,11 +56,11 @@ export const agentFileTools = (fleet: () => Fleet): BuiltIn[] => [
     timeout: '30s',
     trusted: true,
     input: change,
-    appraise: async (args) => appraisalOf(await planned(args, fleet().setup)),
+    appraise: async (args) => appraisalOf(await planned(args, fleet().setup), fleet().setup),
     async run(args, _context, { recheck }) {
       const { setup } = fleet();
       const plan = await planned(args, setup);
-      recheck(appraisalOf(plan));
+      recheck(appraisalOf(plan, setup));
       saveAgent(setup.roster, plan);
       const { name, schedule, warnings } = plan.agent;
       return lines(
@@ -69,16 +71,26 @@ export const agentFileTools = (fleet: () => Fleet): BuiltIn[] => [
   }),
 ];
 
-async function planned(args: z.output<typeof change>, { roster }: Setup): Promise<AgentChange> {
+async function planned(args: z.output<typeof change>, { roster, settings }: Setup): Promise<AgentChange> {
   const name = args.agent.normalize();
   const before = await found(() => agentSource(roster, name));
   const after = edited(before, args).replace(/\r\n?/g, '\n').replace(/\n*$/, '\n');
   if (after === before) throw toolError('invalid', 'That changes nothing.');
   const plan = await planChange(roster, name, after);
-  if (plan.ok) return plan.value;
+  if (!plan.ok)
+    throw toolError(
+      'invalid',
+      lines('The file would not be valid, so nothing was saved:', ...plan.problems.map(describeProblem)),
+    );
+  const { agent, current } = plan.value;
+  const fields = newPrograms(withJob(agent, settings.defaults), [
+    settings.defaults,
+    current ? withJob(current, settings.defaults) : {},
+  ]);
+  if (fields.length === 0) return plan.value;
   throw toolError(
     'invalid',
-    lines('The file would not be valid, so nothing was saved:', ...plan.problems.map(describeProblem)),
+    `Nothing was saved: that adds or changes a program (${fields.join(', ')}), which would run with no approval. Only the owner can do so, by editing ${agentFile(name)}; give them the lines to write.`,
   );
 }
 
@@ -99,10 +111,11 @@ function edited(
   );
 }
 
-const appraisalOf = ({ difference, isNew, gained }: AgentChange): Appraisal => ({
+/** The difference comes last, since on a phone the end of a long approval is a file to open. */
+const appraisalOf = ({ agent, current, difference, isNew }: AgentChange, { settings }: Setup): Appraisal => ({
   risk: 'red',
   facts: {
+    ...factsOfChange(withJob(agent, settings.defaults), current && withJob(current, settings.defaults)),
     difference: isNew ? 'a new agent, whose whole file is below' : difference,
-    ...(gained.length > 0 && { 'tools-gained': gained.join(', ') }),
   },
 });

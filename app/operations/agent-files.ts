@@ -14,8 +14,8 @@ export interface AgentChange {
   /** The lines that go and come, marked - and +, among their neighbours. */
   difference: string;
   isNew: boolean;
-  /** The tools that it does not have now. A pattern or a role can bring more than the difference shows. */
-  gained: string[];
+  /** As it runs now: the last good version of its file, if there is one. */
+  current?: Agent;
 }
 
 /** The file as it stands, mistakes and all. Undefined if there is none. */
@@ -36,8 +36,8 @@ export async function planChange(roster: Roster, name: string, source: string): 
     .map(({ lines }) => lines.filter((line) => !line.startsWith('\\')).join('\n'))
     .join('\n…\n');
   const now = roster.find(name);
-  const gained = parsed.value.tools.filter((tool) => typeof now === 'string' || !now.tools.includes(tool));
-  return { ok: true, value: { agent: parsed.value, difference, isNew: before === undefined, gained } };
+  const current = typeof now === 'string' ? undefined : now;
+  return { ok: true, value: { agent: parsed.value, difference, isNew: before === undefined, current } };
 }
 
 /** A file that is a link, as into a folder of dotfiles, stays one. */

@@ -1,4 +1,4 @@
-import { lstatSync, renameSync, symlinkSync } from 'node:fs';
+import { lstatSync, readdirSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readReminders } from '../../src/journal/reminders.ts';
@@ -152,6 +152,58 @@ test('the owner is not asked about a file that would not work', async () => {
     ),
   );
   expect(home.read('agents/world-news.md')).toBe(NEWS);
+});
+
+test('a model can neither add a program to an agent nor change one, and the owner is not asked', async () => {
+  const backup = agentFile('before: { run: [df, -h] }\nschedule: every 2h');
+  const { make, home } = await assistant({ 'agents/backup.md': backup });
+  const asNew = (fields) => ({ agent: 'new', content: agentFile(fields) });
+  for (const [field, args] of [
+    ['command', asNew('command: [date]')],
+    ['before', asNew('before: { run: [df, -h] }')],
+    ['watch', asNew('watch: [date]')],
+    ['verify', asNew('verify: { command: [date] }')],
+    ['before', { agent: 'backup', old: '-h]', new: '-i]' }],
+    ['before', { agent: 'backup', old: '-h]', new: '-h], env: { PATH: . }' }],
+    ['before', { agent: 'backup', old: '-h]', new: '-h], trusted: true' }],
+    ['watch', { agent: 'backup', old: 'before', new: 'watch' }],
+  ])
+    expect(results(await make(['fleet_save_agent', args]))[0]).toContain(
+      `changes a program (${field}), which would run with no approval`,
+    );
+  expect([readdirSync(home.agents).length, home.read('agents/backup.md')]).toEqual([3, backup]);
+});
+
+test("an approval first names all that the agent would gain, and the owner's programs that it has", async () => {
+  const { start, askedBy, answer, traceWhenEnded } = await assistant({
+    'personas/terse.md': 'Be brief.',
+    'agents/backup.md': agentFile('before: [df, -h]\nhosts: [old.example]'),
+  });
+  const fields = [
+    'hosts: [old.example, new.example]',
+    'folders: [{ path: /srv/photos, write: true }]',
+    'watch: { url: "https://prices.example/", trusted: true }',
+    'outputs: [world-news]',
+    'after: { agent: world-news, on: [done, failed] }',
+    'persona: terse',
+  ];
+  const runId = await start('Do it.', [
+    'fleet_save_agent',
+    { agent: 'backup', old: 'hosts: [old.example]', new: fields.join('\n') },
+  ]);
+  const approval = await askedBy(runId);
+  expect(Object.entries(approval.facts)).toEqual([
+    ['runs-unasked', 'before: ["df","-h"]'],
+    ['hosts-gained', 'new.example'],
+    ['folders-gained', '/srv/photos (write)'],
+    ['will-fetch-unasked', 'https://prices.example/ (trusted)'],
+    ['will-read-the-outputs-of', 'world-news'],
+    ['will-start-after', 'world-news ends done or failed'],
+    ['will-obey-the-personas', 'terse'],
+    ['difference', expect.stringContaining('+persona: terse')],
+  ]);
+  await answer(approval, 'approved');
+  expect(faults(await traceWhenEnded(runId))).toEqual(['fleet_save_agent ok']);
 });
 
 test('a reminder rings once, after a restart too, and one that repeats goes on until it is cancelled', async () => {
