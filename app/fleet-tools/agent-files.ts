@@ -9,7 +9,7 @@ import { lines } from '../../supervisors/alerts/desk.ts';
 import { type AgentChange, agentSource, planChange, saveAgent } from '../operations/agent-files.ts';
 import { knownAgent } from '../operations/agents.ts';
 import type { Fleet, Setup } from '../operations/fleet.ts';
-import { factsOfChange, newPrograms, withJob } from './agent-powers.ts';
+import { forgedFields, gainsOf } from './agent-powers.ts';
 import { agentArgument, found } from './found.ts';
 
 const MAX_CHARS = 30_000;
@@ -56,11 +56,11 @@ export const agentFileTools = (fleet: () => Fleet): BuiltIn[] => [
     timeout: '30s',
     trusted: true,
     input: change,
-    appraise: async (args) => appraisalOf(await planned(args, fleet().setup), fleet().setup),
+    appraise: async (args) => appraisalOf(await planned(args, fleet().setup)),
     async run(args, _context, { recheck }) {
       const { setup } = fleet();
       const plan = await planned(args, setup);
-      recheck(appraisalOf(plan, setup));
+      recheck(appraisalOf(plan));
       saveAgent(setup.roster, plan);
       const { name, schedule, warnings } = plan.agent;
       return lines(
@@ -83,14 +83,11 @@ async function planned(args: z.output<typeof change>, { roster, settings }: Setu
       lines('The file would not be valid, so nothing was saved:', ...plan.problems.map(describeProblem)),
     );
   const { agent, current } = plan.value;
-  const fields = newPrograms(withJob(agent, settings.defaults), [
-    settings.defaults,
-    current ? withJob(current, settings.defaults) : {},
-  ]);
+  const fields = forgedFields(agent, current, settings.defaults);
   if (fields.length === 0) return plan.value;
   throw toolError(
     'invalid',
-    `Nothing was saved: that adds or changes a program (${fields.join(', ')}), which would run with no approval. Only the owner can do so, by editing ${agentFile(name)}; give them the lines to write.`,
+    `Nothing was saved: that adds or changes ${fields.join(' and ')}, which would run a program, or send a secret, with no approval. Only the owner can do so, by editing ${agentFile(name)}; give them the lines to write.`,
   );
 }
 
@@ -112,10 +109,10 @@ function edited(
 }
 
 /** The difference comes last, since on a phone the end of a long approval is a file to open. */
-const appraisalOf = ({ agent, current, difference, isNew }: AgentChange, { settings }: Setup): Appraisal => ({
+const appraisalOf = ({ agent, current, difference, isNew }: AgentChange): Appraisal => ({
   risk: 'red',
   facts: {
-    ...factsOfChange(withJob(agent, settings.defaults), current && withJob(current, settings.defaults)),
+    ...gainsOf(agent, current),
     difference: isNew ? 'a new agent, whose whole file is below' : difference,
   },
 });

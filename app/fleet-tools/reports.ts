@@ -69,6 +69,9 @@ async function fleetText({ redis, setup }: Fleet, timezone: string): Promise<str
     const parts = [
       paused ? `paused (${mode})` : mode,
       problems.length > 0 && 'its file has a mistake, which fleet_read_agent shows',
+      agent?.job.command && 'only a command, with no model',
+      agent?.job.watch && 'wakes when what it watches changes',
+      agent?.job.after && `starts after ${agent.job.after.agent}`,
       agent?.schedule && `schedule "${agent.schedule.text}"`,
       nextRunAt && !paused && `next ${inZone(nextRunAt, timezone)}`,
       lastRunId && lastRunAt && `last run ${shortId(lastRunId)} at ${inZone(lastRunAt, timezone)}`,
@@ -94,7 +97,8 @@ async function othersRuns(
 
 function headOf(run: Run, timezone: string): string {
   const { runId, agent, route, state, outcome, reason, detail, steps, costUsd, admittedAt } = run;
-  const why = outcome && outcome !== 'done' ? ` (${reason}: ${oneLine(detail ?? '', 500)})` : '';
+  const why =
+    outcome && (outcome !== 'done' || steps === 0) ? ` (${reason}: ${oneLine(detail ?? '', 500)})` : '';
   return `${shortId(runId)} ${inZone(admittedAt, timezone)} ${agent}, ${route}: ${outcome ?? state}${why}; ${count(steps, 'step')}, ${usd(costUsd)}`;
 }
 
