@@ -1,19 +1,12 @@
 import { formatDuration } from '../../../src/config/duration.ts';
 import type { JournalEvent } from '../../../src/journal/events.ts';
+import { isRoutine } from '../../../src/journal/routine.ts';
 import type { Run } from '../../../src/journal/run.ts';
 import { type Trace, toTrace } from '../../../src/journal/trace.ts';
 import { stopwatch } from '../../../src/system/clock.ts';
 import { shortId } from '../../../src/system/text.ts';
 import { cell, colours, widthOf } from './terminal.ts';
-import {
-  callLines,
-  eventLine,
-  isNotable,
-  isRoutine,
-  type Look,
-  stepLines,
-  summaryLine,
-} from './trace-text.ts';
+import { callLines, eventLine, isNotable, type Look, stepLines, summaryLine } from './trace-text.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 

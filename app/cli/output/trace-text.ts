@@ -1,5 +1,7 @@
 /** A trace for people. `run` shows the same lines as they happen. */
+
 import { formatDuration } from '../../../src/config/duration.ts';
+import { isRoutine } from '../../../src/journal/routine.ts';
 import type { Run } from '../../../src/journal/run.ts';
 import type { Trace, TracedCall, TracedEvent, TracedStep } from '../../../src/journal/trace.ts';
 import { localTime } from '../../../src/system/clock.ts';
@@ -70,14 +72,6 @@ export function callLines(
 
 /** The events that explain something. The heading and the summary cover the others. */
 export const isNotable = ({ type }: TracedEvent): boolean => !['admitted', 'started', 'ended'].includes(type);
-
-/** These are the harness at its ordinary work, and no cause for concern. */
-const ROUTINE =
-  'watch before command gave gathered routing routed tools_found summary delegated researched approved denied judging verified'.split(
-    ' ',
-  );
-
-export const isRoutine = ({ type }: TracedEvent): boolean => ROUTINE.includes(type);
 
 export function eventLine(event: TracedEvent, look: Look): string {
   const { c } = look;
