@@ -131,6 +131,7 @@ describe.skipIf(whyNoChromium())("the dashboard's page, in Chromium", () => {
       'tools/ledger.mjs': LEDGER_TOOLS,
       'tools/dump.mjs': `export default { name: 'dump', description: 'Dumps.', risk: 'green', timeout: '1m', input: { type: 'object' },
         run: ({ n }) => n === 0 ? 'x'.repeat(999_990) + 'THE END' : 'result ' + 'abcdefghijklmnopqrstuvwxyz'.slice(n % 26) + n };`,
+      'agents/disco.md': agentFile('before: [echo, "[SILENT]"]\ncommand: [df, -h]', ''),
       'agents/año.md': agentFile('tools: [wipe, dump]\nlimits: { steps: 300 }'),
     });
     const sly = `pay\u202egpj.exe\u200b ${MARKUP} ${'long'.repeat(2000)} last`;
@@ -211,6 +212,12 @@ describe.skipIf(whyNoChromium())("the dashboard's page, in Chromium", () => {
     await insist('Olvidar');
     await see('No hay nada en la memoria.');
     expect(faults).toEqual([]);
+
+    await go('agents/disco');
+    await see('df -h');
+    await button('Ejecutar').click();
+    await see('`before` found nothing to do');
+    await see('[SILENT]', page.locator('.event[data-tone=quiet]'));
 
     const aside = await announceAside(fleet.redis, `its copy lacks ${MARKUP}`);
     await go('supervision');

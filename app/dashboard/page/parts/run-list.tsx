@@ -35,7 +35,7 @@ const COLUMNS: Column<Run>[] = [
     title: say.result,
     kind: 'text',
     cell: ({ outcome, output, detail }) => (
-      <Quoted text={oneLine((outcome === 'done' ? output : detail) ?? '', 200)} />
+      <Quoted text={oneLine(((outcome === 'done' && output) || detail) ?? '', 200)} />
     ),
   },
   { title: say.steps, kind: 'figure', cell: ({ steps }) => steps },

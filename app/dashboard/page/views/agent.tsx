@@ -31,7 +31,7 @@ export function AgentView({ name }: { name: string }) {
             <Panel title={say.sections.runs}>
               <RunList agent={name} first={10} />
             </Panel>
-            <Versions agent={name} />
+            {!profile.job.command && <Versions agent={name} />}
             <Definition profile={profile} />
           </>
         )
@@ -104,20 +104,33 @@ function Why({ agent: { mode, detail, lastRunId, lastRunAt }, problems, breaker 
   );
 }
 
-function Definition({ profile: { description, task, tools, instructions } }: { profile: AgentProfile }) {
+const JOB_PARTS = ['after', 'watch', 'before', 'command', 'outputs'] as const;
+
+function Definition({ profile: { description, task, tools, job, instructions } }: { profile: AgentProfile }) {
   if (instructions === null) return null;
   return (
     <Panel title={say.itsFile}>
       {description && <Passage text={description} />}
       <dl class="lines">
-        <Figure label={say.task}>
-          <Quoted text={task ?? NONE} />
-        </Figure>
-        <Figure label={say.tools}>{tools.join(', ') || NONE}</Figure>
+        {JOB_PARTS.filter((part) => job[part]).map((part) => (
+          <Figure key={part} label={say.job[part]}>
+            <Quoted text={job[part] ?? ''} />
+          </Figure>
+        ))}
+        {!job.command && (
+          <>
+            <Figure label={say.task}>
+              <Quoted text={task ?? NONE} />
+            </Figure>
+            <Figure label={say.tools}>{tools.join(', ') || NONE}</Figure>
+          </>
+        )}
       </dl>
-      <Fold summary={say.instructions}>
-        <Passage text={instructions} isCode />
-      </Fold>
+      {instructions && (
+        <Fold summary={say.instructions}>
+          <Passage text={instructions} isCode />
+        </Fold>
+      )}
     </Panel>
   );
 }

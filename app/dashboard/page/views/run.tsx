@@ -33,7 +33,7 @@ export const RunView = ({ runId }: { runId: string }) => (
             <Passage text={timeline.run.output} />
           </Panel>
         )}
-        {timeline.run.state === 'ended' && timeline.run.startedAt && !timeline.parent && (
+        {timeline.run.state === 'ended' && timeline.system !== null && !timeline.parent && (
           <Scores timeline={timeline} />
         )}
       </>
@@ -106,7 +106,7 @@ function Hold({ timeline: { run, events } }: Of) {
 }
 
 function Verdict({ timeline: { run } }: Of) {
-  if (!run.outcome || run.outcome === 'done') return null;
+  if (!run.outcome || (run.outcome === 'done' && run.output)) return null;
   return (
     <section class="callout" data-tone={TONES[run.outcome]}>
       <h2>

@@ -1,5 +1,6 @@
 /** A run's steps in order, with the harness's events between them and each researcher inside the call that started it. */
 import { Fragment } from 'preact';
+import { isRoutine } from '../../../../src/journal/routine.ts';
 import type { TracedEvent } from '../../../../src/journal/trace.ts';
 import { oneLine, shortId } from '../../../../src/system/text.ts';
 import type { Timeline, TimelineStep } from '../../../operations/timeline.ts';
@@ -16,8 +17,7 @@ import { Call } from './call.tsx';
 /** The run's figures and its nested researchers already say what these would. */
 const SAID_ELSEWHERE = ['admitted', 'started', 'ended', 'delegated', 'researched'];
 
-/** The harness at its ordinary work, and no cause for concern. */
-const ROUTINE = ['routing', 'routed', 'tools_found', 'summary', 'approved', 'denied', 'judging', 'verified'];
+const OF_A_PROGRAM = ['watch', 'before', 'command', 'gave', 'went_wrong'];
 
 /** An ended run can still gain a score, or a result that comes late. */
 const PACES = { queued: PACE.quick, running: PACE.quick, waiting: PACE.easy, ended: PACE.slow };
@@ -46,8 +46,9 @@ export function Story({ timeline: { run, steps, events } }: { timeline: Timeline
 }
 
 const Happening = ({ event: { type, detail } }: { event: TracedEvent }) => (
-  <li class="event" data-tone={ROUTINE.includes(type) ? 'quiet' : 'warn'}>
-    <b>{say.events[type] ?? type.replaceAll('_', ' ')}</b> <Passage text={detail} />
+  <li class="event" data-tone={isRoutine({ type }) ? 'quiet' : 'warn'}>
+    <b>{say.events[type] ?? type.replaceAll('_', ' ')}</b>{' '}
+    <Passage text={detail} isCode={OF_A_PROGRAM.includes(type)} />
   </li>
 );
 

@@ -92,6 +92,13 @@ export const en = {
   breakerHolds:
     'Its breaker is open, which holds its unattended runs until you resume it or a probe succeeds.',
   seeTheRun: 'See that run',
+  job: {
+    command: 'Command',
+    watch: 'Watches',
+    before: 'Runs first',
+    outputs: 'Reads the output of',
+    after: 'Starts after',
+  },
   itsFile: 'Its file',
   tools: 'Tools',
   instructions: 'Instructions',

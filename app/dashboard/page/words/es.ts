@@ -94,6 +94,13 @@ export const es: typeof en = {
   breakerHolds:
     'Su disyuntor está abierto, y retiene sus ejecuciones desatendidas hasta que lo reanudes o una prueba salga bien.',
   seeTheRun: 'Ver esa ejecución',
+  job: {
+    command: 'Comando',
+    watch: 'Vigila',
+    before: 'Antes ejecuta',
+    outputs: 'Lee la salida de',
+    after: 'Empieza tras',
+  },
   itsFile: 'Su archivo',
   tools: 'Herramientas',
   instructions: 'Instrucciones',
@@ -153,6 +160,12 @@ export const es: typeof en = {
   wholeCall: 'Cargar la llamada entera',
   researcher: 'Investigador',
   events: {
+    watch: 'vigilancia',
+    before: 'antes',
+    command: 'comando',
+    gave: 'dio',
+    went_wrong: 'falló',
+    gathered: 'datos reunidos',
     resumed: 'reanudada',
     model_failed: 'fallo del modelo',
     model_skipped: 'modelo omitido',
