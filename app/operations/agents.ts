@@ -9,6 +9,15 @@ export function requireAgent(roster: Roster, name: string): Agent {
   return agent;
 }
 
+/** For what only a model can do: to talk, or to be replayed or evaluated. */
+export function requireModelAgent(roster: Roster, name: string): Agent {
+  const agent = requireAgent(roster, name);
+  if (!agent.job.command) return agent;
+  throw new UsageError(
+    `${agent.name} is only a command, and has no model; \`arnes trigger ${agent.name}\` runs it.`,
+  );
+}
+
 /** The agent's next due times after `from`. */
 export function dueTimes({ name, schedule }: Agent, from: number, count: number): number[] {
   if (!schedule) throw new UsageError(`${name} has no schedule; add \`schedule\` to ${agentFile(name)}`);

@@ -1,11 +1,11 @@
 /** The commands. None needs a model, so they work when all models are down. Each gives its notice. */
 import { pendingApprovals } from '../../src/journal/decisions.ts';
 import { sendNews } from '../../src/journal/news.ts';
-import { requireAgent } from '../operations/agents.ts';
+import { requireModelAgent } from '../operations/agents.ts';
 import { pauseAgent, resumeAgent } from '../operations/brakes.ts';
 import { halt, unhalt } from '../operations/halt.ts';
 import { fleetStatus } from '../operations/status.ts';
-import { startAfresh } from '../operations/threads.ts';
+import { startAfresh, talkingAgents } from '../operations/threads.ts';
 import { hasHalt } from './backlog.ts';
 import type { Listener } from './bot.ts';
 import { agentIn } from './conversation.ts';
@@ -49,9 +49,9 @@ const COMMANDS: Record<keyof Words['commands'], Command> = {
       ledger,
       say,
     } = listener;
-    if (argument !== '') await ledger.chooseAgent(chat, requireAgent(roster, argument).name);
+    if (argument !== '') await ledger.chooseAgent(chat, requireModelAgent(roster, argument).name);
     const agent = await agentIn(chat, listener);
-    const others = argument === '' && say.chooseAgent(roster.all().map(({ name }) => name));
+    const others = argument === '' && say.chooseAgent(talkingAgents(roster));
     return [agent && say.talkingTo(agent), others].filter(Boolean).join('\n');
   },
 

@@ -1,14 +1,15 @@
 /** The owner's words become an interactive run, in the thread of their chat. */
 import { formatDuration } from '../../src/config/duration.ts';
+import type { Roster } from '../../src/config/roster.ts';
 import { botIdOf } from '../../src/config/telegram.ts';
 import { type Heritage, joined } from '../../src/journal/heritage.ts';
 import type { Chat } from '../../src/journal/message.ts';
 import { submit } from '../operations/submit.ts';
-import { usualAgent } from '../operations/threads.ts';
+import { talkingAgents, usualAgent } from '../operations/threads.ts';
 import type { Bot, Listener } from './bot.ts';
 import { download } from './download.ts';
 import { lateness } from './lateness.ts';
-import { conversationOf, isAgentsOwn } from './ledger.ts';
+import { conversationOf, isAgentsOwn, type Sent } from './ledger.ts';
 import { openQuestion, type Subject, subjectOf, unknownAuthors } from './subject.ts';
 import type { HeardOf } from './updates.ts';
 
@@ -19,7 +20,7 @@ const NOT_THE_OWNERS: Heritage = { untrusted: [], private: [], quotes: [], links
 export async function agentIn(chat: Chat, { fleet, settings, ledger }: Bot): Promise<string | undefined> {
   const { roster } = fleet.setup;
   const chosen = await ledger.chosenAgent(chat);
-  return roster.all().some(({ name }) => name === chosen) ? chosen : (settings.agent ?? usualAgent(roster));
+  return chosen && talkingAgents(roster).includes(chosen) ? chosen : (settings.agent ?? usualAgent(roster));
 }
 
 type Said = HeardOf<'message'>;
@@ -31,11 +32,8 @@ export async function converse(said: [Said, ...Said[]], listener: Listener): Pro
   if (said.every(({ words, passedOn, file }) => !words && !passedOn && !file)) return say.onlyText;
 
   const replied = repliesTo && (await ledger.sent(chatId, repliesTo.messageId));
-  // An alert about an agent is not that agent's to explain.
-  const author =
-    replied && (isAgentsOwn(replied.kind) || replied.kind === 'approval') ? replied.agent : undefined;
-  const agent = author ?? (await agentIn(chat, listener));
-  if (agent === undefined) return say.chooseAgent(fleet.setup.roster.all().map(({ name }) => name));
+  const agent = authorOf(replied, fleet.setup.roster) ?? (await agentIn(chat, listener));
+  if (agent === undefined) return say.chooseAgent(talkingAgents(fleet.setup.roster));
 
   // People answer an agent's last message without marking their reply. Its last answer is in the thread already.
   const latest = await ledger.latest(chat, agent);
@@ -63,6 +61,13 @@ export async function converse(said: [Said, ...Said[]], listener: Listener): Pro
   });
   if (subject && isLatest) await ledger.forgetLatest(chat, agent);
   return undefined;
+}
+
+/** An alert about an agent is not that agent's to explain, and a command cannot explain its report. */
+function authorOf(sent: Sent | undefined, roster: Roster): string | undefined {
+  if (!sent?.agent || !(isAgentsOwn(sent.kind) || sent.kind === 'approval')) return undefined;
+  const agent = roster.find(sent.agent);
+  return typeof agent !== 'string' && agent.job.command ? undefined : sent.agent;
 }
 
 async function enclosures(said: Said[], agent: string, listener: Listener): Promise<Subject[]> {

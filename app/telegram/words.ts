@@ -19,7 +19,10 @@ const en = {
   },
   afresh: 'This conversation starts afresh.',
   talkingTo: (agent: string) => `You are talking with ${agent}.`,
-  chooseAgent: (agents: string[]) => `Choose an agent with /agent NAME: ${agents.join(', ')}`,
+  chooseAgent: (agents: string[]) =>
+    agents.length > 0
+      ? `Choose an agent with /agent NAME: ${agents.join(', ')}`
+      : 'No agent has a model to talk with. /help lists what works without one.',
   noApprovals: PHRASES.en.noApprovals,
   moreApprovals: (more: number) => `${more} more are waiting.`,
   pauseWhom: 'Name the agent, as in /pause news. To stop everything, send /halt.',
@@ -91,7 +94,10 @@ const es: typeof en = {
   },
   afresh: 'Esta conversación empieza de cero.',
   talkingTo: (agent) => `Estás hablando con ${agent}.`,
-  chooseAgent: (agents) => `Elige un agente con /agent NOMBRE: ${agents.join(', ')}`,
+  chooseAgent: (agents) =>
+    agents.length > 0
+      ? `Elige un agente con /agent NOMBRE: ${agents.join(', ')}`
+      : 'Ningún agente tiene un modelo con el que hablar. /help muestra lo que funciona sin uno.',
   noApprovals: PHRASES.es.noApprovals,
   moreApprovals: (more) => `Hay ${more} más en espera.`,
   pauseWhom: 'Indica el agente, como en /pause noticias. Para detenerlo todo, envía /halt.',

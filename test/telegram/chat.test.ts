@@ -307,3 +307,19 @@ test('/status names a worker that stands aside, and why', async () => {
   expect((await telegram.next()).text).toMatch(/A worker on .* takes no runs: its copy lacks agents\/new.md/);
   await aside.stop();
 });
+
+test("a reply to a command's report goes to the chat's agent, and a command cannot be chosen to talk with", async () => {
+  const files = { 'agents/disk.md': agentFile('command: [echo, 91% full]', '') };
+  const { telegram, trigger, traces } = await fleetWithBot(['That is a lot.'], { files });
+  await trigger('disk');
+  const report = await telegram.next();
+  expect(report.text).toBe('disk\n91% full');
+
+  telegram.write('Is that bad?', { replyTo: report });
+  expect((await telegram.next()).text).toBe('That is a lot.');
+  expect((await traces()).slice(1)).toMatchObject([
+    { run: { agent: 'assistant' }, data: expect.stringContaining('report of disk:\n91% full') },
+  ]);
+  telegram.write('/agent disk');
+  expect((await telegram.next()).text).toContain('disk is only a command');
+});

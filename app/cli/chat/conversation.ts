@@ -24,6 +24,11 @@ const HELP = '/new starts afresh, /exit or Ctrl-D leaves, and Ctrl-C cancels an 
 /** `/new` and `/exit` may have words after them. Any other stands alone, since a path may begin a message too. */
 const ORDER = /^\/(?:(new|exit|quit)\s+(.*)|([a-z]+))$/is;
 
+function replyTo(order: string): string {
+  if (order === 'new') return 'A new conversation.';
+  return order === 'help' ? HELP : `There is no /${order}. ${HELP}`;
+}
+
 interface Chat {
   waiter: Waiter;
   invocation: Invocation;
@@ -50,14 +55,7 @@ export async function converse(name: ThreadName, chat: Chat): Promise<void> {
       const order = (first ?? alone)?.toLowerCase();
       if (order === 'exit' || order === 'quit') break;
       if (order === 'new') await startAfresh(fleet, name);
-      if (order)
-        tell(
-          order === 'new'
-            ? 'A new conversation.'
-            : order === 'help'
-              ? HELP
-              : `There is no /${order}. ${HELP}`,
-        );
+      if (order) tell(replyTo(order));
       if (alone) continue;
 
       const run = await takeTurn({ ...name, task: rest ?? message }, chat, keyboard);
