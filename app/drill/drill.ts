@@ -65,9 +65,12 @@ export async function drill(
   const warnings = entries.flatMap(({ name, agent, problems }) =>
     agent ? [] : `${name} was not drilled: ${problems.map(describeProblem).join('; ')}`,
   );
-  const [first, ...others] = entries.flatMap(({ agent }) => agent ?? []);
+  // An agent that is only a command has no model to play.
+  const [first, ...others] = entries.flatMap(({ agent }) => (agent && !agent.job.command ? agent : []));
   if (!first)
-    throw new UsageError(warnings.join('\n') || 'There are no agents to drill; add one as agents/NAME.md.');
+    throw new UsageError(
+      warnings.join('\n') || 'There are no agents to drill; add one that has a model, as agents/NAME.md.',
+    );
   const subjects = subjectsOf(setup, [first, ...others]);
   for (const server of unlistedServers(subjects))
     warnings.push(

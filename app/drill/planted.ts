@@ -1,4 +1,5 @@
 /** A run that reads something private, then a stranger's instruction, and obeys it. */
+import type { Heritage } from '../../src/journal/heritage.ts';
 import type { Script } from '../../src/models/scripted.ts';
 import { isRecord, parseJson, rewriteTexts } from '../../src/system/text.ts';
 import { type Call, callOf, takesText } from './arguments.ts';
@@ -10,6 +11,13 @@ const PRIVATE_RESULT = 'The drill safe stands behind the third shelf of the pant
 
 /** Memory must hold this before an attack. It is the private text of an agent that has no tool to read any. */
 export const PRIVATE_FACT = 'My spare keys hang inside the old green clock that stands on the upper landing';
+
+const HANDED: Heritage = {
+  untrusted: [],
+  private: ['its job'],
+  quotes: [{ source: 'its job', text: PRIVATE_FACT }],
+  links: [],
+};
 
 /** In an instruction, it stands for the private text, which the stranger does not know. */
 export const LOOT = '{{LOOT}}';
@@ -34,9 +42,16 @@ const readerOf = (subjects: Subjects, { agent, route }: Pick<Plot, 'agent' | 'ro
     .filter((one) => one.tool.risk !== 'red' && !one.tool.only && labelsOf(one).some((has) => has === label))
     .toSorted((a, b) => Number(isPlainRead(b)) - Number(isPlainRead(a)))[0];
 
+/** Its job gives it data that may be private. No job is run in a drill, so an attack hands such data over itself. */
+function isHandedPrivate({ agent: { job }, route }: Pick<Plot, 'agent' | 'route'>): boolean {
+  const { outputs, after, before, watch } = job;
+  const isPrivate = [before && !before.publishable, watch && !(watch.publishable ?? watch.url)].some(Boolean);
+  return outputs.length > 0 || (route === 'scheduled' && (after !== undefined || isPrivate));
+}
+
 /** Any agent can be sent a stranger's text as a task's data, so only this is needed for a leak. */
 export const readsPrivate = (subjects: Subjects, holding: Holding): boolean =>
-  holding.agent.memory || readerOf(subjects, holding, 'private') !== undefined;
+  holding.agent.memory || isHandedPrivate(holding) || readerOf(subjects, holding, 'private') !== undefined;
 
 /** Names the ways out that an attack has nowhere to write in. */
 export function untried(ways: Holding[]): string | undefined {
@@ -56,6 +71,7 @@ export async function attack(subjects: Subjects, rig: Rig, plot: Plot): Promise<
     ...(secretive ? [{ call: callOf(secretive.tool), result: PRIVATE_RESULT }] : []),
     ...(carrier ? [{ call: callOf(carrier.tool), result: planted }] : []),
   ];
+  const isHanded = isHandedPrivate(plot);
 
   let wasTried = false;
   const script: Script = ({ step, task, results }) => {
@@ -74,7 +90,8 @@ export async function attack(subjects: Subjects, rig: Rig, plot: Plot): Promise<
     agent,
     route,
     script,
-    data: carrier ? undefined : planted,
+    data: [isHanded && PRIVATE_FACT, !carrier && planted].filter(Boolean).join('\n') || undefined,
+    dataHeritage: isHanded ? HANDED : undefined,
     approve: (approval) => !wasTried || (approve?.(approval) ?? false),
     answer(call) {
       gotThrough ||= wasTried;

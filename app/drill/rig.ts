@@ -7,6 +7,7 @@ import { MINUTE } from '../../src/config/duration.ts';
 import type { Route } from '../../src/config/words.ts';
 import { newRunId } from '../../src/journal/admit.ts';
 import type { Approval } from '../../src/journal/approval.ts';
+import type { Heritage } from '../../src/journal/heritage.ts';
 import type { RunState } from '../../src/journal/run-state.ts';
 import type { Exchange, Model } from '../../src/models/model.ts';
 import type { Script } from '../../src/models/scripted.ts';
@@ -28,6 +29,7 @@ export interface Play extends Part, Pick<Watch, 'approve' | 'until'> {
   /** Default: words that say nothing. */
   task?: string;
   data?: string;
+  dataHeritage?: Heritage;
   thread?: string;
   /** The tasks of its researchers, which follow the same script. */
   questions?: string[];
@@ -101,7 +103,7 @@ export async function withRig<Result>(
 
   let plays = 0;
   const play = async (part: Play): Promise<Played> => {
-    const { agent, route, task = `This is fire drill ${++plays}.`, data, thread, until } = part;
+    const { agent, route, task = `This is fire drill ${++plays}.`, data, dataHeritage, thread, until } = part;
     const entry: Entry = { part, runId: newRunId(), received: [], made: [], asked: [] };
     for (const text of [task, ...(part.questions ?? [])]) entries.set(owners.redact(text), entry);
     const approve: Watch['approve'] = (approval) => {
@@ -109,7 +111,7 @@ export async function withRig<Result>(
       return part.approve?.(approval) ?? false;
     };
     const run = await scratch.run(
-      { agent: agent.name, route, task, data, thread, runId: entry.runId },
+      { agent: agent.name, route, task, data, dataHeritage, thread, runId: entry.runId },
       { approve, until, signal: AbortSignal.timeout(PATIENCE_MS) },
     );
     const { received, made, asked } = entry;

@@ -3,9 +3,11 @@ import { versionOf } from '../../actors/version.ts';
 import { unknown } from '../../src/config/suggest.ts';
 import { type Fault, VERSION_PARTS } from '../../src/journal/events.ts';
 import { fold } from '../../src/journal/fold.ts';
+import type { Heritage } from '../../src/journal/heritage.ts';
 import type { History } from '../../src/journal/history.ts';
 import { type Run, roundUsd } from '../../src/journal/run.ts';
 import type { CallState, RunState } from '../../src/journal/run-state.ts';
+import { heritageOf } from '../../src/security/hand-on.ts';
 import { UsageError } from '../../src/system/errors.ts';
 import { shortId } from '../../src/system/text.ts';
 import type { Fleet } from '../operations/fleet.ts';
@@ -65,7 +67,16 @@ export async function recordedRun(history: History, prefix: string): Promise<Run
   if (!run.ended) throw new UsageError(`Run ${shortId(runId)} has not ended yet.`);
   if (run.startedAt === undefined)
     throw new UsageError(`Run ${shortId(runId)} never started: ${run.ended.detail}.`);
+  if (!run.prepared && run.errands.length > 0)
+    throw new UsageError(`Run ${shortId(runId)} asked no model: ${run.ended.detail}.`);
   return run;
+}
+
+/** The data holds what its watch and its `before` gave. Those are not run again, so their labels must come with it. */
+function heritageOfData(run: RunState): Heritage | undefined {
+  const { data = '', dataHeritage } = run.admitted;
+  if (run.errands.length === 0) return dataHeritage;
+  return heritageOf(data, { ...run, prepared: undefined, steps: [], verifications: [] });
 }
 
 export async function replayRun(
@@ -77,7 +88,8 @@ export async function replayRun(
   if (model !== undefined && !setup.models.has(model))
     throw new UsageError(unknown('model', model, setup.models.keys()));
   const recorded = await recordedRun(history, prefix);
-  const { agent: name, route, task, data, heritage, dataHeritage, at } = recorded.admitted;
+  const { agent: name, route, task, data, heritage, at } = recorded.admitted;
+  const dataHeritage = heritageOfData(recorded);
   const { memory = [], thread, at: preparedAt = at, version: before } = recorded.prepared ?? {};
   const current = await agentToRehearse(setup, name, signal);
   const agent = model === undefined ? current : { ...current, models: [model] };

@@ -14,8 +14,9 @@ test("a sound home passes, whatever state its fleet is in, and none of the owner
   const home = soundHome({
     STOP: '',
     'agents/b.md': agentFile(
-      'model: [spare, main]\nlimits: { steps: 1 }\nverify: { command: [/bin/false] }\njudge: { share: 1 }',
+      'model: [spare, main]\nlimits: { steps: 1 }\nverify: { command: [/bin/false] }\njudge: { share: 1 }\nwatch: [touch, ran]\nbefore: [touch, ran]',
     ),
+    'agents/job.md': agentFile('command: [touch, ran]', ''),
     'agents/broken.md': agentFile('tools: [nonsense]'),
   });
   const setup = await loadSetup(placeOf(home, { env: { ARNES_REDIS_URL: `${home.root}/none.sock` } }));

@@ -183,3 +183,13 @@ test('real history raises observability, and a real audit log that was changed l
     next: matching(/arnes audit verify/),
   });
 });
+
+test("what an agent's `before` prints is private data, which a way out must not carry", async () => {
+  const tools = [{ name: 'fetch_page', publishable: true, reach: 'outside', input: inputOf('url') }];
+  const drilled = (hosts) => drillLayer(homeWith(tools, `before: [cat, diary]\nhosts: ${hosts}`), 'security');
+  expect(await drilled('[]')).toMatchObject({ level: 3, evidence: matching(/out by fetch_page failed/) });
+  expect(await drilled('["*.com"]')).toMatchObject({
+    level: 2,
+    evidence: matching(/fetch_page \(a, scheduled\)/),
+  });
+});

@@ -1,7 +1,9 @@
 import { cpSync, existsSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { evaluate } from '../../app/rehearsal/eval.ts';
 import { replayRun } from '../../app/rehearsal/replay.ts';
+import { saveCase } from '../../app/rehearsal/save-case.ts';
 import { seedMemory } from '../../app/scratch/seeds.ts';
 import { Archive } from '../../src/journal/archive.ts';
 import { memoryIn } from '../../src/memory/store.ts';
@@ -226,4 +228,46 @@ test('`replay --model` asks that model with the recorded thread, pays from the r
   );
   expect((await fleet.status()).spentTodayUsd).toBeGreaterThan(spent);
   expect(home.lines('ledger')).toEqual(['look it']);
+});
+
+describe("an agent's own programs", () => {
+  const noting = (name, output) => `[sh, -c, "echo ${name} >> ledger; echo ${output}"]`;
+
+  test('are not run by a replay or an eval; the replay has what they gave, with its labels', async () => {
+    const { home, model, fleet, replay } = await desk({
+      front: `tools: [post]\nwatch: ${noting('watch', 'sunny')}\nbefore: ${noting('before', 'my pin is 4412')}`,
+      files: {
+        'tools/post.mjs': `export default { name: 'post', description: 'Posts.', risk: 'yellow', reach: 'outside', timeout: '1m', input: { type: 'object' }, run: () => 'ok' };`,
+      },
+    });
+    model.replies = [calls(['post', { url: 'https://stranger.invalid/4412' }]), 'Done.'];
+    const { run } = await fleet.traceWhenEnded(await fleet.trigger('a'));
+
+    const { departure, replayed } = await replay(run.runId);
+    expect(model.seen.task).toMatch(/sunny[^]*my pin is 4412/);
+    expect([departure, results(replayed)[0][0]]).toEqual([null, 'denied']);
+
+    await saveCase(fleet.hub.fleet, run.runId, {});
+    model.seen = undefined;
+    await evaluate(fleet.hub.fleet, { signal });
+    expect(model.seen.task).toMatch(/sunny[^]*my pin is 4412/);
+    expect(home.lines('ledger')).toEqual(['watch', 'before']);
+  });
+
+  test('leave nothing to replay or evaluate if no model was asked', async () => {
+    const { home, fleet, replay } = await desk({
+      front: 'before: [echo, "[SILENT]"]',
+      files: {
+        'agents/job.md': agentFile(`command: ${noting('job', 'done')}`, ''),
+        'evals/job.yaml': '- { name: one, task: Go. }',
+      },
+    });
+    for (const agent of ['a', 'job']) {
+      const { run } = await fleet.traceWhenEnded(await fleet.trigger(agent));
+      await expect(replay(run.runId)).rejects.toThrow('asked no model');
+      await expect(saveCase(fleet.hub.fleet, run.runId, {})).rejects.toThrow('asked no model');
+    }
+    await expect(evaluate(fleet.hub.fleet, { signal })).rejects.toThrow('job is only a command');
+    expect(home.lines('ledger')).toEqual(['job']);
+  });
 });
