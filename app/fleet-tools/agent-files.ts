@@ -1,7 +1,7 @@
 /** Reading and changing an agent's file. What the file says is the owner's word, so only the owner's approval writes it. */
 import { z } from 'zod';
 import { agentFile } from '../../src/config/agent.ts';
-import { describeProblem } from '../../src/config/problems.ts';
+import { describeProblem, type Problem } from '../../src/config/problems.ts';
 import { type BuiltIn, defineBuiltIn } from '../../src/tools/built-in.ts';
 import type { Appraisal } from '../../src/tools/caller.ts';
 import { toolError } from '../../src/tools/tool.ts';
@@ -9,6 +9,7 @@ import { lines } from '../../supervisors/alerts/desk.ts';
 import { type AgentChange, agentSource, planChange, saveAgent } from '../operations/agent-files.ts';
 import { knownAgent } from '../operations/agents.ts';
 import type { Fleet, Setup } from '../operations/fleet.ts';
+import { jobProblems } from '../operations/job-problems.ts';
 import { forgedFields, gainsOf } from './agent-powers.ts';
 import { agentArgument, found } from './found.ts';
 
@@ -71,18 +72,23 @@ export const agentFileTools = (fleet: () => Fleet): BuiltIn[] => [
   }),
 ];
 
-async function planned(args: z.output<typeof change>, { roster, settings }: Setup): Promise<AgentChange> {
+const notValid = (problems: Problem[]): Error =>
+  toolError(
+    'invalid',
+    lines('The file would not be valid, so nothing was saved:', ...problems.map(describeProblem)),
+  );
+
+async function planned(args: z.output<typeof change>, setup: Setup): Promise<AgentChange> {
+  const { roster, settings } = setup;
   const name = args.agent.normalize();
   const before = await found(() => agentSource(roster, name));
   const after = edited(before, args).replace(/\r\n?/g, '\n').replace(/\n*$/, '\n');
   if (after === before) throw toolError('invalid', 'That changes nothing.');
   const plan = await planChange(roster, name, after);
-  if (!plan.ok)
-    throw toolError(
-      'invalid',
-      lines('The file would not be valid, so nothing was saved:', ...plan.problems.map(describeProblem)),
-    );
+  if (!plan.ok) throw notValid(plan.problems);
   const { agent, current } = plan.value;
+  const { errors } = jobProblems([agent], [name, ...roster.all().map((entry) => entry.name)], setup);
+  if (errors.length > 0) throw notValid(errors);
   const fields = forgedFields(agent, current, settings.defaults);
   if (fields.length === 0) return plan.value;
   throw toolError(

@@ -1,7 +1,7 @@
 import type { Job } from '../../src/config/job.ts';
 import { describeProblem } from '../../src/config/problems.ts';
 import type { Roster } from '../../src/config/roster.ts';
-import { errandText } from '../../src/journal/trace-notes.ts';
+import { jobInWords } from './job-problems.ts';
 
 /** What an agent's file says. With no good version of the file, there are only `problems`. */
 export interface AgentProfile {
@@ -28,16 +28,8 @@ export function agentProfile(roster: Roster, name: string): AgentProfile {
     schedule: agent?.schedule?.text ?? null,
     models: agent?.models ?? [],
     tools: agent?.tools ?? [],
-    job: agent ? linesOf(agent.job) : {},
+    job: agent ? jobInWords(agent) : {},
     dailyBudgetUsd: agent?.limits.dailyUsd ?? null,
     problems: problems.map(describeProblem),
   };
 }
-
-const linesOf = ({ command, watch, before, outputs, after }: Job): AgentProfile['job'] => ({
-  after: after && `${after.agent} (${after.on.join(', ')})`,
-  watch: watch && (watch.url ?? errandText({ run: watch.run })),
-  before: before && errandText({ run: before.run }),
-  command: command && errandText({ run: command.run }),
-  outputs: outputs.join(', ') || undefined,
-});

@@ -144,11 +144,12 @@ test('the owner is not asked about a file that would not work', async () => {
     { agent: '../arnes', content: 'Hi.' },
     { agent: 'world-news', old: 'news', new: 'views' },
     { agent: 'world-news' },
+    { agent: 'x', content: agentFile('after: world-new') },
   ])
     refusals.push(...results(await make(['fleet_save_agent', args])));
   expect(refusals).toEqual(
-    ['has 4 fields', 'a name is up to 64', 'stands 2 times', 'Give either'].map((words) =>
-      expect.stringContaining(words),
+    ['has 4 fields', 'a name is up to 64', 'stands 2 times', 'Give either', 'did you mean "world-news"'].map(
+      (words) => expect.stringContaining(words),
     ),
   );
   expect(home.read('agents/world-news.md')).toBe(NEWS);
