@@ -30,7 +30,7 @@ function runsTable(runs: Run[], timezone: string, c: Colours): string {
     toned(c, run.outcome ?? run.state),
     String(run.steps).padStart(5),
     usd(run.costUsd),
-    (run.outcome === 'done' ? run.output : run.detail) ?? '',
+    ((run.outcome === 'done' && run.output) || run.detail) ?? '',
   ]);
   return table(c, ['RUN', 'WHEN', 'AGENT', 'ROUTE', 'OUTCOME', 'STEPS', 'COST', 'RESULT'], rows);
 }
