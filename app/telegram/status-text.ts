@@ -8,7 +8,7 @@ import type { Words } from './words.ts';
 const MOST_NEXT = 5;
 
 export function statusText(status: Status, timezone: string, { status: say }: Words): string {
-  const { halted, agents, breakers, approvals, outbox, aside, spentTodayUsd, dailyBudgetUsd } = status;
+  const { halted, agents, breakers, approvals, outbox, spentTodayUsd, dailyBudgetUsd } = status;
   const unwell = agents.filter(({ mode }) => mode !== 'normal');
   const paused = agents.flatMap((agent) => (agent.paused ? agent.name : []));
   const next = agents
@@ -29,7 +29,7 @@ export function statusText(status: Status, timezone: string, { status: say }: Wo
       .filter(({ state }) => state !== 'closed')
       .map(({ name, detail }) => trouble('⚡', name, detail)),
     ...Object.entries(outbox.errors).map(([name, why]) => trouble('📭', name, why)),
-    ...aside.map((one) => trouble('🚧', say.aside(one.host), one.why)),
+    ...status.aside.map((one) => trouble('🚧', say.aside(one.host), one.why)),
     paused.length > 0 && say.paused(paused.join(', ')),
     approvals > 0 && say.approvals(approvals),
     say.spent(usd(spentTodayUsd), usd(dailyBudgetUsd)),

@@ -30,10 +30,10 @@ export const RunView = ({ runId }: { runId: string }) => (
         </Panel>
         {timeline.run.output && (
           <Panel title={say.answer}>
-            <Passage text={timeline.run.output} />
+            <Passage text={timeline.run.output} isCode={timeline.run.reason === 'ran'} />
           </Panel>
         )}
-        {timeline.run.state === 'ended' && timeline.system !== null && !timeline.parent && (
+        {timeline.run.state === 'ended' && timeline.run.startedAt && !timeline.parent && (
           <Scores timeline={timeline} />
         )}
       </>
