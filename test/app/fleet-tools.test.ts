@@ -169,7 +169,7 @@ test('a model can neither add a program to an agent nor change one, and the owne
     ['before', { agent: 'backup', old: '-h]', new: '-h], env: { PATH: . }' }],
     ['before', { agent: 'backup', old: '-h]', new: '-h], trusted: true' }],
     ['watch', { agent: 'backup', old: 'before', new: 'watch' }],
-  ])
+  ] as const)
     expect(results(await make(['fleet_save_agent', args]))[0]).toContain(
       `adds or changes ${field}, which would run a program, or send a secret, with no approval`,
     );
