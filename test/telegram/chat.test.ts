@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { fold } from '../../src/journal/fold.ts';
 import { earlierTurnsOf } from '../../src/journal/view.ts';
+import { announceAside } from '../../src/store/presence.ts';
 import { calls, faults, gate, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome } from '../support/home.ts';
 import { GROUP, Refusal, STRANGER, startTelegram, TOKEN, TOPIC } from '../support/telegram.ts';
@@ -297,4 +298,28 @@ test('an old message says that it is; and neither an old /resume nor one before 
     telegram.write(text, options);
   await expect.poll(() => telegram.sent.filter(({ text }) => text.includes('passed over'))).toHaveLength(2);
   expect((await status()).halted).toBe(true);
+});
+
+test('/status names a worker that stands aside, and why', async () => {
+  const { telegram, redis } = await fleetWithBot([]);
+  const aside = await announceAside(redis, 'its copy lacks agents/new.md');
+  telegram.write('/status');
+  expect((await telegram.next()).text).toMatch(/A worker on .* takes no runs: its copy lacks agents\/new.md/);
+  await aside.stop();
+});
+
+test("a reply to a command's report goes to the chat's agent, and a command cannot be chosen to talk with", async () => {
+  const files = { 'agents/disk.md': agentFile('command: [echo, 91% full]', '') };
+  const { telegram, trigger, traces } = await fleetWithBot(['That is a lot.'], { files });
+  await trigger('disk');
+  const report = await telegram.next();
+  expect(report.text).toBe('disk\n91% full');
+
+  telegram.write('Is that bad?', { replyTo: report });
+  expect((await telegram.next()).text).toBe('That is a lot.');
+  expect((await traces()).slice(1)).toMatchObject([
+    { run: { agent: 'assistant' }, data: expect.stringContaining('report of disk:\n91% full') },
+  ]);
+  telegram.write('/agent disk');
+  expect((await telegram.next()).text).toContain('disk is only a command');
 });
