@@ -1,7 +1,13 @@
 # mkdir home && docker compose run --rm hub init && docker compose up -d
 # `docker compose logs hub` has the link to the dashboard. docs/operations.md has the rest.
 
+# Docker's default keeps a log for ever.
+x-logging: &logging
+  driver: local
+  options: { max-size: 10m, max-file: "3" }
+
 x-arnes: &arnes
+  logging: *logging
   build: .
   # The owner of ./home. Set ARNES_UID and ARNES_GID if yours are not 1000.
   user: ${ARNES_UID:-1000}:${ARNES_GID:-1000}
@@ -32,6 +38,7 @@ services:
   redis:
     image: redis:7.4-alpine
     user: redis
+    logging: *logging
     command:
       [redis-server, --appendonly, "yes", --appendfsync, always, --save, "", --maxmemory-policy, noeviction]
     restart: unless-stopped
