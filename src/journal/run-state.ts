@@ -121,7 +121,13 @@ export function answerOf(run: RunState): EventOf<'replied'> | undefined {
 export const saidBy = (run: RunState): string | undefined =>
   (answerOf(run) ?? yieldOf(run, 'command'))?.text.trim();
 
-export const saysNothing = (text: string): boolean => /^[\s*_`]*(\[SILENT\]|NO_REPLY)[\s*_`.]*$/i.test(text);
+const SILENCE = /^[\s*_`]*(\[SILENT\]|NO_REPLY)[\s*_`.]*$/i;
+
+/** Models often add why. So the word counts as the first or the last line, though not within a sentence. */
+export function saysNothing(text: string): boolean {
+  const lines = text.trim().split('\n');
+  return SILENCE.test(text) || [lines[0], lines.at(-1)].some((line = '') => SILENCE.test(line));
+}
 
 /** The model, or the command, has said that there is nothing to report. A command also says so by printing nothing. */
 export const isSilent = (run: RunState): boolean =>

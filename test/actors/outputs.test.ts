@@ -5,6 +5,7 @@ import { checkHome } from '../../app/operations/check.ts';
 import { loadSetup } from '../../app/runtime/setup.ts';
 import { describeProblem } from '../../src/config/problems.ts';
 import { seedOutput } from '../../src/journal/outputs.ts';
+import { saysNothing } from '../../src/journal/run-state.ts';
 import { calls, faults, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome, placeOf } from '../support/home.ts';
 
@@ -186,4 +187,15 @@ test('`check` names what is wrong with a job', async () => {
   expect(said(report.warnings, 'inert')).toMatch(/only `arnes trigger`.*plain\.sh is not executable/s);
   expect(said(report.warnings, 'planted')).toContain('an agent can rewrite');
   expect(said(report.warnings, 'ping')).toMatch(/nothing follows a run that is missed.*ping → pong → ping/s);
+});
+
+test.each([
+  ['**[silent]**', true],
+  ['No ha cambiado nada.\r\n\r\nNO_REPLY\r\n', true],
+  ['[SILENT]\nThe price is as it was.', true],
+  ['The disk is full, so I did not answer [SILENT]', false],
+  ['The log says:\n[SILENT]\nand then the disk failed.', false],
+  ['', false],
+])('%j is silence: %s', (answer, expected) => {
+  expect(saysNothing(answer)).toBe(expected);
 });
