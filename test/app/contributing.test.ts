@@ -29,16 +29,24 @@ function patched(source, diff) {
 async function productOfGuide() {
   const copy = makeHome();
   for (const path of ['src', 'dist', 'package.json'])
-    cpSync(ROOT + path, join(copy.root, path), { recursive: true, filter: (file) => !/\.d\.ts$|\/packed$/.test(file) });
+    cpSync(ROOT + path, join(copy.root, path), {
+      recursive: true,
+      filter: (file) => !/\.d\.ts$|\/packed$/.test(file),
+    });
   symlinkSync(`${ROOT}node_modules`, join(copy.root, 'node_modules'));
   for (const [file, code] of named('ts')) copy.write(file, code);
   for (const [file, diff] of named('diff')) copy.write(file, patched(copy.read(file), diff));
 
   const { compilerOptions } = JSON.parse(readFileSync(`${ROOT}tsconfig.json`, 'utf8'));
   const files = named('diff').map(([file]) => file);
-  copy.write('tsconfig.json', JSON.stringify({ compilerOptions: { ...compilerOptions, declaration: false }, files }));
+  copy.write(
+    'tsconfig.json',
+    JSON.stringify({ compilerOptions: { ...compilerOptions, declaration: false }, files }),
+  );
   const tsc = [`${ROOT}node_modules/typescript-native/bin/tsc`, '--singleThreaded'];
-  const { stdout } = await promisify(execFile)(process.execPath, tsc, { cwd: copy.root }).catch((error) => error);
+  const { stdout } = await promisify(execFile)(process.execPath, tsc, { cwd: copy.root }).catch(
+    (error) => error,
+  );
   expect(stdout).toBe('');
   const main = 'dist/app/cli/main.js';
   copy.write(main, copy.read(main).replace('../../packed/program.mjs', './program.js'));
