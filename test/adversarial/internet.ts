@@ -1,4 +1,4 @@
-import { send } from '../../src/connectors/web/wire.ts';
+import { send } from '../../src/connectors/http/wire.ts';
 import { PUBLIC } from '../connectors/web/tools.ts';
 import { redirectTo, startSite } from '../support/web.ts';
 

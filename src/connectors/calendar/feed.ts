@@ -1,10 +1,11 @@
 /** A read-only ICS address. Whoever has the address can read the calendar, so no message quotes it. */
-import { networkInterfaces } from 'node:os';
+
+import { interfaceAddresses } from '../../store/endpoint.ts';
 import { toolError } from '../../tools/tool.ts';
 import type { ConnectorPlace } from '../connector.ts';
-import { isPublic } from '../web/addresses.ts';
-import { addressesOf, isTransient, networkFault, send } from '../web/wire.ts';
-import { bytesOf, isRedirect, textOf } from './dav/http.ts';
+import { isPublic } from '../http/addresses.ts';
+import { addressesOf, isRedirect, isTransient, networkFault, send } from '../http/wire.ts';
+import { bytesOf, textOf } from './dav/http.ts';
 import { parseCalendar } from './ical/component.ts';
 import { type Export, splitExport } from './ical/export.ts';
 
@@ -28,7 +29,7 @@ export async function readFeed(
       throw toolError('transient', `The host of ${name} could not be looked up.`);
     });
     // The owner chose the first address, and its publisher the others.
-    const own = Object.values(networkInterfaces()).flatMap((faces = []) => faces.map((face) => face.address));
+    const own = interfaceAddresses();
     if (url.origin !== named.origin && addresses.some((found) => !isPublic(found.address, own)))
       throw failure('redirects to a private address, which is not followed');
     const response = await send({ url, addresses, headers: { accept: 'text/calendar, */*' }, signal }).catch(

@@ -12,7 +12,7 @@ import { oneLine, parseJson } from '../../system/text.ts';
 import { withDeadline } from '../../system/timing.ts';
 import { toolError } from '../../tools/tool.ts';
 import type { ConnectorPlace } from '../connector.ts';
-import { isTransient } from '../web/wire.ts';
+import { isTransient } from '../http/wire.ts';
 import { exchange } from './dav/http.ts';
 import type { Bearer } from './dav/server.ts';
 import { NOT_SIGNED_IN } from './readiness.ts';

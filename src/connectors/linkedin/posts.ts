@@ -5,7 +5,7 @@ import type { LinkedinSettings } from '../../config/linkedin.ts';
 import { propertyOf } from '../../system/errors.ts';
 import { oneLine, parseJson } from '../../system/text.ts';
 import { CutOff, toolError } from '../../tools/tool.ts';
-import { exchange, type Reply, retryAfterMs, serverFault } from '../exchange.ts';
+import { exchange, type Reply, retryAfterMs, serverFault } from '../http/exchange.ts';
 import { littleText } from './little-text.ts';
 
 const service = 'LinkedIn';

@@ -6,7 +6,7 @@ import { propertyOf } from '../../system/errors.ts';
 import { isRecord, oneLine, parseJson } from '../../system/text.ts';
 import { pause } from '../../system/timing.ts';
 import { CutOff, toolError } from '../../tools/tool.ts';
-import { type Exchange, exchange, type Reply, retryAfterMs, serverFault } from '../exchange.ts';
+import { type Exchange, exchange, type Reply, retryAfterMs, serverFault } from '../http/exchange.ts';
 
 const service = 'Notion';
 const VERSION = '2026-03-11';

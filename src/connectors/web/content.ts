@@ -1,7 +1,7 @@
 /** Tells what a body is, which its Content-Type often does not, and turns it into text. */
 import { shorten } from '../../system/text.ts';
-import type { Body } from './body.ts';
-import { decode } from './charset.ts';
+import type { Body } from '../http/body.ts';
+import { decode } from '../http/charset.ts';
 import { readXmlFeed } from './feed.ts';
 import { readJsonFeed } from './json-feed.ts';
 import { type Extract, MAX_TEXT } from './markup.ts';

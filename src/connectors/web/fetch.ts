@@ -2,13 +2,13 @@
 import { oneLine } from '../../system/text.ts';
 import { Reading } from '../../tools/caller.ts';
 import { toolError } from '../../tools/tool.ts';
-import { readBody } from './body.ts';
+import { readBody } from '../http/body.ts';
+import { isTransient } from '../http/wire.ts';
 import { isBinaryType, mediaTypeOf, notText, readContent } from './content.ts';
 import { type Arrival, follow } from './follow.ts';
 import { headerRedactor } from './hosts.ts';
 import type { Visit } from './place.ts';
 import { fetchable, holdsAnotherUrl } from './urls.ts';
-import { isTransient } from './wire.ts';
 
 const MAX_COMPLAINT_BYTES = 64_000;
 const MAX_QUOTE = 300;

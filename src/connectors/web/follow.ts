@@ -2,14 +2,13 @@
 import type { IncomingMessage } from 'node:http';
 import { Forbidden } from '../../tools/caller.ts';
 import { toolError } from '../../tools/tool.ts';
+import { isRedirect, networkFault, send } from '../http/wire.ts';
 import { admit, howToAllow } from './gate.ts';
 import { headersFor, isPublishable } from './hosts.ts';
 import type { Visit } from './place.ts';
 import { fetchable } from './urls.ts';
-import { networkFault, send } from './wire.ts';
 
 const MAX_REDIRECTS = 10;
-const REDIRECTS = [301, 302, 303, 307, 308];
 const ACCEPT = 'text/html, application/xhtml+xml, application/json;q=0.9, application/xml;q=0.9, */*;q=0.8';
 
 export interface Arrival {
@@ -40,7 +39,7 @@ export async function follow(first: URL, visit: Visit): Promise<Arrival> {
       throw networkFault(get.url.host, error, signal);
     });
     const { location } = response.headers;
-    if (!REDIRECTS.includes(response.statusCode ?? 0) || !location) return { url, response, isPrivate, sent };
+    if (!isRedirect(response.statusCode) || !location) return { url, response, isPrivate, sent };
     response.destroy();
 
     // Node reads a header as Latin-1, and servers write this one in UTF-8.

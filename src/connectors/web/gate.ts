@@ -7,10 +7,10 @@ import { withoutPassword } from '../../store/address.ts';
 import { interfaceAddresses } from '../../store/endpoint.ts';
 import { unlessAborted } from '../../system/timing.ts';
 import { type Caller, Forbidden } from '../../tools/caller.ts';
-import { isPublic, isSame, isThisMachine } from './addresses.ts';
+import { isPublic, isSame, isThisMachine } from '../http/addresses.ts';
+import { addressesOf } from '../http/wire.ts';
 import type { Visit } from './place.ts';
 import { parseUrl, portOf } from './urls.ts';
-import { addressesOf } from './wire.ts';
 
 const REDIS_PORT = 6379;
 

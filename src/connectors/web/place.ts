@@ -1,15 +1,7 @@
-import type { LookupAddress } from 'node:dns';
 import type { IncomingMessage } from 'node:http';
 import type { Caller } from '../../tools/caller.ts';
 import type { ConnectorPlace } from '../connector.ts';
-
-export interface Get {
-  url: URL;
-  /** The only ones to connect to. */
-  addresses: LookupAddress[];
-  headers: Record<string, string>;
-  signal: AbortSignal;
-}
+import { type Get } from '../http/wire.ts';
 
 export interface WebPlace extends ConnectorPlace {
   /** The port that the hub took, which the settings do not tell if it took a free one. Asked at each request. */

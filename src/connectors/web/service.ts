@@ -3,9 +3,9 @@
 import { parseJson } from '../../system/text.ts';
 import { withDeadline } from '../../system/timing.ts';
 import { toolError } from '../../tools/tool.ts';
-import { readBody } from './body.ts';
+import { readBody } from '../http/body.ts';
+import { addressesOf, isTransient, networkFault, send } from '../http/wire.ts';
 import type { WebPlace } from './place.ts';
-import { addressesOf, isTransient, networkFault, send } from './wire.ts';
 
 /** Half of the tool's time, so that there is some left to ask another service. */
 const PATIENCE_MS = 14_000;

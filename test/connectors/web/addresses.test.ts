@@ -1,7 +1,7 @@
 import dns from 'node:dns';
 import { networkInterfaces } from 'node:os';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { isPublic } from '../../../src/connectors/web/addresses.ts';
+import { isPublic } from '../../../src/connectors/http/addresses.ts';
 import { redirectTo, startSite } from '../../support/web.ts';
 import { failure, PUBLIC, webTools } from './tools.ts';
 

@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { readSettings } from '../../../src/config/settings.ts';
+import { send } from '../../../src/connectors/http/wire.ts';
 import { webConnector } from '../../../src/connectors/web/web.ts';
-import { send } from '../../../src/connectors/web/wire.ts';
 import { Forbidden } from '../../../src/tools/caller.ts';
 import { makeHome } from '../../support/home.ts';
 import { startSite } from '../../support/web.ts';

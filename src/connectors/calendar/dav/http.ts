@@ -2,9 +2,9 @@
 import type { IncomingMessage } from 'node:http';
 import { messageOf } from '../../../system/errors.ts';
 import { CutOff, toolError } from '../../../tools/tool.ts';
-import { type Reply, sendOnce } from '../../exchange.ts';
-import { readBody } from '../../web/body.ts';
-import { decode } from '../../web/charset.ts';
+import { readBody } from '../../http/body.ts';
+import { decode } from '../../http/charset.ts';
+import { type Reply, sendOnce } from '../../http/exchange.ts';
 
 const MAX_REPLY_MB = 30;
 
@@ -16,8 +16,6 @@ export interface Request {
 }
 
 export const isWrite = ({ method }: Request): boolean => method === 'PUT' || method === 'DELETE';
-
-export const isRedirect = (status = 0): boolean => [301, 302, 303, 307, 308].includes(status);
 
 /** `who` names the other side in messages. */
 export async function exchange(who: string, url: URL, request: Request): Promise<Reply> {

@@ -2,9 +2,9 @@
 
 import type { AccountSettings } from '../../../config/calendar.ts';
 import { CutOff, toolError } from '../../../tools/tool.ts';
-import { type Reply } from '../../exchange.ts';
-import { isTransient } from '../../web/wire.ts';
-import { exchange, isRedirect, isWrite, type Request } from './http.ts';
+import { type Reply } from '../../http/exchange.ts';
+import { isRedirect, isTransient } from '../../http/wire.ts';
+import { exchange, isWrite, type Request } from './http.ts';
 import { question, type Resource, readMultistatus } from './multistatus.ts';
 
 const MAX_REDIRECTS = 5;

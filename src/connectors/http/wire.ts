@@ -6,14 +6,22 @@ import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { isIP, type LookupFunction } from 'node:net';
 import { codeOf } from '../../system/errors.ts';
+import { unlessAborted } from '../../system/timing.ts';
 import { toolError } from '../../tools/tool.ts';
 import type { Resolver } from '../connector.ts';
-import type { Get } from './place.ts';
 
 const HEADERS = { 'user-agent': 'Mozilla/5.0 (compatible; Arnes)', 'accept-encoding': 'gzip, deflate, br' };
 
 /** Node's own 250 ms for each address gives up on a distant host that is merely slow. */
 const ATTEMPT_MS = 2500;
+
+export interface Get {
+  url: URL;
+  /** The only ones to connect to. */
+  addresses: LookupAddress[];
+  headers: Record<string, string>;
+  signal: AbortSignal;
+}
 
 const system: Resolver = (hostname) => lookup(hostname, { all: true });
 
@@ -32,13 +40,6 @@ export async function addressesOf(
   });
   if (found.length === 0) throw toolError('not_found', `There is no host named ${name}.`);
   return found;
-}
-
-function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const listener = addAbortListener(signal, () => reject(signal.reason));
-    void work.then(resolve, reject).finally(() => listener[Symbol.dispose]());
-  });
 }
 
 /** The caller destroys the response, which closes its socket. */
@@ -76,3 +77,5 @@ export function networkFault(who: string, error: unknown, signal: AbortSignal): 
 }
 
 export const isTransient = (status: number): boolean => status === 408 || status === 429 || status >= 500;
+
+export const isRedirect = (status = 0): boolean => [301, 302, 303, 307, 308].includes(status);

@@ -3,11 +3,11 @@
 import { addAbortListener } from 'node:events';
 import { request as httpRequest, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
-import { messageOf } from '../system/errors.ts';
-import { withDeadline } from '../system/timing.ts';
-import { CutOff, toolError } from '../tools/tool.ts';
-import { readBody } from './web/body.ts';
-import { networkFault } from './web/wire.ts';
+import { messageOf } from '../../system/errors.ts';
+import { withDeadline } from '../../system/timing.ts';
+import { CutOff, toolError } from '../../tools/tool.ts';
+import { readBody } from './body.ts';
+import { networkFault } from './wire.ts';
 
 const PATIENCE_MS = 45_000;
 const MAX_REPLY_BYTES = 32_000_000;
