@@ -1,6 +1,6 @@
 import { SECOND } from '../../src/config/duration.ts';
-import { httpFetch } from '../../src/models/http-fetch.ts';
 import { messageOf } from '../../src/system/errors.ts';
+import { httpFetch } from '../../src/system/http-fetch.ts';
 
 const TIMEOUT_MS = 15 * SECOND;
 

@@ -1,9 +1,9 @@
 /** What the three API adapters share. */
 import { z } from 'zod';
 import type { ModelFault, Usage } from '../journal/events.ts';
-import { sdkFetch } from './http-fetch.ts';
 import type { Failure, ModelRequest, Reply, StepTurn } from './model.ts';
 import type { Profile } from './profile.ts';
+import { sdkFetch } from './sdk-fetch.ts';
 
 /** Hears of each event of a stream, with the words of the answer that it brings, if any. */
 export type OnEvent = (text?: string) => void;

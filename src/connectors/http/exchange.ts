@@ -1,13 +1,12 @@
 /** One request to a service's API. It knows whether a write that failed may have arrived. */
 
-import { addAbortListener } from 'node:events';
-import { request as httpRequest, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
-import { request as httpsRequest } from 'node:https';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { messageOf } from '../../system/errors.ts';
+import { httpRequest } from '../../system/http-request.ts';
 import { withDeadline } from '../../system/timing.ts';
 import { CutOff, toolError } from '../../tools/tool.ts';
 import { readBody } from './body.ts';
-import { networkFault } from './wire.ts';
+import { networkFault, OWN_CONNECTION } from './wire.ts';
 
 const PATIENCE_MS = 45_000;
 const MAX_REPLY_BYTES = 32_000_000;
@@ -53,22 +52,11 @@ export function sendOnce(
   signal: AbortSignal,
   onConnect: () => void,
 ): Promise<IncomingMessage> {
-  const target = new URL(url);
-  const isSecure = target.protocol === 'https:';
-  const options = { method, headers, agent: false, autoSelectFamilyAttemptTimeout: 2500 };
-  return new Promise<IncomingMessage>((resolve, reject) => {
-    signal.throwIfAborted();
-    const request = (isSecure ? httpsRequest : httpRequest)(target, options, resolve);
-    const listener = addAbortListener(signal, () => request.destroy());
-    request.on('socket', (socket) => socket.once(isSecure ? 'secureConnect' : 'connect', onConnect));
-    request.on('error', reject).on('close', () => {
-      listener[Symbol.dispose]();
-      reject(new Error('closed'));
-    });
-    request.end(body);
-  }).catch((error: unknown) => {
-    throw networkFault(service, error, signal);
-  });
+  return httpRequest(new URL(url), { ...OWN_CONNECTION, method, headers, body, signal, onConnect }).catch(
+    (error: unknown) => {
+      throw networkFault(service, error, signal);
+    },
+  );
 }
 
 /** For a 5xx, which may come after the work was done. */

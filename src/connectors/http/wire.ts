@@ -1,19 +1,23 @@
 /** One look-up and one GET, with their faults put into words. */
 import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
-import { addAbortListener } from 'node:events';
-import { request as httpRequest, type IncomingMessage } from 'node:http';
-import { request as httpsRequest } from 'node:https';
+import type { IncomingMessage } from 'node:http';
 import { isIP, type LookupFunction } from 'node:net';
 import { codeOf } from '../../system/errors.ts';
+import { httpRequest } from '../../system/http-request.ts';
 import { unlessAborted } from '../../system/timing.ts';
 import { toolError } from '../../tools/tool.ts';
 import type { Resolver } from '../connector.ts';
 
 const HEADERS = { 'user-agent': 'Mozilla/5.0 (compatible; Arnes)', 'accept-encoding': 'gzip, deflate, br' };
 
-/** Node's own 250 ms for each address gives up on a distant host that is merely slow. */
-const ATTEMPT_MS = 2500;
+export const OWN_CONNECTION = {
+  // The shared agent keeps sockets to addresses that were checked for another request, and may obey proxy variables.
+  agent: false,
+  autoSelectFamily: true,
+  // Node's own 250 ms for each address gives up on a distant host that is merely slow.
+  autoSelectFamilyAttemptTimeout: 2500,
+};
 
 export interface Get {
   url: URL;
@@ -45,25 +49,12 @@ export async function addressesOf(
 /** The caller destroys the response, which closes its socket. */
 export function send({ url, addresses, headers, signal }: Get): Promise<IncomingMessage> {
   const checked: LookupFunction = (_name, _options, answer) => setImmediate(answer, null, addresses);
-  const options = {
+  return httpRequest(url, {
+    ...OWN_CONNECTION,
     headers: { ...HEADERS, ...headers },
     lookup: checked,
-    // The shared agent keeps sockets to addresses that were checked for another request, and may obey proxy variables.
-    agent: false,
-    autoSelectFamily: true,
-    autoSelectFamilyAttemptTimeout: ATTEMPT_MS,
     maxHeaderSize: 64 * 1024,
-  };
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    const request = (url.protocol === 'https:' ? httpsRequest : httpRequest)(url, options, resolve);
-    const listener = addAbortListener(signal, () => request.destroy());
-    request.on('error', reject).on('close', () => {
-      listener[Symbol.dispose]();
-      // A reply that switches protocols ends the request with neither a response nor an error.
-      reject(new Error('closed'));
-    });
-    request.end();
+    signal,
   });
 }
 

@@ -2,7 +2,7 @@
 import { setMaxListeners } from 'node:events';
 import { isJSONRPCRequest, SdkHttpError, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import type { McpServerSettings } from '../../config/mcp.ts';
-import { httpFetch } from '../../models/http-fetch.ts';
+import { httpFetch } from '../../system/http-fetch.ts';
 import { within } from '../../system/timing.ts';
 
 /** The code of the error that stands in for an answer whose stream ended without one. */

@@ -1,15 +1,7 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
 import OpenAI from 'openai';
-import { expect, onTestFinished, test } from 'vitest';
-import { sdkFetch } from '../../src/models/http-fetch.ts';
-
-async function serving(answer) {
-  const server = createServer((_request, response) => answer(response)).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}`;
-}
+import { expect, test } from 'vitest';
+import { sdkFetch } from '../../src/models/sdk-fetch.ts';
+import { serving } from '../support/serving.ts';
 
 test.each(['text/event-stream', 'text/plain', 'application/json'])(
   'a stream labelled %s is read',
