@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { notionId, notionSettings } from '../../src/config/notion.ts';
 import { spelt } from '../../src/connectors/notion/columns.ts';
-import { boundsOf } from '../../src/connectors/notion/dates.ts';
+import { boundsOf, isoDate } from '../../src/connectors/notion/dates.ts';
 import { newEmbeds } from '../../src/connectors/notion/markdown.ts';
 import { notionConnector } from '../../src/connectors/notion/notion.ts';
 import { CutOff } from '../../src/tools/tool.ts';
@@ -486,3 +486,15 @@ describe('when Notion fails', () => {
     expect((await error('archive', { page: home.id })).message).toContain('Its capabilities are set at');
   });
 });
+
+test.each([
+  ['2027-01-04 09:30', 'Asia/Kolkata', '+05:30'],
+  ['2027-01-04 09:30', 'America/St_Johns', '-03:30'],
+  ['2027-10-31 02:30', 'Europe/Madrid', '+02:00'],
+  ['2027-11-07 01:30', 'America/New_York', '-04:00'],
+  ['2027-03-28 02:30', 'Europe/Madrid', '+01:00'],
+  ['2027-03-14 02:30', 'America/New_York', '-05:00'],
+])(
+  '%s in %s is at %s: a time that comes twice or never is read as the calendar reads it',
+  (time, zone, offset) => expect(isoDate(time, zone)).toBe(`${time.replace(' ', 'T')}:00${offset}`),
+);

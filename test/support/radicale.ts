@@ -6,7 +6,7 @@ import { delimiter, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { idOf } from '../../src/connectors/calendar/dav/store.ts';
 import { writeZone } from '../../src/connectors/calendar/ical/vtimezone.ts';
-import { namedZone } from '../../src/connectors/calendar/ical/wall.ts';
+import { namedZone } from '../../src/connectors/wall-clock.ts';
 import { rootOf } from './debian.ts';
 
 const ROOT = rootOf('radicale');

@@ -1,9 +1,10 @@
 /** Days and times as the model writes them, and as it is shown them. */
 import { DAY } from '../../config/duration.ts';
 import { toolError } from '../../tools/tool.ts';
+import { dayOf, instantOf, namedZone, parseOffset, wallOf, type Zone } from '../wall-clock.ts';
 import type { Occurrence, Span } from './ical/event.ts';
 import { instantAt, type Stamp, stampAt } from './ical/stamp.ts';
-import { dayOf, instantOf, namedZone, parseOffset, parseWall, wallOf, type Zone } from './ical/wall.ts';
+import { parseWall } from './ical/wall.ts';
 
 const WEEKDAYS = ['Sun', 'Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat'];
 

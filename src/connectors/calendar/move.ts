@@ -1,12 +1,12 @@
 /** `calendar_move` */
 import type { z } from 'zod';
 import { toolError } from '../../tools/tool.ts';
+import { dayOf, instantOf, UTC, wallOf } from '../wall-clock.ts';
 import { readLength } from './fields.ts';
 import { componentsOf, inSeries, keyOf, type Occurrence, occurrenceOf, repeats } from './ical/event.ts';
 import { isInvitation } from './ical/people.ts';
 import { shiftSeries } from './ical/shift.ts';
 import { instantAt, setTiming, stampAt, type Timing } from './ical/stamp.ts';
-import { dayOf, instantOf, UTC, wallOf } from './ical/wall.ts';
 import type { moveInput } from './inputs.ts';
 import { readTime, whenText, zoneNamed } from './moments.ts';
 import type { Plan, Writer } from './plan.ts';

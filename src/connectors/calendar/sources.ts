@@ -3,6 +3,7 @@
 import { SECOND } from '../../config/duration.ts';
 import { withDeadline } from '../../system/timing.ts';
 import { toolError } from '../../tools/tool.ts';
+import type { Zone } from '../wall-clock.ts';
 import type { Account } from './dav/discover.ts';
 import type { Stored } from './dav/store.ts';
 import type { Desk } from './desk.ts';
@@ -11,7 +12,6 @@ import { parseCalendar } from './ical/component.ts';
 import { type Event, eventsIn, type Span } from './ical/event.ts';
 import { eventsNear } from './ical/export.ts';
 import { zonesOf } from './ical/stamp.ts';
-import type { Zone } from './ical/wall.ts';
 import { zoneNamed } from './moments.ts';
 import { folded, named } from './names.ts';
 

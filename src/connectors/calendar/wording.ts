@@ -1,11 +1,11 @@
 /** An occurrence on one line. */
 import { sha256 } from '../../system/digest.ts';
 import { oneLine } from '../../system/text.ts';
+import type { Zone } from '../wall-clock.ts';
 import type { Agenda } from './agenda.ts';
 import type { Component } from './ical/component.ts';
 import type { Event, Occurrence } from './ical/event.ts';
 import { guestsOf, isInvitation, type Own, organisersOf, ownAnswer, type Person } from './ical/people.ts';
-import type { Zone } from './ical/wall.ts';
 import { whenText } from './moments.ts';
 
 export const BRIEF = { guests: 8, notes: 200 };

@@ -1,5 +1,6 @@
 /** An event is all that shares one UID: the series, and the occurrences of it that were changed. */
 import { DAY } from '../../../config/duration.ts';
+import { dayOf, wallOf } from '../../wall-clock.ts';
 import type { Component } from './component.ts';
 import { type Effort, expand } from './expand.ts';
 import { ruleFrom } from './rule.ts';
@@ -14,7 +15,7 @@ import {
   timingOf,
   type Zones,
 } from './stamp.ts';
-import { dayOf, Unreadable, wallOf, wallText } from './wall.ts';
+import { Unreadable, wallText } from './wall.ts';
 
 /** Finding an occurrence's instants costs about as much as trying this many days. */
 const STEPS_EACH = 25;

@@ -3,8 +3,9 @@
  * nor told where to begin. Here each day and time that is tried is paid for.
  */
 import { DAY, HOUR, MINUTE, SECOND } from '../../../config/duration.ts';
+import { dayOf } from '../../wall-clock.ts';
 import type { Rule } from './rule.ts';
-import { dayOf, Unreadable } from './wall.ts';
+import { Unreadable } from './wall.ts';
 
 const WEEK = 7 * DAY;
 const LENGTHS = { SECONDLY: SECOND, MINUTELY: MINUTE, HOURLY: HOUR, DAILY: DAY, WEEKLY: WEEK };

@@ -3,12 +3,13 @@
  * as bytes, and only the events that may touch the span are read, one at a time.
  */
 import { DAY } from '../../../config/duration.ts';
+import { UTC, type Zone } from '../../wall-clock.ts';
 import { type Component, parseCalendar } from './component.ts';
 import { type Event, eventsIn, type Span } from './event.ts';
 import { isOnward } from './occurrences.ts';
 import { ruleFrom } from './rule.ts';
 import { endOf, timingOf, type Zones, zonesOf } from './stamp.ts';
-import { Unreadable, UTC, type Zone } from './wall.ts';
+import { Unreadable } from './wall.ts';
 
 const [BEGIN, END] = ['\nBEGIN:VEVENT', '\nEND:VEVENT'];
 

@@ -1,5 +1,6 @@
 /** A series with its changes put in: those to one occurrence, and those from one occurrence on. */
 import { DAY } from '../../../config/duration.ts';
+import { dayOf } from '../../wall-clock.ts';
 import { type Component, paramOf } from './component.ts';
 import {
   changedIn,
@@ -13,7 +14,7 @@ import {
 } from './event.ts';
 import { Effort } from './expand.ts';
 import { instantAt, timingOf } from './stamp.ts';
-import { dayOf, parseWall } from './wall.ts';
+import { parseWall } from './wall.ts';
 
 /** How far the next occurrence is looked for: first near by, as a frequent series could not be followed for years. */
 const DAYS_AHEAD = [2, 40, 3660];

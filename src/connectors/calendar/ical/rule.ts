@@ -1,6 +1,7 @@
 /** Reads a recurrence rule (RFC 5545, 3.3.10). */
 import { DAY } from '../../../config/duration.ts';
-import { dayOf, parseWall, Unreadable, UTC, wallOf, type Zone } from './wall.ts';
+import { dayOf, UTC, wallOf, type Zone } from '../../wall-clock.ts';
+import { parseWall, Unreadable } from './wall.ts';
 
 /** In the order of `getUTCDay`. */
 export const WEEKDAYS = ['SU', 'MO', 'TU', 'WE', 'TH', 'FR', 'SA'];

@@ -1,5 +1,6 @@
 /** Moves or shortens a whole series, with all that names its occurrences. */
 import { DAY, SECOND } from '../../../config/duration.ts';
+import { dayOf } from '../../wall-clock.ts';
 import { type Component, lineOf } from './component.ts';
 import { datesIn, type Event, keyOf, originOf } from './event.ts';
 import { Effort, expand } from './expand.ts';
@@ -15,7 +16,7 @@ import {
   type Timing,
   timingOf,
 } from './stamp.ts';
-import { dayOf, Unreadable } from './wall.ts';
+import { Unreadable } from './wall.ts';
 
 /** In UTC, unless the series has no zone. */
 const untilText = (stamp: Stamp): string =>

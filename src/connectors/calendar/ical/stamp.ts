@@ -1,19 +1,10 @@
 /** The dates and times in an event, with the zone that each means. */
 import { DAY } from '../../../config/duration.ts';
 import { oneLine } from '../../../system/text.ts';
+import { instantOf, namedZone, parseOffset, UTC, wallOf, type Zone } from '../../wall-clock.ts';
 import { type Component, lineOf, type Property, paramOf } from './component.ts';
 import { readZone } from './vtimezone.ts';
-import {
-  instantOf,
-  namedZone,
-  parseOffset,
-  parseWall,
-  Unreadable,
-  UTC,
-  wallOf,
-  wallText,
-  type Zone,
-} from './wall.ts';
+import { parseWall, Unreadable, wallText } from './wall.ts';
 import { WINDOWS_ZONES } from './windows-zones.ts';
 
 export interface Stamp {

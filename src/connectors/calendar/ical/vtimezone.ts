@@ -1,9 +1,10 @@
 /** A zone that a calendar spells out, read and written. */
 import { DAY } from '../../../config/duration.ts';
+import { parseOffset, type Zone } from '../../wall-clock.ts';
 import { Component } from './component.ts';
 import { Effort, expand } from './expand.ts';
 import { parseRule } from './rule.ts';
-import { parseOffset, parseWall, wallText, type Zone } from './wall.ts';
+import { parseWall, wallText } from './wall.ts';
 
 const YEAR = 366 * DAY;
 const YEARS_WRITTEN = 20;
