@@ -1,5 +1,6 @@
 /** Text as people save it. What is decoded here encodes back to the same bytes. */
 import { isUtf8 } from 'node:buffer';
+import { mended, toWindows1252 } from '../../system/windows-1252.ts';
 import { toolError } from '../../tools/tool.ts';
 
 type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be' | 'windows-1252';
@@ -9,9 +10,6 @@ export interface Text {
   raw: string;
   encoding: Encoding;
 }
-
-/** Bytes 0x80 to 0x9f of Windows-1252, which some versions of Node decode as Latin-1. */
-const WINDOWS = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
 
 /** Undefined for a binary file. */
 export function decode(bytes: Buffer): Text | undefined {
@@ -24,21 +22,16 @@ export function decode(bytes: Buffer): Text | undefined {
   if (isUtf8(bytes)) return { raw: bytes.toString(), encoding: 'utf-8' };
   // Any bytes are valid Windows-1252, so only control characters give a binary file away.
   if (bytes.some((byte) => byte < 8 || (byte > 13 && byte < 26))) return undefined;
-  const raw = bytes
-    .toString('latin1')
-    .replace(/[\x80-\x9f]/g, (one) => WINDOWS.charAt(one.charCodeAt(0) - 0x80));
-  return { raw, encoding: 'windows-1252' };
+  return { raw: mended(bytes.toString('latin1')), encoding: 'windows-1252' };
 }
 
 export function encode({ raw, encoding }: Text): Buffer {
   if (encoding === 'utf-8') return Buffer.from(raw);
   if (encoding === 'utf-16le') return Buffer.from(raw, 'utf16le');
   if (encoding === 'utf-16be') return Buffer.from(raw, 'utf16le').swap16();
-  const narrow = raw.replace(/[\x80-\x9f\u0100-\u{10ffff}]/gu, (one) => {
-    if (WINDOWS.includes(one)) return String.fromCharCode(0x80 + WINDOWS.indexOf(one));
+  return toWindows1252(raw, (one) => {
     throw toolError('invalid', `The file is in Windows-1252, which has no "${one}". Use another character.`);
   });
-  return Buffer.from(narrow, 'latin1');
 }
 
 const withLf = (text: string): string => text.replaceAll('\r\n', '\n');

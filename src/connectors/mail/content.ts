@@ -1,8 +1,9 @@
 /** Downloads the parts of a message whose folder is open. Only what is asked for travels, so a huge message is cheap to read. */
 import type { ImapFlow } from 'imapflow';
 import { oneLine } from '../../system/text.ts';
+import { mended } from '../../system/windows-1252.ts';
 import { NO_TEXT, readPage } from '../web/page.ts';
-import { bytesOf, mended, textOf } from './decoding.ts';
+import { bytesOf, textOf } from './decoding.ts';
 import { gone } from './ids.ts';
 import type { Message } from './message.ts';
 import type { Part } from './parts.ts';

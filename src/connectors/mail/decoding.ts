@@ -2,12 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { MessageStructureObject } from 'imapflow';
 import PostalMime from 'postal-mime';
-
-const WINDOWS_1252 = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
-
-/** Node 20 reads Windows-1252 as Latin-1, which leaves control characters for the euro sign and every curly quote. */
-export const mended = (text: string): string =>
-  text.replace(/[\x80-\x9f]/g, (control) => WINDOWS_1252.charAt(control.charCodeAt(0) - 0x80));
+import { mended } from '../../system/windows-1252.ts';
 
 const parse = (headers: string, content: Buffer) =>
   PostalMime.parse(Buffer.concat([Buffer.from(`${headers}\r\n\r\n`), content]));

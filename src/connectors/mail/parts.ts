@@ -3,7 +3,7 @@
 import type { MessageStructureObject as Node } from 'imapflow';
 import { sum } from '../../system/numbers.ts';
 import { oneLine } from '../../system/text.ts';
-import { mended } from './decoding.ts';
+import { mended } from '../../system/windows-1252.ts';
 
 export interface Part extends Node {
   /** Its section, such as `2.1`. */

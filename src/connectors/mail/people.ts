@@ -4,8 +4,8 @@ import { type Address, addressParser } from 'postal-mime';
 import { ownAddresses } from '../../config/owner.ts';
 import type { Settings } from '../../config/settings.ts';
 import { oneLine } from '../../system/text.ts';
+import { mended } from '../../system/windows-1252.ts';
 import { toolError } from '../../tools/tool.ts';
-import { mended } from './decoding.ts';
 
 export interface Person {
   name: string;

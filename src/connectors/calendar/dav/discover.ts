@@ -1,4 +1,6 @@
 /** From the address in the settings to the account's calendars (RFC 6764 and RFC 4791). */
+
+import { unescape as percentDecode } from 'node:querystring';
 import { oneLine } from '../../../system/text.ts';
 import { toolError } from '../../../tools/tool.ts';
 import { type Resource, textUnder, under } from './multistatus.ts';
@@ -32,10 +34,7 @@ export interface Account {
 }
 
 /** One spelling of a path, which servers escape now in one way and now in another. */
-export const pathOf = ({ pathname }: URL): string =>
-  pathname.replace(/(%[\da-f]{2})+/gi, (escaped) =>
-    Buffer.from(escaped.replaceAll('%', ''), 'hex').toString(),
-  );
+export const pathOf = ({ pathname }: URL): string => percentDecode(pathname);
 
 function linkIn(resource: Resource | undefined, property: string): URL | undefined {
   const href = textUnder(resource?.properties ?? [], property, 'href');
