@@ -1,6 +1,5 @@
 /** Upkeep that costs nothing while there is none to do. Waking each second to find that out would be most of an idle hub's work. */
-import { loopService, type Service } from './service.ts';
-import { pause } from './timing.ts';
+import { repeat, type Service } from './service.ts';
 
 /** Calls `ring` when there may be something to do, until the function that it gives is called. */
 export type Bell = (ring: () => void) => () => void;
@@ -18,37 +17,44 @@ export interface Chore {
 }
 
 /** Runs a task now, and again whenever a bell has rung since it last began, or it has failed. Rounds never overlap. */
-export const chore = (
+export function chore(
   { everyMs, bells, onError, patienceMs }: Chore,
   task: (signal: AbortSignal) => Promise<unknown>,
-): Service =>
-  loopService(async (signal) => {
-    let hasRung = false;
-    let wake = (): void => {};
-    const ring = (): void => {
-      hasRung = true;
-      wake();
-    };
-    const leave = bells.map((bell) => bell(ring));
-    signal.addEventListener('abort', () => {
-      for (const stopListening of leave) stopListening();
-      ring();
+): Service {
+  let hasRung = true;
+  let wake = (): void => {};
+  const ring = (): void => {
+    hasRung = true;
+    wake();
+  };
+  const rest = async (): Promise<void> => {
+    const timer = setTimeout(ring, UNRUNG_MS);
+    await new Promise<void>((resolve) => {
+      wake = resolve;
     });
-    while (!signal.aborted) {
-      hasRung = false;
-      await task(signal).catch((error: unknown) => {
-        ring();
-        onError(error);
-      });
-      await pause(everyMs, signal);
-      if (hasRung || bells.length === 0) continue;
-      const timer = setTimeout(ring, UNRUNG_MS);
-      await new Promise<void>((resolve) => {
-        wake = resolve;
-      });
-      clearTimeout(timer);
-    }
-  }, patienceMs);
+    clearTimeout(timer);
+  };
+  const round = async (signal: AbortSignal): Promise<void> => {
+    if (!hasRung && bells.length > 0) await rest();
+    hasRung = false;
+    if (!signal.aborted) await task(signal);
+  };
+  const failed = (error: unknown): void => {
+    ring();
+    onError(error);
+  };
+  const leave = bells.map((bell) => bell(ring));
+  const rounds = repeat(everyMs, round, failed, patienceMs);
+  return {
+    ended: rounds.ended,
+    stop() {
+      const stopped = rounds.stop();
+      for (const stopListening of leave.splice(0)) stopListening();
+      ring();
+      return stopped;
+    },
+  };
+}
 
 /** One bell for any number of listeners. `start` runs while there are some. */
 export function sharedBell(start: Bell): Bell {

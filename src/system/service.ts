@@ -46,13 +46,13 @@ export function loopService(
 /** Runs a task now, and again `everyMs` after each time it ends. Rounds never overlap. */
 export const repeat = (
   everyMs: number,
-  task: () => Promise<unknown>,
+  task: (signal: AbortSignal) => Promise<unknown>,
   onError: (error: unknown) => void,
   patienceMs?: number,
 ): Service =>
   loopService(async (signal) => {
     while (!signal.aborted) {
-      await task().catch(onError);
+      await task(signal).catch(onError);
       await pause(everyMs, signal);
     }
   }, patienceMs);
