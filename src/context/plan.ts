@@ -4,7 +4,7 @@ import { apply } from '../journal/fold.ts';
 import type { RunState } from '../journal/run-state.ts';
 import { budgetsOf, compactedStepsOf } from '../journal/view.ts';
 import { tokensOfTurn } from '../models/tokens.ts';
-import { count } from '../system/text.ts';
+import { count, grouped } from '../system/text.ts';
 import { lastThatFit } from './cut.ts';
 import { layoutOf } from './layout.ts';
 import { type Built, buildRequest, stepTurns } from './request.ts';
@@ -55,7 +55,7 @@ export function plan(run: RunState, seat: Seat): Plan {
     : `models.${seat.name}.window in arnes.yaml`;
   return {
     to: 'refuse',
-    detail: `the instructions, tools and task take about ${least}, which leaves too little of its window of ${window.toLocaleString('en')}; shorten them, or raise ${setting}`,
+    detail: `the instructions, tools and task take about ${least}, which leaves too little of its window of ${grouped(window)}; shorten them, or raise ${setting}`,
   };
 }
 
@@ -65,7 +65,7 @@ function whyTooLarge(
   seat: Seat,
 ): string | undefined {
   if (expected > limitIn(window, seat.model))
-    return `about ${count(expected, 'token')} is near the end of the window of "${seat.name}", ${window.toLocaleString('en')}`;
+    return `about ${count(expected, 'token')} is near the end of the window of "${seat.name}", ${grouped(window)}`;
   const { steps = 0, digest = 0 } = sections;
   const budget = budgetsOf(run).steps ?? Number.POSITIVE_INFINITY;
   return steps + digest > budget ? `the steps are over their budget of ${count(budget, 'token')}` : undefined;

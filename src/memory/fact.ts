@@ -53,11 +53,3 @@ export const tidy = (text: string): string =>
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .replace(/(?![\u200c\u200d])\p{Cf}/gu, '')
     .trim();
-
-export function cached<Value>(of: (one: Entry) => Value): (one: Entry) => Value {
-  const known = new WeakMap<Entry, Value>();
-  return (one) => {
-    if (!known.has(one)) known.set(one, of(one));
-    return known.get(one) as Value;
-  };
-}

@@ -1,6 +1,7 @@
 /** Which facts cannot both hold. It errs towards keeping both, since a fact that is replaced is gone. */
 import { singular } from '../ranking/english.ts';
-import { cached, type Entry } from './fact.ts';
+import { remembered } from '../system/remembered.ts';
+import { type Entry } from './fact.ts';
 import { anyOf, NEGATION, plain } from './gist.ts';
 import { PARTICULAR } from './standing.ts';
 
@@ -56,7 +57,7 @@ const WORDS = /[\p{L}\p{N}]+/gu;
 export const wordingOf = (text: string): string => plain(text).match(WORDS)?.join(' ') ?? text;
 
 /** A text contradicts another if they have one of these in common, and are not the same fact. */
-export function topicsOf(text: string): string[] {
+function topicsOf(text: string): string[] {
   const said = wordingOf(text).replace(PADDING, '').replace(/ +/g, ' ').trim();
   // A sentence with a second clause says more than its slot.
   const slots = /\b(?:and|but|y|pero|when|cuando|during|durante)\b/.test(said)
@@ -88,8 +89,8 @@ export function topicsOf(text: string): string[] {
   return [...slots, ...choices, words.join(' ')].filter(Boolean);
 }
 
-export const wordingOfEntry = cached(({ text }) => wordingOf(text));
-const topicsOfEntry = cached(({ text }) => topicsOf(text));
+export const wordingOfEntry = remembered(({ text }: Entry) => wordingOf(text));
+const topicsOfEntry = remembered(({ text }: Entry) => topicsOf(text));
 
 /** The facts that this text contradicts, or says again. */
 export function rivalsOf(text: string, facts: readonly Entry[]): Entry[] {

@@ -17,7 +17,7 @@ export const NO_DESCRIPTION = 'It has no description.';
 /** What the owner should know, and the place in the server's settings that it concerns. */
 export type Remark = [Path, string];
 
-export interface Provider {
+export interface Server {
   name: string;
   settings: McpServerSettings;
   isTaken(this: void, name: string): boolean;
@@ -30,8 +30,8 @@ export interface Provider {
   ): Promise<string>;
 }
 
-export function admit(listed: readonly unknown[], provider: Provider): { tools: Tool[]; remarks: Remark[] } {
-  const rules = Object.entries(provider.settings.risk).map(([pattern, rule]) => ({
+export function admit(listed: readonly unknown[], server: Server): { tools: Tool[]; remarks: Remark[] } {
+  const rules = Object.entries(server.settings.risk).map(([pattern, rule]) => ({
     pattern,
     rule,
     matches: matcher(pattern),
@@ -52,8 +52,8 @@ export function admit(listed: readonly unknown[], provider: Provider): { tools: 
     const remark = (path: Path, message: string): void =>
       void remarks.push([['risk', found.pattern, ...path], message]);
     try {
-      const tool = toolOf({ name, entry: listed[index], ...found, remark }, provider);
-      if (tools.has(tool.name) || provider.isTaken(tool.name))
+      const tool = toolOf({ name, entry: listed[index], ...found, remark }, server);
+      if (tools.has(tool.name) || server.isTaken(tool.name))
         throw new Error(`another tool is named ${tool.name}`);
       tools.set(tool.name, tool);
     } catch (error) {
@@ -83,10 +83,10 @@ interface Candidate {
   remark(this: void, path: Path, message: string): void;
 }
 
-function toolOf({ name: own, entry, pattern, rule, remark }: Candidate, provider: Provider): Tool {
+function toolOf({ name: own, entry, pattern, rule, remark }: Candidate, server: Server): Tool {
   if (propertyOf(propertyOf(entry, 'execution'), 'taskSupport') === 'required')
     throw new Error('it runs only as an MCP task');
-  const prefix = prefixOfServer(provider.name);
+  const prefix = prefixOfServer(server.name);
   const name = prefix + legalName(own, 64 - prefix.length, /[^\w-]/g);
   const { shown, checked, names } = inputOf(propertyOf(entry, 'inputSchema'));
 
@@ -100,7 +100,7 @@ function toolOf({ name: own, entry, pattern, rule, remark }: Candidate, provider
 
   const urlArguments = urlArgumentsOf(shown);
   const findsOutlet = rule.reach === undefined;
-  const { command, args: argv, cwd, url, timeout } = provider.settings;
+  const { command, args: argv, cwd, url, timeout } = server.settings;
   const completed = completeTool(
     {
       ...rule,
@@ -113,14 +113,14 @@ function toolOf({ name: own, entry, pattern, rule, remark }: Candidate, provider
     },
     (_, message) => ({ file: '', message }),
     {
-      service: `mcp:${provider.name}`,
+      service: `mcp:${server.name}`,
       essence: JSON.stringify([command, argv, cwd, url, own]),
       hasOutlet: () => findsOutlet && urlArguments.length > 0,
       outlet: (args) => (findsOutlet ? outletOf(args, urlArguments) : undefined),
       run(args, { signal }) {
         const given = Object.entries(args as Record<string, unknown>);
         const renamed = Object.fromEntries(given.map(([key, value]) => [names.get(key) ?? key, value]));
-        return provider.call(tool, { name: own, arguments: renamed }, signal);
+        return server.call(tool, { name: own, arguments: renamed }, signal);
       },
     },
   );
@@ -134,7 +134,7 @@ function toolOf({ name: own, entry, pattern, rule, remark }: Candidate, provider
     appraise:
       completed.value.retryable && completed.value.risk === 'green'
         ? undefined
-        : (_, { signal }) => provider.reach(tool, signal).then(() => ({})),
+        : (_, { signal }) => server.reach(tool, signal).then(() => ({})),
   };
   return tool;
 }

@@ -5,22 +5,22 @@ import type { Branch } from '../../system/service.ts';
 import { rewriteTexts } from '../../system/text.ts';
 import { type Tool, toolError } from '../../tools/tool.ts';
 import type { ConnectorPlace } from '../connector.ts';
-import { admit, type Provider, type Remark } from './admit.ts';
+import { admit, type Remark, type Server } from './admit.ts';
 import { Keeper } from './keeper.ts';
 import { KeptList } from './kept-list.ts';
 import { textOf } from './results.ts';
 import type { CallParams } from './session.ts';
 
-interface Site extends Pick<Provider, 'name' | 'settings' | 'isTaken'> {
+interface Site extends Pick<Server, 'name' | 'settings' | 'isTaken'> {
   place: ConnectorPlace;
   /** `isFresh` if the server itself has just given the list. */
   onChange(this: void, server: McpServer, isFresh: boolean): void;
 }
 
-export class McpServer implements Provider {
+export class McpServer implements Server {
   readonly name: string;
   readonly settings: McpServerSettings;
-  readonly isTaken: Provider['isTaken'];
+  readonly isTaken: Server['isTaken'];
   /** Undefined until it has been listed, by this process or an earlier one. */
   tools?: Tool[];
   remarks: Remark[] = [];
