@@ -2,7 +2,7 @@
 import { type Answer, approvalIdsStartingWith, type Decided, decide } from '../../src/journal/decisions.ts';
 import { Obstacle } from '../../src/system/errors.ts';
 import type { Fleet } from './fleet.ts';
-import { theOnlyId } from './ids.ts';
+import { theOnly } from './ids.ts';
 
 export const TOO_LATE: Record<Decided['state'], string> = {
   approved: 'has already been approved',
@@ -32,7 +32,7 @@ export async function decideApproval(
 /** For an id as someone types it. An answer that does not decide gets an `Obstacle` that says why not. */
 export async function answerApproval(desk: Desk, prefix: string, answer: Answer): Promise<Decided> {
   const ids = prefix === '' ? [] : await approvalIdsStartingWith(desk.redis, prefix.toLowerCase());
-  const decided = await decideApproval(desk, theOnlyId(ids, prefix, 'approval'), answer);
+  const decided = await decideApproval(desk, theOnly(ids, prefix, 'approval'), answer);
   if (decided.changed && decided.state === answer.decision) return decided;
   throw new Obstacle(`Approval ${decided.id} ${TOO_LATE[decided.state]}.`);
 }

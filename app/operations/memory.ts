@@ -19,7 +19,8 @@ import type { Redact } from '../../src/security/redact.ts';
 import type { Redis } from '../../src/store/connection.ts';
 import { type Clock, iso } from '../../src/system/clock.ts';
 import { UsageError } from '../../src/system/errors.ts';
-import { count, shorten } from '../../src/system/text.ts';
+import { count } from '../../src/system/text.ts';
+import { theOnly } from './ids.ts';
 
 export interface Desk {
   redis: Redis;
@@ -166,12 +167,6 @@ function checked(typed: string, redact: Redact): string {
 }
 
 function theEntry(prefix: string, held: Omit<Held, 'newId'>): Entry {
-  const [entry, ...others] = liveIn(held).filter(({ id }) => prefix !== '' && id.startsWith(prefix));
-  if (!entry)
-    throw new UsageError(
-      `No id in memory begins with "${shorten(prefix, 40)}"; \`arnes memory\` lists them.`,
-    );
-  if (others.length === 0) return entry;
-  const ids = [entry, ...others].slice(0, 5).map(({ id }) => id);
-  throw new UsageError(`"${prefix}" is ambiguous: it begins ${ids.join(', ')}.`);
+  const begun = liveIn(held).filter(({ id }) => prefix !== '' && id.startsWith(prefix.toLowerCase()));
+  return theOnly(begun, prefix, 'memory');
 }

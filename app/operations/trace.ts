@@ -1,14 +1,10 @@
 import type { History } from '../../src/journal/history.ts';
 import { type Trace, toTrace } from '../../src/journal/trace.ts';
-import { theOnlyId } from './ids.ts';
+import { theOnly } from './ids.ts';
 
 /** The one run whose id begins so. */
 export async function findRun(history: History, prefix: string): Promise<string> {
-  return theOnlyId(
-    prefix === '' ? [] : await history.idsStartingWith(prefix.toLowerCase(), 5),
-    prefix,
-    'run',
-  );
+  return theOnly(prefix === '' ? [] : await history.idsStartingWith(prefix.toLowerCase(), 5), prefix, 'run');
 }
 
 /** What the run did and why, from its journal alone; and how it was scored. */

@@ -122,7 +122,9 @@ test('the owner adds, edits and forgets with no hub running, and the audit log h
   });
   expect(await arnes('memory', 'add', 'The shop takes a-long-secret-value')).toMatchObject({ code: 2 });
   expect((await arnes('memory', 'delete', id)).stderr).toContain('forget or confirm, and not "delete"');
-  expect((await arnes('memory', 'forget', id)).stdout).toBe(`Forgot ${id}  I live in Lima\n`);
+  expect((await arnes('memory', 'forget', id.slice(0, 6).toUpperCase())).stdout).toBe(
+    `Forgot ${id}  I live in Lima\n`,
+  );
   const audit = (await json('audit')).filter(({ type }) => type === 'memory');
   expect(audit.map(({ detail }) => detail)).toEqual([`added ${id}`, `edited ${id}`, `forgot ${id}`]);
 }, 60_000);
