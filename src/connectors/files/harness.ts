@@ -3,6 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { type Home } from '../../config/home.ts';
 import { tlsFilesOf } from '../../config/redis-tls.ts';
 import { findProgram } from '../../system/programs.ts';
 import { toolError } from '../../tools/tool.ts';
@@ -28,19 +29,19 @@ export interface Harness {
   steps: string[];
 }
 
+/** What the owner writes in a home. */
+export const ownersParts = (home: Home): string[] => [
+  home.settings,
+  home.secrets,
+  home.agents,
+  home.tools,
+  home.skills,
+  home.personas,
+];
+
 export function harnessOf({ home, env, settings }: HarnessPlace): Harness {
   const [root, workspaces] = [follow(home.root), follow(home.workspace)];
-  const own = survey(
-    [
-      home.settings,
-      home.secrets,
-      home.agents,
-      home.tools,
-      home.skills,
-      ...tlsFilesOf(home, settings.redisTls),
-    ],
-    Infinity,
-  );
+  const own = survey([...ownersParts(home), ...tlsFilesOf(home, settings.redisTls)], Infinity);
   const kept = survey([home.data, home.stop, join(home.root, 'node_modules')], 1);
   const socket = settings.redis?.startsWith('/') ? [settings.redis] : [];
   const sockets = [`/tmp/arnes-${process.getuid?.() ?? 0}`, ...socket].map(follow);

@@ -2,13 +2,12 @@
 import { resolve } from 'node:path';
 import { expandTilde, type Home } from '../../config/home.ts';
 import type { McpServerSettings } from '../../config/mcp.ts';
+import { ownersParts } from '../files/harness.ts';
 import { follow, isWithin } from '../files/paths.ts';
 
 export function homeGivenTo({ args = [], env = {}, cwd }: McpServerSettings, home: Home): string[] {
   const folder = resolve(home.root, expandTilde(cwd ?? '.'));
-  const parts = [home.secrets, home.settings, home.agents, home.tools, home.data].map(
-    (part) => follow(part).real,
-  );
+  const parts = [...ownersParts(home), home.data].map((part) => follow(part).real);
   const holdsHome = (path: string): boolean => {
     const { real } = follow(resolve(folder, expandTilde(path.replace(/^\$\{?HOME\b\}?/, '~'))));
     return parts.some((part) => isWithin(part, real));

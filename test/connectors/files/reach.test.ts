@@ -90,6 +90,7 @@ test('parts of the home that are links to elsewhere, and the socket of Redis, ar
   const files = {
     'dot/bob.md': agentFile(),
     'dot/skills/a/SKILL.md': 'x',
+    'dot/personas/kind.md': 'x',
     'dot/runs/a': 'x',
     'dot/free': 'free',
   };
@@ -101,11 +102,20 @@ test('parts of the home that are links to elsewhere, and the socket of Redis, ar
     '.env': 'env',
     'agents/bob.md': 'bob.md',
     skills: 'skills',
+    personas: 'personas',
     'data/runs': 'runs',
     STOP: 'stop',
   };
   for (const [part, target] of Object.entries(links)) link(`owner/home/${part}`, `@/dot/${target}`);
-  for (const name of ['env', 'bob.md', 'skills/a/SKILL.md', 'runs/a', 'stop', 'redis.sock'])
+  for (const name of [
+    'env',
+    'bob.md',
+    'skills/a/SKILL.md',
+    'personas/kind.md',
+    'runs/a',
+    'stop',
+    'redis.sock',
+  ])
     expect(await refusal('file_write', { path: `@/dot/${name}`, content: '' })).toBe(
       harness(`${disk.root}/dot/${name}`),
     );

@@ -412,6 +412,8 @@ describe('settings', () => {
       { args: ['.'] },
       { args: [`--root=${link}`] },
       { args: ['agents'] },
+      { args: ['skills'] },
+      { args: ['personas'] },
       { args: ['-c', `serve "${home.root}"`] },
       { env: { DIRS: `/srv:${home.root}` } },
       { cwd: dirname(home.root) },
