@@ -11,6 +11,7 @@ import { noSuchFile } from './changes.ts';
 import { load } from './disk.ts';
 import { fileTool, pathArgument } from './file-tool.ts';
 import { admit } from './territory.ts';
+import { holdsSecret } from './text.ts';
 
 /** Telegram takes 50 MB from a bot, the request's own lines included. */
 const MOST_MIB = 47;
@@ -37,8 +38,7 @@ export function attachTool(place: ConnectorPlace): BuiltIn {
       if (!file) throw noSuchFile();
       if (file.bytes.length === 0)
         throw toolError('invalid', 'The file is empty, and Telegram takes no empty file.');
-      const text = file.bytes.toString();
-      if (place.redact(text) !== text)
+      if (holdsSecret(file.bytes, place.redact))
         throw new Forbidden('the file holds a secret, as every value in .env is');
       const id = sha256(`${runId} ${callId}`).slice(0, 32);
       await keepAttached(place.home, id, file.bytes);

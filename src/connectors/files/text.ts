@@ -1,5 +1,6 @@
 /** Text as people save it. What is decoded here encodes back to the same bytes. */
 import { isUtf8 } from 'node:buffer';
+import { type Redact } from '../../security/redact.ts';
 import { mended, toWindows1252 } from '../../system/windows-1252.ts';
 import { toolError } from '../../tools/tool.ts';
 
@@ -33,6 +34,10 @@ export function encode({ raw, encoding }: Text): Buffer {
     throw toolError('invalid', `The file is in Windows-1252, which has no "${one}". Use another character.`);
   });
 }
+
+/** For a file that leaves as its bytes, which cannot be redacted. */
+export const holdsSecret = (bytes: Buffer, redact: Redact): boolean =>
+  [...new Set([bytes.toString(), decode(bytes)?.raw ?? ''])].some((text) => redact(text) !== text);
 
 const withLf = (text: string): string => text.replaceAll('\r\n', '\n');
 

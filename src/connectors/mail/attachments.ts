@@ -11,6 +11,7 @@ import { load, requireSize } from '../files/disk.ts';
 import { inPlainWords } from '../files/file-tool.ts';
 import { statsOf } from '../files/paths.ts';
 import { admit, enter, fromWorkspace, labelsOf, mayWrite, type Territory } from '../files/territory.ts';
+import { holdsSecret } from '../files/text.ts';
 import type { MailCall } from './call.ts';
 import { download } from './content.ts';
 import type { Args } from './inputs.ts';
@@ -46,8 +47,7 @@ function onDisk<T>({ place, caller }: MailCall, work: (territory: Territory) => 
 function fileAt(path: string, call: MailCall): File {
   const content = onDisk(call, (territory) => load(admit(territory, path, 'read'), MOST_ATTACHED_MIB))?.bytes;
   if (!content) throw toolError('invalid', `There is no file ${JSON.stringify(path)} to attach.`);
-  const text = content.toString();
-  if (call.place.redact(text) !== text)
+  if (holdsSecret(content, call.place.redact))
     throw new Forbidden(`${JSON.stringify(path)} holds a secret, as every value in .env is.`);
   return { name: basename(path), content };
 }

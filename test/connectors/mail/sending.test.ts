@@ -298,8 +298,13 @@ describe.skipIf(whyNoDovecot())('sending over SMTP', () => {
   });
 
   test('no file of the harness, and none with a secret, can be attached', async () => {
-    const { refusal, address } = await fresh({ files: { 'workspace/ana/copy.txt': `p=${PASSWORD}` } });
-    for (const path of ['../../.env', '../../arnes.yaml', 'copy.txt'])
+    const { refusal, address } = await fresh({
+      files: {
+        'workspace/ana/copy.txt': `p=${PASSWORD}`,
+        'workspace/ana/wide.txt': Buffer.from(`\ufeffp=${PASSWORD}`, 'utf16le'),
+      },
+    });
+    for (const path of ['../../.env', '../../arnes.yaml', 'copy.txt', 'wide.txt'])
       expect(await refusal('send', { to: address, ...hello, attachments: [path] })).toMatch(/^forbidden/);
   });
 
