@@ -4,15 +4,14 @@ export function shorten(text: string, limit: number): string {
   return `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
-export const oneLine = (text: string, limit: number): string =>
-  shorten(
-    text
-      .trimStart()
-      .slice(0, limit * 8)
-      .replace(/\s+/g, ' ')
-      .trim(),
-    limit,
-  );
+/** The text may be megabytes long, so no more of it is read than fills the line. */
+export function oneLine(text: string, limit: number): string {
+  const step = Math.max(1, limit) * 8;
+  let line = '';
+  for (let at = 0; at < text.length && line.trimEnd().length <= limit; at += step)
+    line = (line + text.slice(at, at + step)).replace(/\s+/g, ' ').trimStart();
+  return shorten(line.trimEnd(), limit);
+}
 
 /** `12,345`. A whole number does without `Intl`, whose first use is slow. */
 export const grouped = (n: number): string =>
