@@ -1,13 +1,12 @@
 /** What `arnes login calendar` leaves under data/. Access tokens last an hour, and are kept in memory alone. */
-import { randomUUID } from 'node:crypto';
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Home } from '../../config/home.ts';
 import { openDataFolder } from '../../store/data-folder.ts';
 import { FORMAT, refuseNewer } from '../../store/format.ts';
 import { ifExists, propertyOf } from '../../system/errors.ts';
-import { syncFolder } from '../../system/files.ts';
+import { replaceFile, syncFolder } from '../../system/files.ts';
 import { parseJson } from '../../system/text.ts';
 
 const signIn = z.object({ clientId: z.string(), tokenUrl: z.string(), refreshToken: z.string() });
@@ -25,8 +24,6 @@ export function readSignIn(home: Home): SignIn | undefined {
 
 export async function saveSignIn(home: Home, given: SignIn): Promise<void> {
   openDataFolder(home);
-  const draft = `${tokenFile(home)}.${randomUUID()}`;
-  writeFileSync(draft, `${JSON.stringify({ v: FORMAT, ...given })}\n`, { mode: 0o600, flush: true });
-  renameSync(draft, tokenFile(home));
+  replaceFile(tokenFile(home), `${JSON.stringify({ v: FORMAT, ...given })}\n`, { mode: 0o600, flush: true });
   await syncFolder(home.data);
 }

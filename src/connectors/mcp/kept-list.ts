@@ -1,5 +1,5 @@
 /** A server's last list of tools, under data/. With it a process knows the tools without starting the server. */
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import type { McpServerSettings } from '../../config/mcp.ts';
@@ -8,6 +8,7 @@ import { openDataFolder } from '../../store/data-folder.ts';
 import { FORMAT, refuseNewer } from '../../store/format.ts';
 import { sha256 } from '../../system/digest.ts';
 import { ifExists, propertyOf } from '../../system/errors.ts';
+import { replaceFile } from '../../system/files.ts';
 import { parseJson } from '../../system/text.ts';
 import type { ConnectorPlace } from '../connector.ts';
 
@@ -45,9 +46,7 @@ export class KeptList {
     if (JSON.stringify(this.#read()) === JSON.stringify(data)) return;
     openDataFolder(this.#place.home);
     mkdirSync(dirname(this.#path), { recursive: true });
-    const draft = `${this.#path}.${process.pid}`;
-    writeFileSync(draft, JSON.stringify(data));
-    renameSync(draft, this.#path);
+    replaceFile(this.#path, JSON.stringify(data));
     this.#stamp = stampOf(this.#path);
   }
 
