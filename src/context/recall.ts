@@ -1,12 +1,11 @@
 /** The memory section of a request. Its facts are chosen once, when the run is prepared, and are then in its journal. */
 import type { Recalled } from '../journal/events.ts';
-import { type Entry, oldestFirst } from '../memory/fact.ts';
+import { cached, type Entry, oldestFirst } from '../memory/fact.ts';
 import { matchFacts } from '../memory/search.ts';
 import { isRule } from '../memory/standing.ts';
 import { FRAME_TOKENS, tokensOf } from '../models/tokens.ts';
 import { iso } from '../system/clock.ts';
 import { sum } from '../system/numbers.ts';
-import { remembered } from '../system/remembered.ts';
 import { eachThatFits, firstThatFit } from './cut.ts';
 import type { Occasion } from './router.ts';
 
@@ -22,8 +21,8 @@ export const factLine = ({ id, text, createdAt }: Recalled): string =>
   `- [${id}, ${iso(createdAt).slice(0, 10)}] ${text}`;
 
 const sizeOf = (fact: Recalled): number => tokensOf(`${factLine(fact)}\n`);
-const sizeOfEntry = remembered(sizeOf);
-const isRuleEntry = remembered(({ text }: Entry) => isRule(text));
+const sizeOfEntry = cached(sizeOf);
+const isRuleEntry = cached(({ text }) => isRule(text));
 
 /** As many as fit, best first. A task's data has no say, so outside text cannot fish for a fact. */
 export function chooseFacts(

@@ -53,3 +53,12 @@ export const tidy = (text: string): string =>
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .replace(/(?![\u200c\u200d])\p{Cf}/gu, '')
     .trim();
+
+/** `remembered` would keep a record beside each value, which for thousands of facts is megabytes. */
+export function cached<Value>(of: (one: Entry) => Value): (one: Entry) => Value {
+  const known = new WeakMap<Entry, Value>();
+  return (one) => {
+    if (!known.has(one)) known.set(one, of(one));
+    return known.get(one) as Value;
+  };
+}

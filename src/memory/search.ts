@@ -3,8 +3,7 @@ import type { NumberedWord, Profile } from '../ranking/profiles.ts';
 import { readQuery } from '../ranking/query.ts';
 import { scoresOf } from '../ranking/scores.ts';
 import { analyse, split } from '../ranking/words.ts';
-import { remembered } from '../system/remembered.ts';
-import { type Entry, oldestFirst } from './fact.ts';
+import { cached, type Entry, oldestFirst } from './fact.ts';
 
 /** Past this, the words of facts that are long gone are let go, at the cost of one slow search. */
 const MOST_WORDS = 200_000;
@@ -18,8 +17,8 @@ function newIndex() {
     }
     return vocabulary.get(text) ?? [];
   }
-  const profileOf = remembered(
-    ({ id, text }: Entry): Profile => ({
+  const profileOf = cached(
+    ({ id, text }): Profile => ({
       name: id,
       description: text,
       nameWords: [],

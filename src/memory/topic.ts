@@ -1,7 +1,6 @@
 /** Which facts cannot both hold. It errs towards keeping both, since a fact that is replaced is gone. */
 import { singular } from '../ranking/english.ts';
-import { remembered } from '../system/remembered.ts';
-import { type Entry } from './fact.ts';
+import { cached, type Entry } from './fact.ts';
 import { anyOf, NEGATION, plain } from './gist.ts';
 import { PARTICULAR } from './standing.ts';
 
@@ -89,8 +88,8 @@ function topicsOf(text: string): string[] {
   return [...slots, ...choices, words.join(' ')].filter(Boolean);
 }
 
-export const wordingOfEntry = remembered(({ text }: Entry) => wordingOf(text));
-const topicsOfEntry = remembered(({ text }: Entry) => topicsOf(text));
+export const wordingOfEntry = cached(({ text }) => wordingOf(text));
+const topicsOfEntry = cached(({ text }) => topicsOf(text));
 
 /** The facts that this text contradicts, or says again. */
 export function rivalsOf(text: string, facts: readonly Entry[]): Entry[] {
