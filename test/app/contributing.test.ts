@@ -8,11 +8,11 @@ import { cliOf, ROOT } from '../support/cli.ts';
 import { calls } from '../support/fleet.ts';
 import { agentFile, makeHome } from '../support/home.ts';
 import { startApi } from '../support/json-api.ts';
+import { examplesIn, pageOf } from '../support/manual.ts';
 import { KEY, startProvider } from '../support/provider/server.ts';
 
-const GUIDE = readFileSync(`${ROOT}CONTRIBUTING.md`, 'utf8');
-const blocks = (language) =>
-  [...GUIDE.matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, 'gs'))].map(([, block]) => block);
+const GUIDE = pageOf('CONTRIBUTING.md');
+const blocks = (language) => examplesIn('CONTRIBUTING.md', language);
 
 /** A block's first line names its file. */
 const named = (language) => blocks(language).map((block) => /^\S+ (.+)\n([^]*)/.exec(block).slice(1));

@@ -9,6 +9,7 @@ import { holdsSecret } from '../../src/memory/secrets.ts';
 import { spokenTo } from '../../src/memory/spoken.ts';
 import { rivalsOf } from '../../src/memory/topic.ts';
 import { redactor } from '../../src/security/redact.ts';
+import { rowsIn } from '../support/manual.ts';
 import {
   COMPATIBLE,
   CONTRADICTIONS,
@@ -244,4 +245,26 @@ test('the router shows memory_remember for a statement that has no word of remem
   const shownFor = (task) => chooseTools({ route: 'interactive', instructions: '', task }, catalogue);
   expect(shownFor('My daughter is called Inés')).toContain('memory_remember');
   expect(shownFor('My daughter called')).not.toContain('memory_remember');
+});
+
+describe("the manual's examples", () => {
+  const rows = rowsIn('docs/memory.md');
+  const quotedIn = (cell) => [...cell.matchAll(/"([^"]+)"/g)].map(([, text]) => text);
+  // The last two rows show the forms of other people's words, and no whole sentences.
+  const sentences = rows
+    .filter((row) => row.Becomes)
+    .slice(0, -2)
+    .flatMap(({ Example, Becomes }) => quotedIn(Example).map((text) => [text, /^a (\w+)/.exec(Becomes)[1]]))
+    .filter(([text]) => !/(…|that)$/.test(text));
+
+  test.each(sentences)('%j becomes a %s', (text, becomes) => {
+    expect(remember({ text }, hearing(text)).as).toBe(becomes);
+  });
+
+  test.each(rows.filter((row) => row.Contradiction).map(({ Example }) => quotedIn(Example)))(
+    '%j is replaced by %j',
+    (old, fresh) => {
+      expect(rivalsOf(fresh, [factOf(old)])).toHaveLength(1);
+    },
+  );
 });

@@ -1,5 +1,7 @@
+import { runInNewContext } from 'node:vm';
 import { describe, expect, test } from 'vitest';
 import { rankTools } from '../../src/ranking/rank-tools.ts';
+import { examplesIn } from '../support/manual.ts';
 import { ENGLISH_REQUESTS, inEnglish, inSpanish, OBLIQUE_REQUESTS, SPANISH_REQUESTS } from './assistant.ts';
 
 describe.each([
@@ -16,4 +18,12 @@ describe.each([
     const missed = requests.filter(([query, tool]) => !rankTools(query, tools, shown).includes(tool));
     expect(100 * (1 - missed.length / requests.length), missed.join('\n')).toBeGreaterThanOrEqual(percent);
   });
+});
+
+test("the manual's example gives what it says", () => {
+  const [, setUp, call, promised] = /from 'arnes';(.*)\n(rankTools.*); \/\/ (.*)/s.exec(
+    examplesIn('docs/ranking.md', 'js')[0],
+  );
+  const [given, expected] = runInNewContext(`${setUp} [${call}, ${promised}]`, { rankTools });
+  expect([...given]).toEqual([...expected]);
 });
