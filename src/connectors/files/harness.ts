@@ -50,9 +50,10 @@ export function harnessOf({ home, env, settings }: HarnessPlace): Harness {
   const programs = ['bwrap', 'redis-server', 'valkey-server'].flatMap(
     (name) => findProgram([name], env.PATH) ?? [],
   );
-  const code = [installation(), process.execPath, cache, ...programs]
-    .filter((path) => existsSync(path))
-    .map(follow);
+  const installed = [installation(), process.execPath, cache, ...programs].filter((path) => existsSync(path));
+  // These run with no approval. They are not hidden, since one may be a link to a program of the system's.
+  const scripts = survey([join(home.root, 'scripts')], 1).trails;
+  const code = [...installed.map(follow), ...scripts];
   return {
     root: root.real,
     workspaces: workspaces.real,

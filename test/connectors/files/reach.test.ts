@@ -123,6 +123,17 @@ test('parts of the home that are links to elsewhere, and the socket of Redis, ar
   expect(await text('file_search', { path: '@', text: 'KEY' })).toBe('No matches.');
 });
 
+test.each([
+  ['scripts', '@/bin'],
+  ['scripts/backup.sh', '@/bin/backup.sh'],
+])("where the home's %s is a link, no agent can rewrite the script", async (part, target) => {
+  const { refusal, link, disk } = await desk(ALL, { 'bin/backup.sh': 'restic backup' });
+  link(`owner/home/${part}`, target);
+  expect(await refusal('file_write', { path: '@/bin/backup.sh', content: '' })).toBe(
+    harness(`${disk.root}/bin/backup.sh`),
+  );
+});
+
 test("with / allowed, the kernel's folders and the sockets' links are not read, and Arnés's code is not written", async () => {
   const { refusal } = await desk('folders: [{ path: /, write: true }]');
   for (const path of ['/proc/version', '/sys/none', '/dev/null', `/tmp/arnes-${process.getuid()}/none`])
