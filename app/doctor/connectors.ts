@@ -7,7 +7,7 @@ import type { NotionSettings } from '../../src/config/notion.ts';
 import type { SettingsFile } from '../../src/config/settings.ts';
 import { chatsOf, type TelegramSettings } from '../../src/config/telegram.ts';
 import type { ConnectorPlace } from '../../src/connectors/connector.ts';
-import { exchange } from '../../src/connectors/exchange.ts';
+import { exchange } from '../../src/connectors/http/exchange.ts';
 import { McpServer } from '../../src/connectors/mcp/server.ts';
 import { count } from '../../src/system/text.ts';
 import type { Place } from '../operations/fleet.ts';

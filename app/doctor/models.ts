@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { MINUTE } from '../../src/config/duration.ts';
 import type { SettingsFile } from '../../src/config/settings.ts';
-import { exchange, type Reply } from '../../src/connectors/exchange.ts';
+import { exchange, type Reply } from '../../src/connectors/http/exchange.ts';
 import { classify } from '../../src/models/classify.ts';
 import { type Profile, resolveProfile } from '../../src/models/profile.ts';
 import { parseJson } from '../../src/system/text.ts';
