@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { expect, test } from 'vitest';
 import { httpFetch } from '../../src/system/http-fetch.ts';
 import { serving } from '../support/serving.ts';
@@ -13,13 +12,13 @@ test('a server that switches protocols is an error, and not an endless wait', as
 });
 
 test('a stream that its reader gives up frees its connection, though the server is silent', async () => {
-  let closed;
+  let isClosed = false;
   const url = await serving((response) => {
-    closed = once(response, 'close').then(() => true);
+    response.on('close', () => (isClosed = true));
     response.writeHead(200, EVENTS).flushHeaders();
   });
   await (await httpFetch(url)).body.cancel();
-  expect(await closed).toBe(true);
+  await expect.poll(() => isClosed).toBe(true);
 });
 
 test("an error's body comes as the server sent it", async () => {
