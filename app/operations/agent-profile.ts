@@ -1,5 +1,7 @@
+import type { Job } from '../../src/config/job.ts';
 import { describeProblem } from '../../src/config/problems.ts';
 import type { Roster } from '../../src/config/roster.ts';
+import { jobInWords } from './job-problems.ts';
 
 /** What an agent's file says. With no good version of the file, there are only `problems`. */
 export interface AgentProfile {
@@ -10,6 +12,8 @@ export interface AgentProfile {
   schedule: string | null;
   models: string[];
   tools: string[];
+  /** In a line each, the parts of its job that it has. */
+  job: Partial<Record<keyof Job, string>>;
   dailyBudgetUsd: number | null;
   problems: string[];
 }
@@ -24,6 +28,7 @@ export function agentProfile(roster: Roster, name: string): AgentProfile {
     schedule: agent?.schedule?.text ?? null,
     models: agent?.models ?? [],
     tools: agent?.tools ?? [],
+    job: agent ? jobInWords(agent) : {},
     dailyBudgetUsd: agent?.limits.dailyUsd ?? null,
     problems: problems.map(describeProblem),
   };

@@ -19,7 +19,10 @@ const en = {
   },
   afresh: 'This conversation starts afresh.',
   talkingTo: (agent: string) => `You are talking with ${agent}.`,
-  chooseAgent: (agents: string[]) => `Choose an agent with /agent NAME: ${agents.join(', ')}`,
+  chooseAgent: (agents: string[]) =>
+    agents.length > 0
+      ? `Choose an agent with /agent NAME: ${agents.join(', ')}`
+      : 'No agent has a model to talk with. /help lists what works without one.',
   noApprovals: PHRASES.en.noApprovals,
   moreApprovals: (more: number) => `${more} more are waiting.`,
   pauseWhom: 'Name the agent, as in /pause news. To stop everything, send /halt.',
@@ -61,6 +64,7 @@ const en = {
     diskFull: '⛔ The fleet is halted, as its disk is nearly full. It goes on by itself when there is room.',
     agents: (well: number, all: number) => `🟢 ${well} of ${all} agents are normal.`,
     modes: { normal: 'normal', degraded: 'degraded', dead: 'dead' },
+    aside: (host: string) => `A worker on ${host} takes no runs`,
     paused: (agents: string) => `⏸ ${PHRASES.en.paused(agents)}`,
     approvals: (count: number) => `✋ Waiting for your decision: ${count}. /approvals`,
     spent: (spent: string, budget: string) => `Spent today: ${spent} of ${budget}.`,
@@ -91,7 +95,10 @@ const es: typeof en = {
   },
   afresh: 'Esta conversación empieza de cero.',
   talkingTo: (agent) => `Estás hablando con ${agent}.`,
-  chooseAgent: (agents) => `Elige un agente con /agent NOMBRE: ${agents.join(', ')}`,
+  chooseAgent: (agents) =>
+    agents.length > 0
+      ? `Elige un agente con /agent NOMBRE: ${agents.join(', ')}`
+      : 'Ningún agente tiene un modelo con el que hablar. /help muestra lo que funciona sin uno.',
   noApprovals: PHRASES.es.noApprovals,
   moreApprovals: (more) => `Hay ${more} más en espera.`,
   pauseWhom: 'Indica el agente, como en /pause noticias. Para detenerlo todo, envía /halt.',
@@ -134,6 +141,7 @@ const es: typeof en = {
       '⛔ La flota está detenida, porque su disco está casi lleno. Seguirá por sí sola cuando haya espacio.',
     agents: (well, all) => `🟢 ${well} de ${all} agentes están normales.`,
     modes: { normal: 'normal', degraded: 'degradado', dead: 'caído' },
+    aside: (host) => `Un trabajador en ${host} no toma ejecuciones`,
     paused: (agents) => `⏸ ${PHRASES.es.paused(agents)}`,
     approvals: (count) => `✋ Esperan tu decisión: ${count}. /approvals`,
     spent: (spent, budget) => `Gasto de hoy: ${spent} de ${budget}.`,
