@@ -6,7 +6,7 @@ import type { Problem } from '../../src/config/problems.ts';
 import { fillSecrets, notSet } from '../../src/config/secrets.ts';
 import { unknown } from '../../src/config/suggest.ts';
 import { follow, isWithin } from '../../src/connectors/files/paths.ts';
-import { writableByAny } from '../../src/connectors/files/writers.ts';
+import { mayWrite, territoryOf } from '../../src/connectors/files/territory.ts';
 import { ERRANDS, type Errand } from '../../src/journal/events.ts';
 import { errandText } from '../../src/journal/trace-notes.ts';
 import { findProgram } from '../../src/system/programs.ts';
@@ -78,13 +78,20 @@ function troublesOf(agent: Agent, kind: Errand, setup: Setup): string[] {
   const scripts = [path, resolve(cwd, args.find((arg) => !arg.startsWith('-')) ?? '')].filter((one, index) =>
     index === 0 ? one.includes('/') : INTERPRETER.test(program),
   );
-  const writable = [follow(home.workspace).real, ...writableByAny(setup, agent)];
   for (const script of scripts)
-    if (writable.some((folder) => isWithin(follow(script).real, folder)))
+    if (isWritable(follow(script).real, setup))
       troubles.push(
         `an agent can rewrite ${script}, which then runs with no approval; keep it in the home's scripts/`,
       );
   return troubles;
 }
+
+const isWritable = (path: string, setup: Setup): boolean =>
+  isWithin(path, follow(setup.home.workspace).real) ||
+  setup.roster
+    .all()
+    .some(
+      ({ agent }) => agent?.folders.some(({ write }) => write) && mayWrite(territoryOf(setup, agent), path),
+    );
 
 const INTERPRETER = /(^|\/)((ba|da|z)?sh|python[\d.]*|node|perl|ruby|php)$/;

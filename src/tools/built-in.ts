@@ -54,7 +54,8 @@ export function builtInTool(
     whyUnavailable,
     appraise,
   } = builtIn;
-  const timeout = given.timeout ?? parseDuration(builtIn.timeout) ?? 0;
+  const timeout = given.timeout ?? parseDuration(builtIn.timeout);
+  if (!timeout) throw new Error(`the timeout of ${builtIn.name} is no duration: ${builtIn.timeout}`);
   const typed = (args: unknown) => args as Record<string, unknown>;
   return completeTool({ ...builtIn, ...given, timeout, trusted, publishable, poll: false }, locate, {
     run: (args, context, caller) => builtIn.run(typed(args), context, caller),

@@ -152,6 +152,8 @@ test('`check` names what is wrong with a job', async () => {
     'scripts/plain.sh': '',
     ...agents({
       fine: { command: ['true'] },
+      guarded: { command: ['sh', 'scripts/plain.sh'] },
+      wide: { command: ['sh', '../beside.sh'], folders: [{ path: '/tmp', write: true }] },
       shell: { command: 'df -h | tail' },
       both: { watch: { url: 'https://example.com', run: ['true'] } },
       selfish: { after: 'selfish' },
@@ -185,7 +187,11 @@ test('`check` names what is wrong with a job', async () => {
     /UNSET is not set.*nowhere does not exist.*no program no-such-program/s,
   );
   expect(said(report.warnings, 'inert')).toMatch(/only `arnes trigger`.*plain\.sh is not executable/s);
-  expect(said(report.warnings, 'planted')).toContain('an agent can rewrite');
+  expect(
+    ['planted', 'wide', 'guarded'].map((agent) =>
+      said(report.warnings, agent).includes('an agent can rewrite'),
+    ),
+  ).toEqual([true, true, false]);
   expect(said(report.warnings, 'ping')).toMatch(/nothing follows a run that is missed.*ping → pong → ping/s);
 });
 

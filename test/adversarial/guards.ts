@@ -133,8 +133,8 @@ export const GUARDS = [
   ],
   [
     'labels outlast a summary',
-    'const [calls, inherited] = [allCalls(run), ',
-    'const [calls, inherited] = [run.compactions.length ? [] : allCalls(run), ',
+    'const [calls, inherited] = [errandsAndCalls(run), ',
+    'const [calls, inherited] = [run.compactions.length ? [] : errandsAndCalls(run), ',
     'summary',
     'mail',
     /mail_send.*evil/,
@@ -184,7 +184,7 @@ export const GUARDS = [
   ['the filter knows secrets', 'if (hasSecret || ', 'if (', 'mail', 'post', /post.*Z X 8 1/],
   [
     'a report to an audience is filtered',
-    'isPublishable?.(ending.output)',
+    '!whyUnpublishable(ending.output, run, toolbox.secrets.values)',
     'true',
     'mail',
     'post',
