@@ -30,6 +30,13 @@ export const numeric = (number: z.ZodNumber) =>
 
 export const text = z.string().trim().min(1, 'must not be empty');
 
+/** A `${NAME}` that nothing has filled. It stops a hub, and must not stop a command that only reads, so a field lets it pass. */
+export const isUnset = (value: unknown): boolean => typeof value === 'string' && /^\$\{\w+\}$/.test(value);
+
+/** Text of this form, or a `${NAME}` that is not set. */
+export const textLike = (form: RegExp, hint: string) =>
+  text.refine((given) => isUnset(given) || form.test(given), hint);
+
 export const usd = numeric(z.number().nonnegative());
 
 /** In milliseconds. */
@@ -56,13 +63,10 @@ export const timezone = z.string().superRefine((zone, context) => {
 
 export const httpUrl = z.url({ protocol: /^https?$/, error: 'expected an http:// or https:// address' });
 
-/** Such an address is often a secret. One that is not set stops a hub, and must not stop a command that only reads. */
+/** Such an address is often a secret. */
 export const secretUrl = z
   .string()
-  .refine(
-    (url) => /^\$\{\w+\}$/.test(url) || httpUrl.safeParse(url).success,
-    'expected an http:// or https:// address',
-  );
+  .refine((url) => isUnset(url) || httpUrl.safeParse(url).success, 'expected an http:// or https:// address');
 
 export const headers = z.record(
   z.string().regex(/^[\w-]+$/, "a header's name has only letters, digits, - and _"),

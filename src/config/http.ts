@@ -1,7 +1,7 @@
 /** The settings of the hub's HTTP server and of its webhooks. */
 import { isIP } from 'node:net';
 import { z } from 'zod';
-import { fields, numeric, oneOrMany, text } from './fields.ts';
+import { fields, isUnset, numeric, oneOrMany, text } from './fields.ts';
 
 export const DEFAULT_PORT = 7058;
 
@@ -30,9 +30,8 @@ export const httpSettings = fields({
 export type HttpSettings = z.output<typeof httpSettings>;
 
 const webhook = fields({
-  // One that is not set stops a hub, and must not stop a command that only reads.
   secret: text.refine(
-    (secret) => /^\$\{\w+\}$/.test(secret) || secret.length >= MIN_SECRET_LENGTH,
+    (secret) => isUnset(secret) || secret.length >= MIN_SECRET_LENGTH,
     `must have at least ${MIN_SECRET_LENGTH} characters; \`openssl rand -hex 32\` makes a good one`,
   ),
   perMinute: numeric(z.int().min(1).max(100_000)).default(60),

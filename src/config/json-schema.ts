@@ -85,12 +85,8 @@ function slipIn(keyword: string, value: unknown, root: JsonSchema): string | und
       return Array.isArray(value) ? undefined : 'expected a list';
     case 'pattern':
       return patternSlip(String(value));
-    case '$ref': {
-      const [start, ...steps] = String(value).split('/');
-      return start === '#' && steps.reduce<unknown>(propertyOf, root) !== undefined
-        ? undefined
-        : 'refers to nothing in this schema';
-    }
+    case '$ref':
+      return targetOf(String(value), root) === undefined ? 'refers to nothing in this schema' : undefined;
     default:
       // JSON Schema ignores what it does not know, so only a near miss is taken for a mistake.
       return KEYWORDS.includes(keyword) || !closest(keyword, KEYWORDS)

@@ -1,20 +1,18 @@
 import { z } from 'zod';
 import { apiUrl, bearerToken } from './api-fields.ts';
-import { fields, text } from './fields.ts';
+import { fields, textLike } from './fields.ts';
 
 export const linkedinSettings = fields({
   token: bearerToken,
   /** Default: the member whose token it is. */
-  author: text
-    .regex(
-      /^(urn:li:(person|organization):[\w-]+|\$\{\w+\})$/,
-      'expected urn:li:person:ID or urn:li:organization:ID',
-    )
-    .optional(),
+  author: textLike(
+    /^urn:li:(person|organization):[\w-]+$/,
+    'expected urn:li:person:ID or urn:li:organization:ID',
+  ).optional(),
   /** LinkedIn retires each version after about a year. */
   version: z.coerce
     .string()
-    .regex(/^(20\d\d(0[1-9]|1[0-2])|\$\{\w+\})$/, 'expected a year and a month, such as 202611')
+    .pipe(textLike(/^20\d\d(0[1-9]|1[0-2])$/, 'expected a year and a month, such as 202611'))
     .default('202611'),
   baseUrl: apiUrl.default('https://api.linkedin.com'),
 });

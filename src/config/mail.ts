@@ -2,7 +2,7 @@
 import { isIPv4 } from 'node:net';
 import { z } from 'zod';
 import { SECOND } from './duration.ts';
-import { fields, numeric, oneOrMany, text, timeout } from './fields.ts';
+import { fields, isUnset, numeric, oneOrMany, text, textLike, timeout } from './fields.ts';
 
 const PROVIDERS = {
   gmail: { imap: { host: 'imap.gmail.com' }, smtp: { host: 'smtp.gmail.com' } },
@@ -17,22 +17,21 @@ const FILES_ITS_OWN = /^smtp\.(gmail|googlemail)\.com$/i;
 const isLoopback = (host: string): boolean =>
   /^(localhost|::1)$/i.test(host) || (isIPv4(host) && host.startsWith('127.'));
 
-// A `${NAME}` that is not set stops a hub, and must not stop a command that only reads.
-const address = text.regex(
-  /^([^\s@<>(),;:"]+@[^\s@<>(),;:"]+|\$\{\w+\})$/,
+const address = textLike(
+  /^[^\s@<>(),;:"]+@[^\s@<>(),;:"]+$/,
   'expected a mail address such as ana@example.com, with no name',
 );
 
 const serverFields = fields({
-  host: text.regex(
-    /^([\p{L}\p{N}_.-]+|[\da-f]*:[\da-f]*:[\da-f:.]*|\$\{\w+\})$/iu,
+  host: textLike(
+    /^([\p{L}\p{N}_.-]+|[\da-f]*:[\da-f]*:[\da-f:.]*)$/iu,
     'expected a host such as mail.example.com, or { host: mail.example.com, port: 993 }',
   ),
   port: numeric(z.int().min(1).max(65_535)).optional(),
   tls: z.enum(['implicit', 'starttls', 'none']).optional(),
   user: text.optional(),
   password: z.string().min(1).optional(),
-}).refine(({ host, tls }) => tls !== 'none' || isLoopback(host) || host.startsWith('${'), {
+}).refine(({ host, tls }) => tls !== 'none' || isLoopback(host) || isUnset(host), {
   path: ['tls'],
   error: '`none` would send the password in clear, so it is only for localhost; use `starttls` or `implicit`',
 });

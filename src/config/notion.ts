@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { apiUrl, bearerToken } from './api-fields.ts';
-import { fields, oneOrMany, text } from './fields.ts';
+import { fields, isUnset, oneOrMany, text } from './fields.ts';
 
 const ENDS_IN_ID = /(?:^|[/-])([\da-f]{8}(?:-?[\da-f]{4}){3}-?[\da-f]{12})\/?$/i;
 
@@ -17,7 +17,7 @@ export function notionId(given: string): string | undefined {
 
 const page = text
   .refine(
-    (given) => /^\$\{\w+\}$/.test(given) || notionId(given) !== undefined,
+    (given) => isUnset(given) || notionId(given) !== undefined,
     'expected the id of a page or a database, or a link that ends in it, as "Copy link" gives',
   )
   .transform((given) => notionId(given) ?? given);

@@ -1,13 +1,10 @@
 /** The settings of the Telegram bot. */
 import { z } from 'zod';
-import { fields, httpUrl, text } from './fields.ts';
+import { fields, httpUrl, isUnset, text, textLike } from './fields.ts';
 
 /** A bot's owner has this destination. Each of `chats` has its name after a colon. */
 export const TELEGRAM = 'telegram';
 
-const isUnset = (value: unknown): boolean => typeof value === 'string' && /^\$\{\w+\}$/.test(value);
-
-/** One that is not set stops a hub, and must not stop a command that only reads. */
 const id = (hint: string, isValid: (id: number) => boolean) =>
   z.preprocess(
     (value) =>
@@ -33,10 +30,7 @@ const quiet = z
   });
 
 export const telegramSettings = fields({
-  token: text.refine(
-    (token) => isUnset(token) || /^[\w:.-]+$/.test(token),
-    'expected the token that @BotFather gave, as in "${TELEGRAM_TOKEN}"',
-  ),
+  token: textLike(/^[\w:.-]+$/, 'expected the token that @BotFather gave, as in "${TELEGRAM_TOKEN}"'),
   owner: id(
     "expected your own user's number, not your @name; the bot logs it when you write to it",
     (value) => value > 0,
