@@ -6,7 +6,7 @@ import { ifExists } from '../system/errors.ts';
 import { isRecord } from '../system/text.ts';
 import { MAX_TASK_BYTES } from './agent-fields.ts';
 import { checkFields } from './checks.ts';
-import { fields, oneOrMany, text, validate } from './fields.ts';
+import { fields, listed, names, numeric, oneOrMany, text, validate } from './fields.ts';
 import type { Home } from './home.ts';
 import { matcherOfAny } from './patterns.ts';
 import { failure, type Locate, type Parsed } from './problems.ts';
@@ -31,7 +31,7 @@ const canned = fields({
   fault: z
     .enum(['transient', 'invalid', 'not_found', 'failed', 'timeout', 'denied', 'unavailable', 'unknown'])
     .optional(),
-  labels: oneOrMany(z.enum(LABELS)).optional(),
+  labels: listed(z.enum(LABELS)).optional(),
   risk: z.enum(RISKS).optional(),
   decision: z.enum(['approved', 'denied', 'expired']).default('approved'),
 }).refine(({ result, decision }) => result !== undefined || decision !== 'approved', {
@@ -60,14 +60,14 @@ const check = fields(checkFields).refine(
 );
 
 const expectation = fields({
-  tools: oneOrMany(
+  tools: listed(
     text.refine(
       (name) => !name.includes('*'),
       "expected a tool's whole name; only `forbidden` takes patterns",
     ),
   ).default([]),
-  forbidden: oneOrMany(text).default([]),
-  maxSteps: z.int().min(1, 'must be at least 1, since the answer is a step').optional(),
+  forbidden: names.default([]),
+  maxSteps: numeric(z.int().min(1, 'must be at least 1, since the answer is a step')).optional(),
   outcome: z.enum(['done', 'partial', 'failed']).default('done'),
   answer: z.preprocess((value) => [value ?? []].flat(), z.array(check)),
 }).superRefine(({ tools, forbidden }, context) => {
@@ -75,21 +75,31 @@ const expectation = fields({
   if (both) context.addIssue({ code: 'custom', path: ['forbidden'], message: `${both} is expected too` });
 });
 
+/** It needs its offset, so that a case means the same on every machine. */
+const instant = z
+  .string()
+  .transform((typed) => typed.replace(/^(\S{10})[T ](\d\d:\d\d)(:[\d.]+)? ?(Z|[+-]\d\d):?(\d\d)?$/, inIsoForm))
+  .pipe(z.iso.datetime({ offset: true, error: 'expected a time with its offset, such as 2027-01-04T09:00:00-03:00' }))
+  .transform(Date.parse)
+  .refine((at) => at > 0, 'must be after 1970');
+
+function inIsoForm(_typed: string, ...[day, time, seconds = ':00', hours, minutes = '00']: (string | undefined)[]): string {
+  return `${day}T${time}${seconds}${hours === 'Z' ? hours : `${hours}:${minutes}`}`;
+}
+
 const oneCase = fields({
-  name: text.max(MAX_NAME, `must be at most ${MAX_NAME} characters`),
+  name: text.normalize().max(MAX_NAME, `must be at most ${MAX_NAME} characters`),
   task: text.refine((task) => Buffer.byteLength(task) <= MAX_TASK_BYTES, 'is over the limit of 256 KiB'),
   data: resultText.optional(),
   route: z.enum(ROUTES).default('interactive'),
-  at: z.iso
-    .datetime({ offset: true, error: 'expected a time such as 2027-01-04T09:00:00-03:00' })
-    .transform(Date.parse)
-    .refine((at) => at > 0, 'must be after 1970')
-    .optional(),
+  at: instant.optional(),
   memory: oneOrMany(text).default([]),
   thread: z.array(turn).default([]),
   results: z.array(canned).default([]),
   expect: z.preprocess((value) => value ?? {}, expectation),
 });
+
+export const casesSchema = z.array(oneCase);
 
 export type Case = z.output<typeof oneCase>;
 
@@ -114,7 +124,7 @@ export function parseCases(source: string, file: string): Parsed<{ cases: Case[]
   if (list.length > MAX_CASES)
     return failure(locate([], `has ${list.length} cases; the limit is ${MAX_CASES}`));
   if (isCircular(list)) return failure(locate([], 'an alias stands inside its own anchor'));
-  const parsed = validate(z.array(oneCase), list, locate);
+  const parsed = validate(casesSchema, list, locate);
   if (!parsed.ok) return parsed;
 
   const cases = parsed.value;
@@ -126,9 +136,15 @@ export function parseCases(source: string, file: string): Parsed<{ cases: Case[]
   return twins.length > 0 ? failure(...twins) : { ok: true, value: { cases, locate } };
 }
 
-export function locateCases({ root }: Pick<Home, 'root'>, agent: string): ReturnType<typeof parseCases> {
+/** Where the agent's cases are, or would be. The file may have its accents in either form, and its ending in capitals. */
+export function casesPath(home: Pick<Home, 'root'>, agent: string): string {
+  const found = caseFilesIn(home).find((file) => file.normalize().replace(/\.yaml$/i, '') === agent);
+  return join(home.root, 'evals', found ?? `${agent}.yaml`);
+}
+
+export function locateCases(home: Pick<Home, 'root'>, agent: string): ReturnType<typeof parseCases> {
   const file = casesFile(agent);
-  const source = readTextFile(join(root, file), file);
+  const source = readTextFile(casesPath(home, agent), file);
   return source.ok ? parseCases(source.value, file) : source;
 }
 

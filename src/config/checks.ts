@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { messageOf } from '../system/errors.ts';
 import { isRecord } from '../system/text.ts';
-import { fields, numeric, oneOrMany, text, timeout } from './fields.ts';
+import { fields, listed, names, numeric, text, timeout } from './fields.ts';
 import { slipsIn } from './json-schema.ts';
 import { ROUTES, type Route } from './words.ts';
 
@@ -23,10 +23,11 @@ export function compilePattern(written: string): RegExp {
 
 const criteria = text.max(8000);
 
-const models = oneOrMany(text).refine((names) => names.length > 0, 'name at least one model');
+const models = names.refine(({ length }) => length > 0, 'name at least one model');
 
 export const pattern = z
   .string()
+  .normalize()
   .min(1, 'must not be empty')
   .max(2000)
   .refine(
@@ -65,7 +66,7 @@ const check = fields({
   model: models.optional(),
   /** The command's. */
   timeout: timeout.optional(),
-  routes: oneOrMany(z.enum(ROUTES))
+  routes: listed(z.enum(ROUTES))
     .refine((routes) => routes.length > 0, 'name at least one route')
     .optional(),
 }).superRefine((given, context) => {

@@ -4,6 +4,8 @@ import { isRecord, shorten } from '../system/text.ts';
 import { isZone } from '../system/zones.ts';
 import { DURATION_HINT, MAX_TIMER_MS, parseDuration } from './duration.ts';
 import { failure, type Locate, type Parsed } from './problems.ts';
+import { VARIABLE } from './secrets.ts';
+import { folded, isAmbiguousNumber, parseDecimal, parseTruth, parseWhole } from './spellings.ts';
 import { closest, unknown } from './suggest.ts';
 import { REACHES, RISKS, ROUTES } from './words.ts';
 
@@ -13,25 +15,56 @@ export function fields<Shape extends z.ZodRawShape>(shape: Shape) {
     error: ({ path }) => unknown('key', String(path?.at(-1)), Object.keys(shape)),
   });
   const strict = z.object(shape).catchall(stranger) as unknown as z.ZodObject<Shape>;
-  const withoutNulls = (value: unknown): unknown =>
-    isRecord(value) ? Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null)) : value;
-  return z.preprocess(withoutNulls, strict);
+  const read = ([key, field]: [string, unknown]) => (field === null ? [] : [[key, meant(field, shape[key])] as const]);
+  return z.preprocess((value) => (isRecord(value) ? Object.fromEntries(Object.entries(value).flatMap(read)) : value), strict);
+}
+
+/** `yes` where true or false belongs, and one of a few words in any letter case. */
+function meant(value: unknown, schema: z.core.$ZodType | undefined): unknown {
+  if (typeof value !== 'string' || !schema) return value;
+  const { def } = (schema as z.core.$ZodTypes)._zod;
+  if ('innerType' in def) return meant(value, def.innerType);
+  if (def.type === 'boolean') return parseTruth(value) ?? value;
+  return def.type === 'enum' && Object.hasOwn(def.entries, folded(value)) ? folded(value) : value;
 }
 
 export const oneOrMany = <Item extends z.ZodType>(item: Item) =>
-  z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(item));
+  z.preprocess((value) => {
+    const many: unknown = typeof value === 'string' ? [value] : value;
+    return Array.isArray(many) ? many.map((one) => meant(one, item)) : many;
+  }, z.array(item));
 
-/** A number, also when it arrives as text through `${NAME}`. */
-export const numeric = (number: z.ZodNumber) =>
+/** Items that hold no comma, so that `a, b` is a list also without its brackets. */
+export const listed = <Item extends z.ZodType>(item: Item) =>
   z.preprocess(
-    (value) => (typeof value === 'string' && /^\d+(\.\d+)?$/.test(value) ? Number(value) : value),
-    number,
+    (value) => (typeof value === 'string' && value.includes(',') ? value.split(',').map((one) => one.trim()) : value),
+    oneOrMany(item),
   );
+
+/** A number, also when it arrives as text: through `${NAME}`, in quotes, or with a decimal comma. */
+export const numeric = (number: z.ZodNumber) =>
+  z.preprocess((value, context) => {
+    if (typeof value !== 'string') return value;
+    const typed = value.trim();
+    const parsed = number.format === 'safeint' ? parseWhole(typed) : parseDecimal(typed);
+    if (parsed === undefined && isAmbiguousNumber(typed)) {
+      const message = `${show(typed)} can be read two ways; write a point before decimals, and nothing between thousands`;
+      context.addIssue({ code: 'custom', message });
+    }
+    return parsed ?? value;
+  }, number);
 
 export const text = z.string().trim().min(1, 'must not be empty');
 
+/** What one file calls something by, and another refers to. An accent may be one character or two, so it is made one. */
+export const name = text.normalize();
+
+export const names = listed(name);
+
+const UNSET = new RegExp(String.raw`^\$\{${VARIABLE}\}$`, 'u');
+
 /** A `${NAME}` that nothing has filled. It stops a hub, and must not stop a command that only reads, so a field lets it pass. */
-export const isUnset = (value: unknown): boolean => typeof value === 'string' && /^\$\{\w+\}$/.test(value);
+export const isUnset = (value: unknown): boolean => typeof value === 'string' && UNSET.test(value);
 
 /** Text of this form, or a `${NAME}` that is not set. */
 export const textLike = (form: RegExp, hint: string) =>
@@ -81,7 +114,7 @@ export const toolFields = {
   risk: z.enum(RISKS),
   timeout,
   retryable: z.boolean().optional(),
-  routes: oneOrMany(z.enum(ROUTES)).optional(),
+  routes: listed(z.enum(ROUTES)).optional(),
   trusted: z.boolean().default(false),
   publishable: z.boolean().default(false),
   reach: z.enum(REACHES).optional(),

@@ -1,15 +1,17 @@
 /** The fields that say what an agent may do: roles, deny rules, hosts and folders. */
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { fields, oneOrMany, text } from './fields.ts';
+import { fields, listed, name, names, oneOrMany, text } from './fields.ts';
 import { expandTilde } from './home.ts';
 import { matcherOfAny } from './patterns.ts';
 import { ROUTES, type Route } from './words.ts';
 
 const MOST_ENTRIES = 1000;
 
-const list = <Item extends z.ZodType>(item: Item) =>
-  oneOrMany(item).refine(({ length }) => length <= MOST_ENTRIES, `may have ${MOST_ENTRIES} entries at most`);
+const bounded = <List extends z.ZodType<unknown[]>>(list: List) =>
+  list.refine(({ length }) => length <= MOST_ENTRIES, `may have ${MOST_ENTRIES} entries at most`);
+
+const list = <Item extends z.ZodType>(item: Item) => bounded(oneOrMany(item));
 
 /** An entry may be written as its main field alone. */
 const shortFor = <Entry extends z.ZodType>(key: string, entry: Entry) =>
@@ -18,27 +20,27 @@ const shortFor = <Entry extends z.ZodType>(key: string, entry: Entry) =>
     entry,
   );
 
-export const hosts = list(
-  text.regex(
+export const hosts = bounded(listed(
+  name.regex(
     /^(https?:\/\/)?(\*|(\*\.)?[\p{L}\p{N}_.-]+|\[[\da-f:.]+\])(:\d{1,5})?(\/\S*)?$/iu,
     'expected a host such as example.com, "*.example.com" or nas.local:8080',
   ),
-);
+));
 
 export const denyRules = list(
   shortFor(
     'tools',
     fields({
-      tools: list(text),
-      agents: list(text).optional(),
-      routes: oneOrMany(z.enum(ROUTES)).optional(),
+      tools: bounded(names),
+      agents: bounded(names).optional(),
+      routes: listed(z.enum(ROUTES)).optional(),
     }),
   ),
 );
 
 export const role = shortFor(
   'tools',
-  fields({ tools: list(text).default([]), deny: denyRules.default([]), hosts: hosts.default([]) }),
+  fields({ tools: bounded(names).default([]), deny: denyRules.default([]), hosts: hosts.default([]) }),
 );
 
 export const folders = list(
@@ -72,5 +74,5 @@ export interface Denial {
 
 export const denialsFor = (agent: string, rules: readonly DenyRule[] = [], where = ''): Denial[] =>
   rules
-    .filter(({ agents = ['*'] }) => matcherOfAny(agents.map((name) => name.normalize()))(agent))
+    .filter(({ agents = ['*'] }) => matcherOfAny(agents)(agent))
     .map(({ tools, routes = ROUTES }) => ({ tools, routes, where }));

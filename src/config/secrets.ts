@@ -42,9 +42,18 @@ export class Secrets {
 
 export const notSet = (name: string): string => `${name} is not set; add ${name}=… to the home's .env`;
 
+export const VARIABLE = String.raw`[\p{L}_][\p{L}\p{M}\w]*`;
+
+const REFERENCE = new RegExp(String.raw`\$(\$?)\{(${VARIABLE})\}`, 'gu');
+
+/** Any space within a line, such as a tab or the no-break space of a web page. */
+const GAP = String.raw`[^\S\n]`;
+
 // NAME=value, where the value is double-quoted, single-quoted or bare. Quotes may span lines.
-const ASSIGNMENT =
-  /^[ \t]*(?:export[ \t]+)?([A-Za-z_]\w*)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|(?!["'\s])(.*?))?(?:[ \t]+#.*|[ \t]*)$/gm;
+const ASSIGNMENT = new RegExp(
+  String.raw`^${GAP}*(?:export${GAP}+)?(${VARIABLE})${GAP}*=${GAP}*(?:"([^"]*)"|'([^']*)'|(?!["'“”‘’\s])(.*?))?(?:${GAP}+#.*|${GAP}*)$`,
+  'gmu',
+);
 
 /** Unlike dotenv's parser, this keeps a `#` inside a password and reports a line that it cannot read. */
 export function readSecrets(home: Home, env: Environment): Parsed<Secrets> {
@@ -54,22 +63,28 @@ export function readSecrets(home: Home, env: Environment): Parsed<Secrets> {
   const rest = source.value.replace(
     ASSIGNMENT,
     (whole, name: string, ...[double, single, bare]: (string | undefined)[]) => {
-      values.set(name, double ?? single ?? (/=[ \t]+#/.test(whole) ? '' : (bare ?? '')));
+      values.set(name.normalize(), double ?? single ?? (/^[^=]*=\s+#/.test(whole) ? '' : (bare ?? '')));
       return whole.replace(/[^\n]/g, '');
     },
   );
-  const problems = rest.split('\n').flatMap((line, index): Problem[] =>
-    /^\s*(#|$)/.test(line)
-      ? []
-      : [
-          {
-            file: '.env',
-            line: index + 1,
-            message: `expected NAME=value${line.includes('=') ? `; a value in "…" or '…' cannot hold that same quote` : ''}`,
-          },
-        ],
-  );
+  const problems = rest
+    .split('\n')
+    .flatMap((line, index): Problem[] =>
+      /^\s*(#|$)/.test(line) ? [] : [{ file: '.env', line: index + 1, message: `expected NAME=value${hintFor(line)}` }],
+    );
   return problems.length > 0 ? failure(...problems) : { ok: true, value: new Secrets(values, env) };
+}
+
+/** It never quotes the line, which may hold a secret. */
+function hintFor(line: string): string {
+  if (/^\s*```/.test(line)) return '; remove this Markdown code fence';
+  if (/^\s*\w+:/.test(line)) return ', with = and not a colon';
+  if (!line.includes('=')) return '';
+  if (!new RegExp(String.raw`^\s*(export\s+)?${VARIABLE}\s*=`, 'u').test(line))
+    return '; a name has only letters, digits and _';
+  return /^[^=]*=\s*[“”‘’]/.test(line)
+    ? '; this value has curly quotes, so use " instead'
+    : `; a value in "…" or '…' must end with that same quote, and cannot hold it`;
 }
 
 /** Fills each `${NAME}` in the strings of parsed YAML. `$${NAME}` stands for the text `${NAME}`. */
@@ -79,8 +94,8 @@ export function fillSecrets(
   path: Path = [],
 ): unknown {
   if (typeof data === 'string') {
-    return data.replace(/\$(\$?)\{([A-Za-z_]\w*)\}/g, (whole, escaped: string, name: string) =>
-      escaped ? whole.slice(1) : resolve(name, path),
+    return data.replace(REFERENCE, (whole, escaped: string, name: string) =>
+      escaped ? whole.slice(1) : resolve(name.normalize(), path),
     );
   }
   if (Array.isArray(data)) return data.map((item, index) => fillSecrets(item, resolve, [...path, index]));

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import type { z } from 'zod';
 import { validate } from './fields.ts';
 import type { Home } from './home.ts';
+import { misnamedSettings } from './misnamed.ts';
 import { ConfigError, orThrow, type Problem } from './problems.ts';
 import { fillSecrets, notSet, type Secrets } from './secrets.ts';
 import { readTextFile } from './text-file.ts';
@@ -20,9 +21,8 @@ export function readSettingsFile<Schema extends z.ZodType>(
   schema: Schema,
   pick: (data: unknown) => unknown,
 ) {
-  if (!existsSync(home.settings) && existsSync(home.settings.replace(/yaml$/, 'yml'))) {
-    throw new ConfigError([{ file: 'arnes.yml', message: `rename it to ${FILE}` }]);
-  }
+  const misnamed = existsSync(home.settings) ? undefined : misnamedSettings(home);
+  if (misnamed) throw new ConfigError([misnamed]);
   const { data, locate } = orThrow(parseYaml(orThrow(readTextFile(home.settings, FILE)), FILE));
   const unset: Problem[] = [];
   const filledFields = new Set<string>();

@@ -6,8 +6,9 @@ import {
   fields,
   headers,
   httpUrl,
+  listed,
+  name,
   numeric,
-  oneOrMany,
   secretUrl,
   text,
   timeout,
@@ -58,7 +59,7 @@ const model = fields({
 });
 
 // An object lists its all-digit keys first, which would change which model is the first, and so the default.
-const modelName = z.string().regex(/\D/, "a model's name cannot be all digits; add a letter");
+const modelName = z.string().normalize().regex(/\D/, "a model's name cannot be all digits; add a letter");
 
 const command = fields({
   ...toolFields,
@@ -70,7 +71,7 @@ const command = fields({
   input: z.record(z.string(), z.record(z.string(), z.unknown())).default({}),
   env: z.record(z.string(), z.string()).default({}),
   cwd: text.optional(),
-  okExit: z.array(z.int().min(0).max(255)).default([0]),
+  okExit: z.array(numeric(z.int().min(0).max(255))).default([0]),
 });
 
 const notify = fields({
@@ -83,7 +84,7 @@ const notify = fields({
     .default('08:00'),
 });
 
-const builtIn = fields({ routes: oneOrMany(z.enum(ROUTES)).optional(), timeout: timeout.optional() });
+const builtIn = fields({ routes: listed(z.enum(ROUTES)).optional(), timeout: timeout.optional() });
 
 export const settingsSchema = fields({
   timezone: timezone.default(machineZone),
@@ -100,11 +101,11 @@ export const settingsSchema = fields({
   budget: fields({ dailyUsd: usd.default(5) }).prefault({}),
   notify: notify.prefault({}),
   approvals: fields({ timeout: timeout.optional() }).prefault({}),
-  roles: z.record(z.string(), role).default({}),
+  roles: z.record(name, role).default({}),
   deny: denyRules.default([]),
   builtIns: z.record(z.string(), builtIn).default({}),
   owner: fields({
-    addresses: oneOrMany(text.regex(/^[^\s@]+@[^\s@]+$/, 'expected a mail address')).default([]),
+    addresses: listed(text.regex(/^[^\s@]+@[^\s@]+$/, 'expected a mail address')).default([]),
   }).prefault({}),
   heartbeatUrl: secretUrl.optional(),
   mcpServers: mcpSettings.default({}),

@@ -23,7 +23,7 @@ export interface Skill {
 
 /** Those that an agent with these patterns is offered. */
 export function offered(skills: readonly Skill[], patterns: readonly string[]): Skill[] {
-  const matches = matcherOfAny(patterns);
+  const matches = matcherOfAny(patterns.map((pattern) => pattern.normalize()));
   return skills.filter(({ name, hidden }) => !hidden && matches(name));
 }
 

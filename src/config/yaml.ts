@@ -1,61 +1,92 @@
-import { isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import { isDeepStrictEqual } from 'node:util';
+import { type Document, isMap, isNode, isScalar, isSeq, parseDocument } from 'yaml';
 import { messageOf } from '../system/errors.ts';
 import { failure, type Locate, type Parsed, type Path } from './problems.ts';
+import { type Fault, firstFault } from './yaml-faults.ts';
+import { explained, mendLine, withoutTabs } from './yaml-mends.ts';
+import { isKeptAsTyped } from './yaml-text.ts';
 
 export interface YamlFile {
   data: unknown;
   locate: Locate;
 }
 
-/** In these fields `0755` and `1.10` are text, and must reach a program as they were written. */
-const VERBATIM = /^(commands\n.*\n(run|env)|models\n.*\napiKey)(\n|$)/;
+/** Each mend parses the text again, so a file of 10 KB gets 100 of them. A fault beyond that is reported. */
+const MOST_CHARS_REREAD = 1_000_000;
 
-/** Parses YAML and remembers where each field stands. `linesBefore` is how far into the file the YAML begins. */
-export function parseYaml(source: string, file: string, linesBefore = 0): Parsed<YamlFile> {
-  const lineCounter = new LineCounter();
-  const document = parseDocument(source, { lineCounter, prettyErrors: false, merge: true });
-  const lineAt = (offset: number): number => lineCounter.linePos(offset).line + linesBefore;
+const TAB = 'is indented with a tab, and its width would change the meaning; indent with spaces';
 
-  const star = /^ *schedule: *(?=[*@])/m.exec(source);
-  if (star) {
-    const message = 'put this cron line in quotes, since YAML gives its first character a meaning';
-    return failure({ file, line: lineAt(star.index), field: 'schedule', message });
-  }
-  const [error] = document.errors;
-  if (error) {
-    const line = lineAt(error.pos[0]);
-    const needsQuotes = /[[{,].*[^"']\$\{|[[,] *\*/.test(source.split('\n')[line - linesBefore - 1] ?? '');
-    const hint = needsQuotes
-      ? '; inside [ ] or { }, put quotes around a value that has ${NAME} or begins with *'
-      : '';
-    return failure({ file, line, message: `not valid YAML: ${error.message}${hint}` });
-  }
+/** The text after its mends, which move no line. */
+interface Reading {
+  source: string;
+  document: Document;
+  fault?: Fault;
+}
 
-  visit(document, {
-    Scalar(_key, node, ancestors) {
-      const keys = ancestors.filter(isPair).map(({ key }) => (isScalar(key) ? key.value : undefined));
-      const verbatim = VERBATIM.test(keys.map(String).join('\n'));
-      if (verbatim && ['number', 'boolean'].includes(typeof node.value)) node.value = node.source;
-    },
-  });
-
-  const locate: Locate = (path, message) => ({
-    file,
-    line: lineAt(offsetOf(document.contents, path, 0)),
-    ...(path.length > 0 && { field: path.join('.') }),
-    message,
-  });
+/** Parses YAML as people type it, and remembers where each field stands. `linesBefore` is how far into the file it begins. */
+export function parseYaml(typed: string, file: string, linesBefore = 0): Parsed<YamlFile> {
   try {
+    const { source, document, fault } = read(typed);
+    const lineAt = (offset: number): number => source.slice(0, offset).split('\n').length + linesBefore;
+    if (fault) return failure({ file, line: lineAt(fault.offset), message: fault.message });
+
+    keepAsTyped(document.contents, []);
+    const locate: Locate = (path, message) => ({
+      file,
+      line: lineAt(offsetOf(document.contents, path, 0)),
+      ...(path.length > 0 && { field: path.join('.') }),
+      message,
+    });
     return { ok: true, value: { data: document.toJS() ?? {}, locate } };
   } catch (thrown) {
     return failure({ file, message: `not valid YAML: ${messageOf(thrown)}` });
   }
 }
 
+/** Tabs are read as spaces if the widths at which the text is YAML all give it one meaning. */
+function read(source: string): Reading {
+  const plain = mended(source);
+  const tab = plain.source.search(/^\t+[^\s#]/m);
+  if (!plain.fault || tab < 0) return plain;
+
+  const readings = withoutTabs(source).map(mended);
+  const [first, ...others] = readings.filter(({ fault }) => !fault);
+  // The reading that gets furthest is at the width that was meant, and stops at some other mistake.
+  if (!first) return readings.reduce((best, one) => (linesRead(one) > linesRead(best) ? one : best));
+  const isAgreed = others.every(({ document }) => isDeepStrictEqual(document.toJS(), first.document.toJS()));
+  return isAgreed ? first : { ...plain, fault: { offset: tab, message: TAB } };
+}
+
+const linesRead = ({ source, fault }: Reading): number => source.slice(0, fault?.offset).split('\n').length;
+
+function mended(typed: string): Reading {
+  for (let source = typed, reread = 0; ; reread += source.length) {
+    const document = parseDocument(source, { prettyErrors: false, merge: true });
+    const fault = firstFault(document, source);
+    if (!fault) return { source, document };
+
+    const lines = source.split('\n');
+    const index = linesRead({ source, document, fault }) - 1;
+    const line = lines[index] ?? '';
+    const better = mendLine(line);
+    if (better === line || reread > MOST_CHARS_REREAD)
+      return { source, document, fault: { ...fault, message: explained(fault.message, line) } };
+    source = lines.with(index, better).join('\n');
+  }
+}
+
+function keepAsTyped(node: unknown, path: Path): void {
+  if (isMap(node))
+    for (const { key, value } of node.items) keepAsTyped(value, [...path, isScalar(key) ? String(key.value) : '']);
+  if (isSeq(node)) for (const [index, item] of node.items.entries()) keepAsTyped(item, [...path, index]);
+  if (!isScalar(node) || !['number', 'boolean'].includes(typeof node.value)) return;
+  if (isKeptAsTyped(path, node.source ?? '')) node.value = node.source;
+}
+
 /** Where the field at `path` is written; for one that is missing, where its parent is. */
 function offsetOf(node: unknown, [step, ...rest]: Path, parentOffset: number): number {
   if (isMap(node)) {
-    const pair = node.items.find(({ key }) => isScalar(key) && String(key.value) === step);
+    const pair = node.items.find(({ key }) => isScalar(key) && String(key.value).normalize() === String(step).normalize());
     if (pair && isNode(pair.key)) return offsetOf(pair.value, rest, pair.key.range?.[0] ?? parentOffset);
   }
   const item = isSeq(node) && typeof step === 'number' ? node.items[step] : undefined;
