@@ -78,12 +78,22 @@ const expectation = fields({
 /** It needs its offset, so that a case means the same on every machine. */
 const instant = z
   .string()
-  .transform((typed) => typed.replace(/^(\S{10})[T ](\d\d:\d\d)(:[\d.]+)? ?(Z|[+-]\d\d):?(\d\d)?$/, inIsoForm))
-  .pipe(z.iso.datetime({ offset: true, error: 'expected a time with its offset, such as 2027-01-04T09:00:00-03:00' }))
+  .transform((typed) =>
+    typed.replace(/^(\S{10})[T ](\d\d:\d\d)(:[\d.]+)? ?(Z|[+-]\d\d):?(\d\d)?$/, inIsoForm),
+  )
+  .pipe(
+    z.iso.datetime({
+      offset: true,
+      error: 'expected a time with its offset, such as 2027-01-04T09:00:00-03:00',
+    }),
+  )
   .transform(Date.parse)
   .refine((at) => at > 0, 'must be after 1970');
 
-function inIsoForm(_typed: string, ...[day, time, seconds = ':00', hours, minutes = '00']: (string | undefined)[]): string {
+function inIsoForm(
+  _typed: string,
+  ...[day, time, seconds = ':00', hours, minutes = '00']: (string | undefined)[]
+): string {
   return `${day}T${time}${seconds}${hours === 'Z' ? hours : `${hours}:${minutes}`}`;
 }
 

@@ -28,7 +28,10 @@ export function parseDuration(typed: string): number | undefined {
   const text = typed.normalize().trim();
   const parts = [...text.matchAll(PART)];
   if (parts.length === 0 || parts.map(([whole]) => whole).join('') !== text) return undefined;
-  const ms = parts.reduce((sum, [, amount = '', word = '']) => sum + (parseDecimal(amount) ?? Number.NaN) * msIn(word), 0);
+  const ms = parts.reduce(
+    (sum, [, amount = '', word = '']) => sum + (parseDecimal(amount) ?? Number.NaN) * msIn(word),
+    0,
+  );
   return Number.isNaN(ms) ? undefined : Math.round(ms);
 }
 

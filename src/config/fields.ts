@@ -15,8 +15,12 @@ export function fields<Shape extends z.ZodRawShape>(shape: Shape) {
     error: ({ path }) => unknown('key', String(path?.at(-1)), Object.keys(shape)),
   });
   const strict = z.object(shape).catchall(stranger) as unknown as z.ZodObject<Shape>;
-  const read = ([key, field]: [string, unknown]) => (field === null ? [] : [[key, meant(field, shape[key])] as const]);
-  return z.preprocess((value) => (isRecord(value) ? Object.fromEntries(Object.entries(value).flatMap(read)) : value), strict);
+  const read = ([key, field]: [string, unknown]) =>
+    field === null ? [] : [[key, meant(field, shape[key])] as const];
+  return z.preprocess(
+    (value) => (isRecord(value) ? Object.fromEntries(Object.entries(value).flatMap(read)) : value),
+    strict,
+  );
 }
 
 /** `yes` where true or false belongs, and one of a few words in any letter case. */
@@ -37,7 +41,8 @@ export const oneOrMany = <Item extends z.ZodType>(item: Item) =>
 /** Items that hold no comma, so that `a, b` is a list also without its brackets. */
 export const listed = <Item extends z.ZodType>(item: Item) =>
   z.preprocess(
-    (value) => (typeof value === 'string' && value.includes(',') ? value.split(',').map((one) => one.trim()) : value),
+    (value) =>
+      typeof value === 'string' && value.includes(',') ? value.split(',').map((one) => one.trim()) : value,
     oneOrMany(item),
   );
 

@@ -22,7 +22,8 @@ function strayField(lines: string[], first: number): number {
   return lines.findIndex((line, index) =>
     top >= 0 && top < index && index < bottom
       ? FIELD.test(line)
-      : (index < lastFence && MAIN_FIELD.test(line)) || (index === first && /^(schedule|tools|command|watch):/.test(line)),
+      : (index < lastFence && MAIN_FIELD.test(line)) ||
+        (index === first && /^(schedule|tools|command|watch):/.test(line)),
   );
 }
 

@@ -48,7 +48,8 @@ export const misnamedFiles = ({ root }: Home): Problem[] => [
 function twinsIn(root: string, folder: string): Problem[] {
   const files = filesIn(join(root, folder)).filter((name) => /^[^.].*\.md$/i.test(name));
   const names = files.map((file) => file.slice(0, -3).normalize());
-  const message = 'has the name of another file here, but for how its accents or its ending are stored; keep one of them';
+  const message =
+    'has the name of another file here, but for how its accents or its ending are stored; keep one of them';
   return files
     .filter((_, index) => names.indexOf(names[index] ?? '') < index)
     .map((file) => ({ file: join(folder, file), message }));

@@ -20,12 +20,14 @@ const shortFor = <Entry extends z.ZodType>(key: string, entry: Entry) =>
     entry,
   );
 
-export const hosts = bounded(listed(
-  name.regex(
-    /^(https?:\/\/)?(\*|(\*\.)?[\p{L}\p{N}_.-]+|\[[\da-f:.]+\])(:\d{1,5})?(\/\S*)?$/iu,
-    'expected a host such as example.com, "*.example.com" or nas.local:8080',
+export const hosts = bounded(
+  listed(
+    name.regex(
+      /^(https?:\/\/)?(\*|(\*\.)?[\p{L}\p{N}_.-]+|\[[\da-f:.]+\])(:\d{1,5})?(\/\S*)?$/iu,
+      'expected a host such as example.com, "*.example.com" or nas.local:8080',
+    ),
   ),
-));
+);
 
 export const denyRules = list(
   shortFor(

@@ -70,7 +70,9 @@ export function readSecrets(home: Home, env: Environment): Parsed<Secrets> {
   const problems = rest
     .split('\n')
     .flatMap((line, index): Problem[] =>
-      /^\s*(#|$)/.test(line) ? [] : [{ file: '.env', line: index + 1, message: `expected NAME=value${hintFor(line)}` }],
+      /^\s*(#|$)/.test(line)
+        ? []
+        : [{ file: '.env', line: index + 1, message: `expected NAME=value${hintFor(line)}` }],
     );
   return problems.length > 0 ? failure(...problems) : { ok: true, value: new Secrets(values, env) };
 }

@@ -41,7 +41,10 @@ export const telegramSettings = fields({
   quiet: quiet.optional(),
   chats: z
     .record(
-      z.string().normalize().regex(/^[\p{L}\p{N}_-]{1,40}$/u, "a chat's name has up to 40 letters, digits, - and _"),
+      z
+        .string()
+        .normalize()
+        .regex(/^[\p{L}\p{N}_-]{1,40}$/u, "a chat's name has up to 40 letters, digits, - and _"),
       chat,
     )
     .default({}),

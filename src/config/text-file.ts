@@ -12,7 +12,9 @@ export function readTextFile(path: string, file: string): Parsed<string> {
     if (size > MAX_FILE_BYTES) return failure({ file, message: `is ${size} bytes; the limit is 1 MiB` });
     return decodeText(readFileSync(path), file);
   } catch (error) {
-    return codeOf(error) === 'ENOENT' ? { ok: true, value: '' } : failure({ file, message: messageOf(error) });
+    return codeOf(error) === 'ENOENT'
+      ? { ok: true, value: '' }
+      : failure({ file, message: messageOf(error) });
   }
 }
 

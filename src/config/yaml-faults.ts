@@ -33,7 +33,8 @@ export function firstFault(document: Document, source: string): Fault | undefine
   return faults.toSorted((a, b) => a.offset - b.offset)[0];
 }
 
-const STAR = 'YAML reads a word that begins with * as an alias, and there is no such &anchor; put it in quotes';
+const STAR =
+  'YAML reads a word that begins with * as an alias, and there is no such &anchor; put it in quotes';
 const NO_BREAK = 'has a no-break space where a space belongs';
 
 const isPlain = (node: unknown): node is Scalar => isScalar(node) && node.type === 'PLAIN';
@@ -51,5 +52,7 @@ const loneKeysIn = ({ items }: YAMLMap): Fault[] =>
 /** Prose may well stand in them. In these values they would be sent along, and fail far from here. */
 function curlyQuotes(key: string, value: string): string | undefined {
   const isExact = /^(schedule|apiKey|password|secret|token)$/.test(key) || /^.\$\{/.test(value);
-  return isExact && /^[“”‘’]/.test(value) ? 'has curly quotes, which YAML takes as text; use " instead' : undefined;
+  return isExact && /^[“”‘’]/.test(value)
+    ? 'has curly quotes, which YAML takes as text; use " instead'
+    : undefined;
 }

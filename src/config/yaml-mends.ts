@@ -18,7 +18,8 @@ const PROSE = /^(task|description|criteria|judge|name|answer)$/;
 /** `*name` is left out, since it may be a misspelt alias. */
 const beginsWithSign = (value: string): boolean => /^(@|\*(?![A-Za-z]))/.test(value);
 
-const quoted = (value: string): string => JSON.stringify(value.trimEnd()) + value.slice(value.trimEnd().length);
+const quoted = (value: string): string =>
+  JSON.stringify(value.trimEnd()) + value.slice(value.trimEnd().length);
 
 const MENDS: ((line: string) => string)[] = [
   (line) => line.replace(/(^|[:,[{-])[ \u00a0]+/g, (gap) => gap.replaceAll('\u00a0', ' ')),
@@ -35,7 +36,8 @@ export const mendLine = (line: string): string =>
 
 /** YAML's own message seldom names the cause. */
 export function explained(message: string, line: string): string {
-  if (/^\s*(```|~~~)/.test(line)) return 'is a Markdown code fence; remove this line, and the one that closes it';
+  if (/^\s*(```|~~~)/.test(line))
+    return 'is a Markdown code fence; remove this line, and the one that closes it';
   if (/^\s*\t/.test(line)) return 'is indented with a tab; indent with spaces';
   if (/^not valid YAML: Invalid escape/.test(message))
     return `${message}; inside "…" a backslash has a meaning, so use '…'`;

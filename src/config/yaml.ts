@@ -77,7 +77,8 @@ function mended(typed: string): Reading {
 
 function keepAsTyped(node: unknown, path: Path): void {
   if (isMap(node))
-    for (const { key, value } of node.items) keepAsTyped(value, [...path, isScalar(key) ? String(key.value) : '']);
+    for (const { key, value } of node.items)
+      keepAsTyped(value, [...path, isScalar(key) ? String(key.value) : '']);
   if (isSeq(node)) for (const [index, item] of node.items.entries()) keepAsTyped(item, [...path, index]);
   if (!isScalar(node) || !['number', 'boolean'].includes(typeof node.value)) return;
   if (isKeptAsTyped(path, node.source ?? '')) node.value = node.source;
@@ -86,7 +87,9 @@ function keepAsTyped(node: unknown, path: Path): void {
 /** Where the field at `path` is written; for one that is missing, where its parent is. */
 function offsetOf(node: unknown, [step, ...rest]: Path, parentOffset: number): number {
   if (isMap(node)) {
-    const pair = node.items.find(({ key }) => isScalar(key) && String(key.value).normalize() === String(step).normalize());
+    const pair = node.items.find(
+      ({ key }) => isScalar(key) && String(key.value).normalize() === String(step).normalize(),
+    );
     if (pair && isNode(pair.key)) return offsetOf(pair.value, rest, pair.key.range?.[0] ?? parentOffset);
   }
   const item = isSeq(node) && typeof step === 'number' ? node.items[step] : undefined;
