@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { judgeField, verifyField } from './checks.ts';
-import { duration, fields, numeric, oneOrMany, text, timeout, timezone, usd } from './fields.ts';
+import { duration, fields, listed, name, names, numeric, text, timeout, timezone, usd } from './fields.ts';
 import { jobFields } from './job-fields.ts';
 import { denyRules, folders, hosts } from './powers.ts';
 
@@ -14,14 +14,12 @@ const tokens = (most: number) =>
 /** An agent's front matter, which is also what `defaults` takes in the settings. */
 export const agentFields = fields({
   description: text.max(1024).optional(),
-  model: oneOrMany(text)
-    .refine((names) => names.length > 0, 'name at least one model')
-    .optional(),
-  tools: oneOrMany(text).optional(),
-  role: oneOrMany(text).optional(),
+  model: names.refine(({ length }) => length > 0, 'name at least one model').optional(),
+  tools: names.optional(),
+  role: names.optional(),
   deny: denyRules.optional(),
-  router: z.union([text, z.literal(false)], "expected a model's name, or false for none").optional(),
-  skills: z.preprocess((value) => (value === false ? [] : value), oneOrMany(text)).optional(),
+  router: z.union([name, z.literal(false)], "expected a model's name, or false for none").optional(),
+  skills: z.preprocess((value) => (value === false ? [] : value), names).optional(),
   context: fields({
     instructions: tokens(1_000_000),
     skills: tokens(1_000_000),
@@ -48,11 +46,13 @@ export const agentFields = fields({
     steps: numeric(z.int().min(1).max(10_000)).optional(),
     timeout: timeout.optional(),
   }).optional(),
-  deliver: oneOrMany(z.unknown()).optional(),
+  deliver: listed(
+    z.unknown().transform((one) => (typeof one === 'string' ? one.normalize() : one)),
+  ).optional(),
   goAhead: z.boolean().optional(),
   ...jobFields,
   hosts: hosts.optional(),
-  followLinks: oneOrMany(text).optional(),
+  followLinks: names.optional(),
   folders: folders.optional(),
   network: z.boolean().optional(),
   memory: z.boolean().optional(),
