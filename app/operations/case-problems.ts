@@ -1,6 +1,7 @@
 /** What is wrong in a home's `evals/`, with no model asked. */
+import { basename } from 'node:path';
 import type { Agent } from '../../src/config/agent.ts';
-import { type Case, caseFilesIn, locateCases } from '../../src/config/cases.ts';
+import { type Case, caseFilesIn, casesPath, locateCases } from '../../src/config/cases.ts';
 import { matcher } from '../../src/config/patterns.ts';
 import type { Locate, Path, Problem } from '../../src/config/problems.ts';
 import { unknown } from '../../src/config/suggest.ts';
@@ -26,7 +27,7 @@ export function caseProblems(
     if (only !== undefined && name !== only) continue;
     const misnamed = !agents.has(name)
       ? `is named after an ${unknown('agent', name, agents.keys())}`
-      : file !== `${name}.yaml` && `is not read; rename it to ${name}.yaml`;
+      : file !== basename(casesPath(home, name)) && `is not read; rename it to ${name}.yaml`;
     if (misnamed) {
       found.errors.push({ file: `evals/${file}`, message: misnamed });
       continue;

@@ -1,9 +1,9 @@
 /** `arnes eval --save`: a real run becomes a case at the end of its agent's file. */
 import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'yaml';
-import { casesFile, MAX_NAME, parseCases } from '../../src/config/cases.ts';
+import { casesFile, casesPath, MAX_NAME, parseCases } from '../../src/config/cases.ts';
 import { ConfigError, orThrow } from '../../src/config/problems.ts';
 import { MAX_FILE_BYTES, readTextFile } from '../../src/config/text-file.ts';
 import { labelsOfTool } from '../../src/executor/results.ts';
@@ -40,7 +40,7 @@ export async function saveCase(
     typeof value === 'string' ? setup.redact(value) : value,
   ) as unknown;
   append(
-    join(setup.home.root, file),
+    casesPath(setup.home, agent),
     file,
     stringify([written], { lineWidth: 0, aliasDuplicateObjects: false }),
   );
