@@ -1,14 +1,19 @@
 /** What `check` says of settings that are valid, and that do not do what their owner is likely to think. */
 import { join, relative, resolve } from 'node:path';
+import { agentFile } from '../../src/config/agent.ts';
 import { expandTilde } from '../../src/config/home.ts';
+import { misnamedFiles } from '../../src/config/misnamed.ts';
 import { matcher } from '../../src/config/patterns.ts';
 import type { Problem } from '../../src/config/problems.ts';
+import { Named } from '../../src/security/named.ts';
 import { readTraceSettings } from '../../src/telemetry/trace-settings.ts';
 import type { Setup } from './fleet.ts';
 
 export const settingsWarnings = (setup: Setup): Problem[] => [
+  ...misnamedFiles(setup.home),
   ...homeWarnings(setup),
   ...idleDenials(setup),
+  ...idleHosts(setup),
   ...hiddenAddresses(setup),
   ...absentAgent(setup),
   ...traceWarnings(setup),
@@ -61,6 +66,33 @@ function idleDenials({ settings, roster, tools }: Pick<Setup, 'settings' | 'rost
       ),
   ];
   return [...new Set(messages)].map((message) => ({ file: 'arnes.yaml', field: 'deny', message }));
+}
+
+/** An entry such as `*:443` or `nas:99999` has the form of a host, and matches none, not even one made after it. */
+function idleHosts({ settings, roster }: Pick<Setup, 'settings' | 'roster'>): Problem[] {
+  const idle = (file: string, field: string, hosts: string[] = []): Problem[] =>
+    hosts
+      .filter((entry) => !new Named([entry], []).covers(entry.replace('*', 'any')))
+      .map((entry) => ({
+        file,
+        field,
+        message: `"${entry}" matches no host, so it allows nothing; write example.com:443, "*.example.com", or "*" alone for every host`,
+      }));
+  const lists = [
+    ['defaults', settings.defaults.hosts ?? []] as const,
+    ...Object.entries(settings.roles).map(([name, { hosts }]) => [`roles.${name}`, hosts] as const),
+  ];
+  const shared = new Set(lists.flatMap(([, hosts]) => hosts));
+  return [
+    ...lists.flatMap(([where, hosts]) => idle('arnes.yaml', `${where}.hosts`, hosts)),
+    ...roster.all().flatMap(({ name, agent }) =>
+      idle(
+        agentFile(name),
+        'hosts',
+        agent?.hosts.filter((one) => !shared.has(one)),
+      ),
+    ),
+  ];
 }
 
 function hiddenAddresses({ settings, redact }: Pick<Setup, 'settings' | 'redact'>): Problem[] {
