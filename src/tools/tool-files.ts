@@ -6,6 +6,7 @@ import { pathToFileURL } from 'node:url';
 import type { Jiti } from 'jiti';
 import type { Home } from '../config/home.ts';
 import { failure, type Locate, type Parsed, type Problem } from '../config/problems.ts';
+import { decodeText } from '../config/text-file.ts';
 import { openDataFolder } from '../store/data-folder.ts';
 import { ifExists, messageOf, propertyOf } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
@@ -34,24 +35,38 @@ export async function loadToolFiles(home: Home): Promise<Declared[]> {
     const path = join(home.tools, name);
     const file = `tools/${name}`;
     try {
-      const loading = load(path);
+      const bytes = readFileSync(path);
+      const source = decodeText(bytes, file);
+      if (!source.ok) {
+        declared.push(...source.problems.map(refused));
+        continue;
+      }
+      // Only UTF-16 has empty bytes, and neither Node nor the compiler reads it from a file.
+      const loading = load(path, bytes.includes(0) ? source.value : undefined);
       if (!(await within(LOAD_MS, loading))) throw new Error('it was still loading after a minute');
-      declared.push(...declarationsOf(await loading, file, readFileSync(path, 'utf8')));
+      declared.push(...declarationsOf(await loading, file, source.value));
     } catch (error) {
-      const problem = loadProblem(error, file);
-      declared.push({ tool: failure(problem), locate: () => problem });
+      declared.push(refused(loadProblem(error, file)));
     }
   }
   return declared;
 }
 
+const refused = (problem: Problem): Declared => ({ tool: failure(problem), locate: () => problem });
+
 /** Most `.mjs` files load as they are, and then no compiler is loaded. */
-function loaderFor(home: Home): (path: string) => Promise<unknown> {
+function loaderFor(home: Home): (path: string, source?: string) => Promise<unknown> {
   let compiler: Promise<Jiti> | undefined;
-  const compile = async (path: string): Promise<unknown> =>
-    (await (compiler ??= compilerFor(home))).import(path);
-  return (path) =>
-    path.endsWith('.mjs') ? import(pathToFileURL(path).href).catch(() => compile(path)) : compile(path);
+  const compile = async (path: string, source?: string): Promise<unknown> => {
+    const jiti = await (compiler ??= compilerFor(home));
+    return source === undefined
+      ? jiti.import(path)
+      : jiti.evalModule(source, { filename: path, async: true, forceTranspile: true });
+  };
+  return (path, source) =>
+    path.endsWith('.mjs') && source === undefined
+      ? import(pathToFileURL(path).href).catch(() => compile(path))
+      : compile(path, source);
 }
 
 async function compilerFor(home: Home): Promise<Jiti> {
