@@ -1,4 +1,5 @@
 import { PROVIDERS } from '../../src/models/providers.ts';
+import { editorFiles, SETTINGS_MODELINE } from './editor-files.ts';
 
 /** The hosted providers whose key is in the environment. */
 export type Found = { name: string; keyName: string; key: string }[];
@@ -21,9 +22,8 @@ ${hostedModel('deepseek').replace(/^ {2}/gm, '  # ')}  local:
     model: qwen3
 `;
 
-const settings = (
-  found: Found,
-): string => `# Settings for the whole fleet. \`arnes check\` validates this home.
+const settings = (found: Found): string => `${SETTINGS_MODELINE}
+# Settings for the whole fleet. \`arnes check\` validates this home.
 
 # An agent uses the first model unless it names another.
 models:
@@ -92,9 +92,10 @@ export default [
 /** Each file of the starter home, by its path. */
 export const starterFiles = (found: Found): Record<string, string> => ({
   '.env': secrets(found),
-  '.gitignore': '.env\ndata/\nworkspace/\n',
+  '.gitignore': '.env\n.schemas/\ndata/\nworkspace/\n',
   'arnes.yaml': settings(found),
   'agents/assistant.md': ASSISTANT,
   'agents/disk-report.md': DISK_REPORT,
   'tools/notes.ts': NOTES,
+  ...editorFiles(),
 });

@@ -77,14 +77,24 @@ export const textLike = (form: RegExp, hint: string) =>
 
 export const usd = numeric(z.number().nonnegative());
 
+const DURATION_FORM = {
+  type: 'string',
+  pattern: String.raw`^\s*[\d.,]+\s*[A-Za-z]`,
+  patternErrorMessage: DURATION_HINT,
+};
+
 /** In milliseconds. */
-export const duration = z.unknown().transform((value, context) => {
-  const ms = typeof value === 'string' ? parseDuration(value) : undefined;
-  if (ms !== undefined) return ms;
-  const message = value === undefined ? `required; ${DURATION_HINT}` : `${DURATION_HINT}, not ${show(value)}`;
-  context.addIssue({ code: 'custom', message });
-  return z.NEVER;
-});
+export const duration = z
+  .unknown()
+  .meta({ anyOf: [DURATION_FORM] })
+  .transform((value, context) => {
+    const ms = typeof value === 'string' ? parseDuration(value) : undefined;
+    if (ms !== undefined) return ms;
+    const message =
+      value === undefined ? `required; ${DURATION_HINT}` : `${DURATION_HINT}, not ${show(value)}`;
+    context.addIssue({ code: 'custom', message });
+    return z.NEVER;
+  });
 
 export const timeout = duration.refine(
   (ms) => ms > 0 && ms <= MAX_TIMER_MS,

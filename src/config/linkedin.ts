@@ -12,6 +12,7 @@ export const linkedinSettings = fields({
   /** LinkedIn retires each version after about a year. */
   version: z.coerce
     .string()
+    .meta({ anyOf: [{ type: 'integer' }] })
     .pipe(textLike(/^20\d\d(0[1-9]|1[0-2])$/, 'expected a year and a month, such as 202611'))
     .default('202611'),
   baseUrl: apiUrl.default('https://api.linkedin.com'),

@@ -51,6 +51,7 @@ const model = fields({
         typeof value === 'string' && value.toLowerCase() === 'free' ? { input: 0, output: 0 } : value,
       price,
     )
+    .meta({ anyOf: [{ type: 'string', enum: ['free'] }] })
     .optional(),
   stream: z.boolean().optional(),
   cacheMarks: z.boolean().default(true),

@@ -9,7 +9,9 @@ const id = (hint: string, isValid: (id: number) => boolean) =>
   z.preprocess(
     (value) =>
       isUnset(value) ? 1 : typeof value === 'string' && /^-?\d+$/.test(value) ? Number(value) : value,
-    z.custom<number>((value) => Number.isSafeInteger(value) && isValid(Number(value)), hint),
+    z
+      .custom<number>((value) => Number.isSafeInteger(value) && isValid(Number(value)), hint)
+      .meta({ anyOf: [{ type: 'integer' }] }),
   );
 
 const chat = fields({
