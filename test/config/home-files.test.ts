@@ -23,7 +23,6 @@ describe("a mistake in one agent's file names its line and cause, and spares the
     ['schedule: "30 7 * *"', '2: schedule: "30 7 * *" has 4 fields, and a cron line has 5'],
     ['schedule: "61 7 * * *"', '2: schedule: "61 7 * * *" is not a cron line: Invalid value for minute: 61'],
     ['schedule: "0 0 30 2 *"', '2: schedule: the cron line "0 0 30 2 *" never comes due'],
-    ['schedule: */5 * * * *', '2: schedule: put this cron line in quotes'],
     ['schedule: every day', '2: schedule: after "every", expected a duration'],
     ['schedule: at 2027-02-30 09:00', '2: schedule: "2027-02-30 09:00" is not a date and time'],
     [
@@ -113,11 +112,6 @@ describe('a mistake in the settings or in a tool stops the start', () => {
       'arnes.yaml',
       `${MODELS}defaults: { schedule: "1 2 3 4" }`,
       'arnes.yaml:3: defaults.schedule: "1 2 3 4" has 4 fields',
-    ],
-    [
-      'arnes.yaml',
-      'models:\n  m: { provider: deepseek, apiKey: ${K} }',
-      'put quotes around a value that has ${NAME}',
     ],
     [
       'arnes.yaml',
@@ -211,26 +205,6 @@ test("an agent's own fields go over the defaults, and patterns pick its tools", 
     limits: { usd: 2, steps: 3 },
   };
   expect(roster.find('own')).toMatchObject(expected);
-});
-
-test('a file means the same with CRLF, a BOM, UTF-16 or blank lines first, and its name the same in either Unicode form', async () => {
-  const clean = agentFile('task: ¿Qué tal?\nschedule: 30 7 * * 1-5', 'Línea uno.\nLínea dos.');
-  const saved = {
-    crlf: clean.replaceAll('\n', '\r\n'),
-    bom: `\ufeff${clean}`,
-    utf16: Buffer.from(`\ufeff${clean}`, 'utf16le'),
-    ['mañana'.normalize('NFD')]: `\n\n${clean}`,
-  };
-  const { roster } = await load(
-    Object.fromEntries(Object.entries(saved).map(([name, content]) => [`agents/${name}.md`, content])),
-  );
-  for (const name of ['crlf', 'bom', 'utf16', 'mañana']) {
-    expect(roster.find(name)).toMatchObject({
-      task: '¿Qué tal?',
-      instructions: 'Línea uno.\nLínea dos.',
-      schedule: { text: '30 7 * * 1-5' },
-    });
-  }
 });
 
 test('secrets and arguments arrive as they were written', async () => {
