@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { isRecord } from '../system/text.ts';
 import { pattern } from './checks.ts';
-import { fields, httpUrl, numeric, oneOrMany, text, timeout } from './fields.ts';
+import { fields, httpUrl, listed, name, numeric, oneOrMany, text, timeout } from './fields.ts';
 
 const MOST_ARGUMENTS = 1000;
 const MOST_NAMES = 50;
@@ -10,7 +10,7 @@ const MOST_NAMES = 50;
 const NO_SHELL =
   'expected the program and its arguments as a list, such as [df, -h]; there is no shell, so for a pipe write [sh, -c, "…"]';
 
-/** YAML reads the 3 of `[ping, -c, 3]` as a number. One with a point is refused, as 1.10 has already become 1.1. */
+/** A file's numbers arrive as they were typed. Of one from elsewhere, only a whole one has lost no digit. */
 const word = z.preprocess(
   (value) => (Number.isSafeInteger(value) || typeof value === 'boolean' ? String(value) : value),
   z.string({ error: 'expected text; put it in quotes' }).refine((one) => !one.includes('\0'), 'holds a NUL'),
@@ -57,11 +57,9 @@ const watch = fields({
 
 export type Watch = z.output<typeof watch>;
 
-const name = text.transform((given) => given.normalize());
-
 const names = z.preprocess(
   (value) => (value === false ? [] : value),
-  oneOrMany(name).refine((all) => all.length <= MOST_NAMES, `has over ${MOST_NAMES} names`),
+  listed(name).refine((all) => all.length <= MOST_NAMES, `has over ${MOST_NAMES} names`),
 );
 
 /** A run that the owner has cancelled starts nothing. */
@@ -74,7 +72,7 @@ export const jobFields = {
   before: orNone(program, asProgram),
   watch: orNone(watch, (value) => (typeof value === 'string' ? { url: value } : asProgram(value))),
   outputs: names.optional(),
-  after: orNone(fields({ agent: name, on: oneOrMany(z.enum(FOLLOWED)).optional() }), (value) =>
+  after: orNone(fields({ agent: name, on: listed(z.enum(FOLLOWED)).optional() }), (value) =>
     typeof value === 'string' ? { agent: value } : value,
   ),
   persona: names.optional(),
