@@ -1,4 +1,5 @@
 import { MINUTE } from '../config/duration.ts';
+import { isUnset } from '../config/fields.ts';
 import { failure, type Locate, type Parsed, type Problem } from '../config/problems.ts';
 import { notSet, type Secrets } from '../config/secrets.ts';
 import type { ModelSettings } from '../config/settings.ts';
@@ -52,7 +53,7 @@ export function resolveProfile(
     return needed('price', 'USD per million tokens, as { input: 0.30, output: 1.20 }, or `free`');
 
   const apiKey = given.apiKey ?? (provider?.keyName && secrets.get(provider.keyName));
-  if (apiKey !== undefined && /[^\x20-\x7e]/.test(apiKey)) {
+  if (apiKey !== undefined && !isUnset(apiKey) && /[^\x20-\x7e]/.test(apiKey)) {
     return failure(
       locate(['apiKey'], 'holds a line break or a character that is not ASCII; copy the key again'),
     );
