@@ -1,10 +1,7 @@
 /** The settings of a service that is reached over HTTP with a bearer token. */
-import { secretUrl, text } from './fields.ts';
+import { secretUrl, textLike } from './fields.ts';
 
-export const bearerToken = text.regex(
-  /^[\x21-\x7e]*$/,
-  'expected the token alone, with no spaces or "Bearer"',
-);
+export const bearerToken = textLike(/^[\x21-\x7e]*$/, 'expected the token alone, with no spaces or "Bearer"');
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 

@@ -40,11 +40,13 @@ export const oneOrMany = <Item extends z.ZodType>(item: Item) =>
 
 /** Items that hold no comma, so that `a, b` is a list also without its brackets. */
 export const listed = <Item extends z.ZodType>(item: Item) =>
-  z.preprocess(
-    (value) =>
-      typeof value === 'string' && value.includes(',') ? value.split(',').map((one) => one.trim()) : value,
-    oneOrMany(item),
-  );
+  z
+    .preprocess(
+      (value) =>
+        typeof value === 'string' && value.includes(',') ? value.split(',').map((one) => one.trim()) : value,
+      oneOrMany(item),
+    )
+    .meta({ anyOf: item instanceof z.ZodEnum ? [{ type: 'string', pattern: ',' }] : [] });
 
 /** A number, also when it arrives as text: through `${NAME}`, in quotes, or with a decimal comma. */
 export const numeric = (number: z.ZodNumber) =>

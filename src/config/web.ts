@@ -1,6 +1,6 @@
 /** The settings of the web tools. */
 import { z } from 'zod';
-import { fields, headers, oneOrMany, secretUrl, text } from './fields.ts';
+import { fields, headers, oneOrMany, secretUrl, textLike } from './fields.ts';
 
 const host = z
   .string()
@@ -12,7 +12,7 @@ const host = z
 
 const search = fields({
   searxng: secretUrl.optional(),
-  brave: text.regex(/^[\x21-\x7e]*$/, 'expected an API key, such as "${BRAVE_API_KEY}"').optional(),
+  brave: textLike(/^[\x21-\x7e]*$/, 'expected an API key, such as "${BRAVE_API_KEY}"').optional(),
   braveUrl: secretUrl.optional(),
 }).superRefine(({ brave, braveUrl }, context) => {
   if (braveUrl !== undefined && brave === undefined)

@@ -27,7 +27,9 @@ export function firstFault(document: Document, source: string): Fault | undefine
         place === 'key' || source.slice(source.lastIndexOf('\n', offset) + 1, offset).trim() === '';
       const key = ancestors.findLast(isPair)?.key;
       if (/^(\u00a0|-\u00a0|[\w-]+:\u00a0)/.test(node.source ?? '') && couldBeKey()) add(NO_BREAK);
-      add(curlyQuotes(isScalar(key) ? String(key.value) : '', node.source ?? ''));
+      // Saved cases are a list, and hold what tools and models wrote.
+      if (isMap(document.contents))
+        add(curlyQuotes(isScalar(key) ? String(key.value) : '', node.source ?? ''));
     },
   });
   return faults.toSorted((a, b) => a.offset - b.offset)[0];
@@ -51,7 +53,7 @@ const loneKeysIn = ({ items }: YAMLMap): Fault[] =>
 
 /** Prose may well stand in them. In these values they would be sent along, and fail far from here. */
 function curlyQuotes(key: string, value: string): string | undefined {
-  const isExact = /^(schedule|apiKey|password|secret|token)$/.test(key) || /^.\$\{/.test(value);
+  const isExact = /^(schedule|apiKey|password|secret|token)$/.test(key) || /^.\$(\{|$)/.test(value);
   return isExact && /^[“”‘’]/.test(value)
     ? 'has curly quotes, which YAML takes as text; use " instead'
     : undefined;

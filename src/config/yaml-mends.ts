@@ -56,7 +56,9 @@ function mendValue(line: string): string {
 }
 
 function mendItem(whole: string, number: string | undefined, bare = ''): string {
-  return number !== undefined || beginsWithSign(bare) || bare.includes('${') ? quoted(whole) : whole;
+  return number !== undefined || beginsWithSign(bare) || /^(?![“”‘’]).*\$\{/.test(bare)
+    ? quoted(whole)
+    : whole;
 }
 
 /** The text as editors show it, with a tab as wide as 2, 4 and 8 spaces. */

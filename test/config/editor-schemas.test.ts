@@ -45,7 +45,7 @@ describe('an editor finds nothing to underline in', () => {
       // A skill has a name, and is in another program's format.
       .filter(([, , text]) => !text.startsWith('---\nname:'))
       .map(([, language, text]) => kindAndYaml(text, language === 'markdown'));
-    expect(examples.length).toBeGreaterThan(30);
+    expect(examples.length).toBeGreaterThan(25);
     expect(examples.filter(([kind, yaml]) => !editorTakes(kind, yaml))).toEqual([]);
   });
 

@@ -81,7 +81,12 @@ dos\`,
 
 const homeWith = (changes = {}, rename = (file) => file) =>
   makeHome(
-    Object.fromEntries(Object.entries({ ...CLEAN, ...changes }).map(([kind, content]) => [rename(FILES[kind] ?? kind), content])),
+    Object.fromEntries(
+      Object.entries({ ...CLEAN, ...changes }).map(([kind, content]) => [
+        rename(FILES[kind] ?? kind),
+        content,
+      ]),
+    ),
   );
 
 /** All that Arnés makes of a home, or what it says against it. */
@@ -127,8 +132,8 @@ const utf16 = (text) => Buffer.from(text, 'utf16le');
 const crlf = (text) => text.replaceAll('\n', '\r\n');
 
 const SAVINGS = {
-  'CRLF': crlf,
-  'CR': (text) => text.replaceAll('\n', '\r'),
+  CRLF: crlf,
+  CR: (text) => text.replaceAll('\n', '\r'),
   'mixed line ends': (text) => text.replace('\n', '\r\n'),
   'a BOM': (text) => `\ufeff${text}`,
   'a second BOM, as after joining files': (text) => `\ufeff\n\ufeff${text}`,
@@ -138,7 +143,7 @@ const SAVINGS = {
   'UTF-16, big-endian with no BOM': (text) => utf16(text).swap16(),
   'blank lines first and last': (text) => `\n \t\n${text}\n\n`,
   'no last line end': (text) => text.trimEnd(),
-  'tabs': (text) => text.replace(/^( {2})+/gm, (spaces) => '\t'.repeat(spaces.length / 2)),
+  tabs: (text) => text.replace(/^( {2})+/gm, (spaces) => '\t'.repeat(spaces.length / 2)),
   'tabs after colons': (text) => text.replace(/^( *\w+:) /gm, '$1\t'),
   'no-break spaces, as from a web page': (text) =>
     text.replace(/^ *\w+[:=] ?/gm, (head) => head.replaceAll(' ', '\u00a0').replace('=', '=\u00a0')),
@@ -150,8 +155,16 @@ describe.each(Object.keys(FILES))('the file of %s', (kind) => {
   });
 
   test.each([
-    ['in Latin-1', (text) => Buffer.from(`\n${text.slice(text.search(/[^\n -~]/))}`, 'latin1'), '2: is not UTF-8'],
-    ['with UTF-16 added to it', (text) => Buffer.concat([Buffer.from(`${text.split('\n')[0]}\n`), utf16('A=1')]), '2: holds a NUL'],
+    [
+      'in Latin-1',
+      (text) => Buffer.from(`\n${text.slice(text.search(/[^\n -~]/))}`, 'latin1'),
+      '2: is not UTF-8',
+    ],
+    [
+      'with UTF-16 added to it',
+      (text) => Buffer.concat([Buffer.from(`${text.split('\n')[0]}\n`), utf16('A=1')]),
+      '2: holds a NUL',
+    ],
   ])('is refused %s, by its line', async (_name, save, expected) => {
     const { problems } = await read(homeWith({ [kind]: save(CLEAN[kind]) }));
     expect(problems).toContainEqual(expect.stringContaining(`${FILES[kind]}:${expected}`));
@@ -211,21 +224,34 @@ test.each([
   ['agent', '\n  usd: 0.50\n  steps: 1000', ' { usd:0.50 }', ':11: put a space after the colon'],
   ['agent', '"*/5 * * * *"', '“*/5 * * * *”', ':7: has curly quotes'],
   ['agent', '[disk, search]', '*usual', ':4: YAML reads a word that begins with * as an alias'],
-  ['agent', 'pattern: mañana', 'pattern: "\\d+"', ':15: not valid YAML: Invalid escape sequence \\d; inside "…"'],
+  [
+    'agent',
+    'pattern: mañana',
+    'pattern: "\\d+"',
+    ':15: not valid YAML: Invalid escape sequence \\d; inside "…"',
+  ],
   ['agent', '---\nmodel', '```markdown\n---\nmodel', ':1: line 3 looks like a field'],
   ['agent', '---\nmodel', '—\nmodel', ':1: line 2 looks like a field'],
   ['agent', 'late: 10m', 'hosts: ["*:443"]', ': hosts: "*:443" matches no host'],
   ['settings', '"*.example.com"', '"nas:99999"', ': roles.compañía.hosts: "nas:99999" matches no host'],
   ['settings', '[shell, file_delete]', 'shell, file_delete', ':10: inside { }, a comma ends the value'],
   ['settings', '"${CONTRASEÑA}"', '“${CONTRASEÑA}”', ':6: has curly quotes'],
+  ['settings', '"${DISK}"', '“${DISK}”', ':15: has curly quotes'],
   ['settings', 'language', '```yaml\nlanguage', ':1: is a Markdown code fence'],
-  ['settings', '    timeout: 90s', '\ttimeout: 90s', ':17: is indented with a tab, and its width would change'],
+  [
+    'settings',
+    '    timeout: 90s',
+    '\ttimeout: 90s',
+    ':17: is indented with a tab, and its width would change',
+  ],
   ['secrets', '"/mnt/my disk"', '“/mnt/my disk”', ':2: expected NAME=value; this value has curly quotes'],
   ['secrets', 'DISK=', 'DISK: ', ':2: expected NAME=value, with = and not a colon'],
   ['secrets', 'DISK=', 'MY-DISK=', ':2: expected NAME=value; a name has only letters, digits and _'],
   ['cases', '-03:00', '', ':3: 0.at: expected a time with its offset'],
 ])('in the file of %s, %j typed as %j is named with its cause', async (kind, from, to, expected) => {
-  expect(await read(edited(kind, from, to))).toEqual({ problems: [expect.stringContaining(FILES[kind] + expected)] });
+  expect(await read(edited(kind, from, to))).toEqual({
+    problems: [expect.stringContaining(FILES[kind] + expected)],
+  });
 });
 
 test.each([
@@ -260,13 +286,37 @@ test.each([
 });
 
 test('no mend changes what a YAML writer wrote', () => {
-  const piece = fc.constantFrom('a', '0', '50', ',', ': ', '*', '@', '${A}', ' #', '\t', '\n', ' ', '\u00a0', '- ', '“', '{', '"');
+  const piece = fc.constantFrom(
+    'a',
+    '0',
+    '50',
+    ',',
+    ': ',
+    '*',
+    '@',
+    '${A}',
+    ' #',
+    '\t',
+    '\n',
+    ' ',
+    '\u00a0',
+    '- ',
+    '“',
+    '{',
+    '"',
+  );
   const text = fc.array(piece, { maxLength: 8 }).map((pieces) => pieces.join(''));
-  const data = fc.record({ task: text, token: text, args: fc.record({ list: fc.array(text), schedule: text }) });
+  const data = fc.record({
+    task: text,
+    token: text,
+    args: fc.record({ list: fc.array(text), schedule: text }),
+  });
   fc.assert(
     fc.property(data, (results) => {
       const written = [{ results }];
-      expect(parseYaml(stringify(written, { lineWidth: 0 }), 'file')).toMatchObject({ value: { data: written } });
+      expect(parseYaml(stringify(written, { lineWidth: 0 }), 'file')).toMatchObject({
+        value: { data: written },
+      });
     }),
     { seed: 1, numRuns: 500 },
   );

@@ -94,18 +94,21 @@ const isShownAsTyped = (value: unknown, [{ type, enum: choices } = {}]: JsonSche
   (typeof value !== 'string' || choices !== undefined) &&
   typeof value !== 'object';
 
-const SAMPLES = { string: 'sample', integer: 7, array: ['sample'], object: { sample: 7 } };
+const SAMPLES = { string: 'sample', number: 7, array: ['sample'], object: { sample: 7 } };
 
 /** Each kind of value is given to the function that expands short forms, to see where in the long form it lands. */
 function shortForms(expand: Schema, long: Schema, place: Place): JsonSchema[] {
   const moved = Object.entries(SAMPLES).flatMap(([type, sample]) => {
     const expanded = z.parse(expand, sample);
-    if (expanded === String(SAMPLES.integer)) return [{ type }];
+    if (expanded === String(SAMPLES.number)) return [{ type }];
     const parts = typeof expanded === 'object' && expanded !== null ? Object.entries(expanded) : [];
     const [key] = parts.find(([, part]) => part === sample) ?? [];
     const part = key === undefined ? undefined : partOf(long, key);
     const forms = part ? formsOf(part, below(place, Array.isArray(expanded) ? 0 : (key ?? ''))) : [];
-    return forms.flatMap((form) => ([form.type ?? type].flat().includes(type) ? { ...form, type } : []));
+    return forms.flatMap((form) => {
+      if (form.type === 'integer') return type === 'number' ? form : [];
+      return [form.type ?? type].flat().includes(type) ? { ...form, type } : [];
+    });
   });
   const switches = [true, false].filter((value) => {
     const expanded = z.parse(expand, value);
