@@ -22,11 +22,9 @@ export function firstFault(document: Document, source: string): Fault | undefine
       else if (node.anchor) anchors.add(node.anchor);
       if (isMap(node) && node.flow) faults.push(...loneKeysIn(node));
       if (!isPlain(node)) return;
-      const offset = node.range?.[0] ?? 0;
-      const couldBeKey = (): boolean =>
-        place === 'key' || source.slice(source.lastIndexOf('\n', offset) + 1, offset).trim() === '';
+      const couldBeKey = place === 'key' || beginsLine(source, node.range?.[0] ?? 0);
       const key = ancestors.findLast(isPair)?.key;
-      if (/^(\u00a0|-\u00a0|[\w-]+:\u00a0)/.test(node.source ?? '') && couldBeKey()) add(NO_BREAK);
+      if (/^(\u00a0|-\u00a0|[\w-]+:\u00a0)/.test(node.source ?? '') && couldBeKey) add(NO_BREAK);
       // Saved cases are a list, and hold what tools and models wrote.
       if (isMap(document.contents))
         add(curlyQuotes(isScalar(key) ? String(key.value) : '', node.source ?? ''));
@@ -38,6 +36,12 @@ export function firstFault(document: Document, source: string): Fault | undefine
 const STAR =
   'YAML reads a word that begins with * as an alias, and there is no such &anchor; put it in quotes';
 const NO_BREAK = 'has a no-break space where a space belongs';
+
+function beginsLine(source: string, offset: number): boolean {
+  let before = offset - 1;
+  while (source[before] === ' ') before--;
+  return (source[before] ?? '\n') === '\n';
+}
 
 const isPlain = (node: unknown): node is Scalar => isScalar(node) && node.type === 'PLAIN';
 

@@ -39,6 +39,7 @@ export function explained(message: string, line: string): string {
   if (/^\s*(```|~~~)/.test(line))
     return 'is a Markdown code fence; remove this line, and the one that closes it';
   if (/^\s*\t/.test(line)) return 'is indented with a tab; indent with spaces';
+  if (/^---/.test(line)) return 'a --- line begins a second YAML document, and only one is read; remove it';
   if (/^not valid YAML: Invalid escape/.test(message))
     return `${message}; inside "…" a backslash has a meaning, so use '…'`;
   if (/^not valid YAML: Nested mappings/.test(message))

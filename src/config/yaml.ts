@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Document, isMap, isNode, isScalar, isSeq, parseDocument } from 'yaml';
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import { messageOf } from '../system/errors.ts';
 import { failure, type Locate, type Parsed, type Path } from './problems.ts';
 import { type Fault, firstFault } from './yaml-faults.ts';
@@ -11,14 +11,16 @@ export interface YamlFile {
   locate: Locate;
 }
 
-/** Each mend parses the text again, so a file of 10 KB gets 100 of them. A fault beyond that is reported. */
-const MOST_CHARS_REREAD = 1_000_000;
+/** Each mend parses the text again, so one over 10 KB gets fewer. A fault beyond these limits is reported. */
+const MOST_MENDS = 25;
+const MOST_CHARS_REREAD = 250_000;
 
 const TAB = 'is indented with a tab, and its width would change the meaning; indent with spaces';
 
 /** The text after its mends, which move no line. */
 interface Reading {
   source: string;
+  lines: LineCounter;
   document: Document;
   fault?: Fault;
 }
@@ -26,8 +28,8 @@ interface Reading {
 /** Parses YAML as people type it, and remembers where each field stands. `linesBefore` is how far into the file it begins. */
 export function parseYaml(typed: string, file: string, linesBefore = 0): Parsed<YamlFile> {
   try {
-    const { source, document, fault } = read(typed);
-    const lineAt = (offset: number): number => source.slice(0, offset).split('\n').length + linesBefore;
+    const { lines, document, fault } = read(typed);
+    const lineAt = (offset: number): number => lines.linePos(offset).line + linesBefore;
     if (fault) return failure({ file, line: lineAt(fault.offset), message: fault.message });
 
     keepAsTyped(document.contents, []);
@@ -45,34 +47,39 @@ export function parseYaml(typed: string, file: string, linesBefore = 0): Parsed<
 
 /** Tabs are read as spaces if the widths at which the text is YAML all give it one meaning. */
 function read(source: string): Reading {
-  const plain = mended(source);
-  const tab = plain.source.search(/^\t+[^\s#]/m);
-  if (!plain.fault || tab < 0) return plain;
+  const plain = parsed(source);
+  const tabbed = plain.fault ? source.split('\n').findIndex((line) => /^\t+[^\s#]/.test(line)) : -1;
+  if (tabbed < 0) return mended(plain);
 
-  const readings = withoutTabs(source).map(mended);
+  const readings = withoutTabs(source).map(parsed).map(mended);
   const [first, ...others] = readings.filter(({ fault }) => !fault);
   // The reading that gets furthest is at the width that was meant, and stops at some other mistake.
-  if (!first) return readings.reduce((best, one) => (linesRead(one) > linesRead(best) ? one : best));
+  if (!first) return readings.reduce((best, one) => (faultLine(one) > faultLine(best) ? one : best));
   const isAgreed = others.every(({ document }) => isDeepStrictEqual(document.toJS(), first.document.toJS()));
-  return isAgreed ? first : { ...plain, fault: { offset: tab, message: TAB } };
+  return isAgreed
+    ? first
+    : { ...plain, fault: { offset: plain.lines.lineStarts[tabbed] ?? 0, message: TAB } };
 }
 
-const linesRead = ({ source, fault }: Reading): number => source.slice(0, fault?.offset).split('\n').length;
+function parsed(source: string): Reading {
+  const lines = new LineCounter();
+  const document = parseDocument(source, { lineCounter: lines, prettyErrors: false, merge: true });
+  return { source, lines, document, fault: firstFault(document, source) };
+}
 
-function mended(typed: string): Reading {
-  for (let source = typed, reread = 0; ; reread += source.length) {
-    const document = parseDocument(source, { prettyErrors: false, merge: true });
-    const fault = firstFault(document, source);
-    if (!fault) return { source, document };
+const faultLine = ({ lines, fault }: Reading): number => lines.linePos(fault?.offset ?? 0).line;
 
-    const lines = source.split('\n');
-    const index = linesRead({ source, document, fault }) - 1;
+function mended(typed: Reading): Reading {
+  let reading = typed;
+  for (let left = Math.min(MOST_MENDS, MOST_CHARS_REREAD / typed.source.length); reading.fault; left--) {
+    const [lines, index] = [reading.source.split('\n'), faultLine(reading) - 1];
     const line = lines[index] ?? '';
-    const better = mendLine(line);
-    if (better === line || reread > MOST_CHARS_REREAD)
-      return { source, document, fault: { ...fault, message: explained(fault.message, line) } };
-    source = lines.with(index, better).join('\n');
+    const better = left >= 1 ? mendLine(line) : line;
+    if (better === line)
+      return { ...reading, fault: { ...reading.fault, message: explained(reading.fault.message, line) } };
+    reading = parsed(lines.with(index, better).join('\n'));
   }
+  return reading;
 }
 
 function keepAsTyped(node: unknown, path: Path): void {

@@ -237,6 +237,7 @@ test.each([
   ['settings', '[shell, file_delete]', 'shell, file_delete', ':10: inside { }, a comma ends the value'],
   ['settings', '"${CONTRASEÑA}"', '“${CONTRASEÑA}”', ':6: has curly quotes'],
   ['settings', '"${DISK}"', '“${DISK}”', ':15: has curly quotes'],
+  ['settings', 'mail:', '---\nmail:', ':11: a --- line begins a second YAML document'],
   ['settings', 'language', '```yaml\nlanguage', ':1: is a Markdown code fence'],
   [
     'settings',
@@ -283,6 +284,24 @@ test.each([
   ['-5m', undefined],
 ])('the duration %j is %s ms', (text, ms) => {
   expect(parseDuration(text)).toBe(ms);
+});
+
+test.each([
+  ['schedule: @daily', { schedule: '@daily' }],
+  ['risk:\n  *_read: green\n  *: red', { risk: { '*_read': 'green', '*': 'red' } }],
+  ['a: &usual [x]\nb: *usual\nc:\n  - *.example.com', { a: ['x'], b: ['x'], c: ['*.example.com'] }],
+  [
+    'web: { key: Bearer ${KEY}, every: * * * * * } # note',
+    { web: { key: 'Bearer ${KEY}', every: '* * * * *' } },
+  ],
+])('%j is read as it was meant', (typed, data) => {
+  expect(parseYaml(typed, 'file').value.data).toEqual(data);
+});
+
+test('the first line beyond the limit of mends is named', () => {
+  expect(parseYaml('- *.example.com\n'.repeat(30), 'file').problems).toMatchObject([
+    { line: 26, message: expect.stringContaining('put it in quotes') },
+  ]);
 });
 
 test('no mend changes what a YAML writer wrote', () => {

@@ -28,7 +28,9 @@ export function anyOf(forms: JsonSchema[]): JsonSchema {
   const distinct = forms.filter(
     (form, index) => forms.findIndex((one) => isDeepStrictEqual(one, form)) === index,
   );
-  return distinct.length === 1 ? { ...distinct[0] } : { anyOf: distinct };
+  if (distinct.length === 1) return { ...distinct[0] };
+  const areBare = distinct.every((form) => Object.keys(form).join() === 'type');
+  return areBare ? { type: [...new Set(distinct.flatMap(({ type }) => type))] } : { anyOf: distinct };
 }
 
 /** A schema whose forms cannot be seen from outside lists them, with `.meta({ anyOf })`. */
@@ -98,14 +100,14 @@ const SAMPLES = { string: 'sample', number: 7, array: ['sample'], object: { samp
 
 /** Each kind of value is given to the function that expands short forms, to see where in the long form it lands. */
 function shortForms(expand: Schema, long: Schema, place: Place): JsonSchema[] {
-  const moved = Object.entries(SAMPLES).flatMap(([type, sample]) => {
+  const moved = Object.entries(SAMPLES).flatMap(([type, sample]): JsonSchema[] => {
     const expanded = z.parse(expand, sample);
     if (expanded === String(SAMPLES.number)) return [{ type }];
     const parts = typeof expanded === 'object' && expanded !== null ? Object.entries(expanded) : [];
     const [key] = parts.find(([, part]) => part === sample) ?? [];
     const part = key === undefined ? undefined : partOf(long, key);
     const forms = part ? formsOf(part, below(place, Array.isArray(expanded) ? 0 : (key ?? ''))) : [];
-    return forms.flatMap((form) => {
+    return forms.flatMap((form): JsonSchema | JsonSchema[] => {
       if (form.type === 'integer') return type === 'number' ? form : [];
       return [form.type ?? type].flat().includes(type) ? { ...form, type } : [];
     });
