@@ -1,3 +1,5 @@
+import { parseDecimal } from './spellings.ts';
+
 export const MB = 1_000_000;
 
 export const SIZE_HINT = 'expected a size such as 500MB or 2GB';
@@ -6,11 +8,11 @@ const UNITS: Record<string, number> = { k: 1, m: 2, g: 3, t: 4 };
 
 /** `500MB`, `2 GiB` or `1.5G` in bytes; undefined if the text is anything else. */
 export function parseSize(text: string): number | undefined {
-  // `1,500MB` could mean two things, so a comma is taken only before one or two digits.
-  const match = /^(\d{1,9}(?:\.\d+|,\d\d?)?) ?([kmgt])(ib|b)?$/.exec(text.trim().toLowerCase());
-  if (!match) return undefined;
-  const [, amount = '', unit = '', ending] = match;
-  return Math.round(Number(amount.replace(',', '.')) * (ending === 'ib' ? 1024 : 1000) ** (UNITS[unit] ?? 0));
+  const match = /^(\d{1,9}(?:[.,]\d+)?)\s*([kmgt])(ib|b)?$/.exec(text.trim().toLowerCase());
+  const [, typed = '', unit = '', ending] = match ?? [];
+  const amount = parseDecimal(typed);
+  if (amount === undefined) return undefined;
+  return Math.round(amount * (ending === 'ib' ? 1024 : 1000) ** (UNITS[unit] ?? 0));
 }
 
 /** For people: `0 kB`, `1.5 MB`, `230 GB`. */

@@ -7,9 +7,9 @@ const QUOTED = String.raw`"(?:\\.|[^"\\])*"|'(?:''|[^'])*'`;
 /** The indentation, a list's dash and the key; the value; a comment. */
 const LINE = new RegExp(String.raw`^( *(?:- +)?(?:([^\s:"'[{]+|${QUOTED}):[ \t]+)?)(.*?)((?<=\s)#.*)?$`);
 
-/** Inside brackets: text in quotes; a number with commas after a key; a bare value. */
+/** Inside brackets: text in quotes; a figure with commas after a key; a bare value. */
 const ITEM = new RegExp(
-  String.raw`${QUOTED}|(?<=: )(\d+(?:,\d+)+)(?= *(?:[,}]|$))|(?![\s"'])((?:\$\{[^\s{}]+\}|[^,:[\]{}]|:(?!\s))+)`,
+  String.raw`${QUOTED}|(?<=: )(\d+(?:,\d+)+(?: ?[A-Za-z]+)?)(?= *(?:[,}]|$))|(?![\s"'])((?:\$\{[^\s{}]+\}|[^,:[\]{}]|:(?!\s))+)`,
   'g',
 );
 

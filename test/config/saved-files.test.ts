@@ -37,6 +37,7 @@ commands:
     run: [df, "\${DISK}", "1.10"]
     risk: green
     timeout: 90s
+retention: { diskFloor: 1500MB }
 `,
   secrets: 'CONTRASEÑA=sk-12345678\nDISK="/mnt/my disk"\n',
   agent: `---
@@ -202,6 +203,7 @@ test.each([
   ['settings', '"*.example.com"', '*.example.com'],
   ['settings', '"${DISK}", "1.10"', '${DISK}, 1.10'],
   ['settings', '"0123"', '0123'],
+  ['settings', '1500MB', '1,5 GB'],
   ['settings', '90s', '1,5 minutos'],
   ['secrets', 'CONTRASEÑA=sk-12345678', 'export\tCONTRASEÑA = sk-12345678\u00a0'],
   ['tool', "'5s'", "'5 seconds'"],
