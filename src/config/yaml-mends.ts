@@ -39,12 +39,14 @@ export function explained(message: string, line: string): string {
   if (/^\s*(```|~~~)/.test(line))
     return 'is a Markdown code fence; remove this line, and the one that closes it';
   if (/^\s*\t/.test(line)) return 'is indented with a tab; indent with spaces';
-  if (/^---/.test(line)) return 'a --- line begins a second YAML document, and only one is read; remove it';
-  if (/^not valid YAML: Invalid escape/.test(message))
+  if (line.startsWith('---'))
+    return 'a --- line begins a second YAML document, and only one is read; remove it';
+  if (message.startsWith('not valid YAML: Invalid escape'))
     return `${message}; inside "…" a backslash has a meaning, so use '…'`;
-  if (/^not valid YAML: Nested mappings/.test(message))
+  if (message.startsWith('not valid YAML: Nested mappings'))
     return `${message}; put a value that has ": " in quotes, or check the next line's indentation`;
-  return /^not valid YAML/.test(message) && /\$\{|[[,:] *[*@]/.test(line.replace(new RegExp(QUOTED, 'g'), ''))
+  return message.startsWith('not valid YAML') &&
+    /\$\{|[[,:] *[*@]/.test(line.replace(new RegExp(QUOTED, 'g'), ''))
     ? `${message}; put quotes around a value that has \${NAME} or begins with * or @`
     : message;
 }

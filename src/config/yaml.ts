@@ -48,7 +48,8 @@ export function parseYaml(typed: string, file: string, linesBefore = 0): Parsed<
 /** Tabs are read as spaces if the widths at which the text is YAML all give it one meaning. */
 function read(source: string): Reading {
   const plain = parsed(source);
-  const tabbed = plain.fault ? source.split('\n').findIndex((line) => /^\t+[^\s#]/.test(line)) : -1;
+  const isToMend = plain.fault && source.length <= MOST_CHARS_REREAD;
+  const tabbed = isToMend ? source.split('\n').findIndex((line) => /^\t+[^\s#]/.test(line)) : -1;
   if (tabbed < 0) return mended(plain);
 
   const readings = withoutTabs(source).map(parsed).map(mended);

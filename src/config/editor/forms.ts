@@ -107,9 +107,9 @@ function shortForms(expand: Schema, long: Schema, place: Place): JsonSchema[] {
     const [key] = parts.find(([, part]) => part === sample) ?? [];
     const part = key === undefined ? undefined : partOf(long, key);
     const forms = part ? formsOf(part, below(place, Array.isArray(expanded) ? 0 : (key ?? ''))) : [];
-    return forms.flatMap((form): JsonSchema | JsonSchema[] => {
-      if (form.type === 'integer') return type === 'number' ? form : [];
-      return [form.type ?? type].flat().includes(type) ? { ...form, type } : [];
+    return forms.flatMap((form): JsonSchema[] => {
+      if (form.type === 'integer') return type === 'number' ? [form] : [];
+      return [form.type ?? type].flat().includes(type) ? [{ ...form, type }] : [];
     });
   });
   const switches = [true, false].filter((value) => {
