@@ -84,7 +84,7 @@ const instant = z
   .pipe(
     z.iso.datetime({
       offset: true,
-      error: 'expected a time with its offset, such as 2027-01-04T09:00:00-03:00',
+      error: 'expected a time such as 2027-01-04T09:00:00-03:00, with its offset',
     }),
   )
   .transform(Date.parse)

@@ -242,17 +242,15 @@ test('a known provider needs only its name and its key, and a missing key is nam
   ]);
 });
 
-test('a key that has no effect yet, a pattern that matches nothing and a one-off in the past are warned of', async () => {
+test('a pattern that matches nothing, a destination that is not set up and a one-off in the past are warned of', async () => {
   const { ok, warnings } = await check({
     'arnes.yaml': `${MODELS}http: { port: 0 }`,
-    'agents/good.md': agentFile(
-      'tools: [fax_*]\nafter: { agent: other }\ndeliver: [log, webhook]\nschedule: at 2020-01-01 09:00',
-    ),
+    'agents/good.md': agentFile('tools: [fax_*]\ndeliver: [log, webhook]\nschedule: at 2020-01-01 09:00'),
   });
   expect(ok).toBe(true);
   expect(warnings.map(describeProblem)).toEqual([
     'agents/good.md:2: tools.0: "fax_*" matches no tool',
-    'agents/good.md:4: deliver.1: is not set up, so nothing is sent there; the destinations are: log',
+    'agents/good.md:3: deliver.1: is not set up, so nothing is sent there; the destinations are: log',
     'agents/good.md: schedule: "at 2020-01-01 09:00" is in the past',
   ]);
 });

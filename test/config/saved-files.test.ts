@@ -250,7 +250,7 @@ test.each([
   ['secrets', '"/mnt/my disk"', '“/mnt/my disk”', ':2: expected NAME=value; this value has curly quotes'],
   ['secrets', 'DISK=', 'DISK: ', ':2: expected NAME=value, with = and not a colon'],
   ['secrets', 'DISK=', 'MY-DISK=', ':2: expected NAME=value; a name has only letters, digits and _'],
-  ['cases', '-03:00', '', ':3: 0.at: expected a time with its offset'],
+  ['cases', '-03:00', '', ':3: 0.at: expected a time such as 2027-01-04T09:00:00-03:00, with its offset'],
 ])('in the file of %s, %j typed as %j is named with its cause', async (kind, from, to, expected) => {
   expect(await read(edited(kind, from, to))).toEqual({
     problems: [expect.stringContaining(FILES[kind] + expected)],
