@@ -1,6 +1,7 @@
 /** Reading and changing an agent's file. What the file says is the owner's word, so only the owner's approval writes it. */
 import { z } from 'zod';
-import { describeProblem } from '../../src/config/problems.ts';
+import { agentFile } from '../../src/config/agent.ts';
+import { describeProblem, type Problem } from '../../src/config/problems.ts';
 import { type BuiltIn, defineBuiltIn } from '../../src/tools/built-in.ts';
 import type { Appraisal } from '../../src/tools/caller.ts';
 import { toolError } from '../../src/tools/tool.ts';
@@ -8,12 +9,14 @@ import { lines } from '../../supervisors/alerts/desk.ts';
 import { type AgentChange, agentSource, planChange, saveAgent } from '../operations/agent-files.ts';
 import { knownAgent } from '../operations/agents.ts';
 import type { Fleet, Setup } from '../operations/fleet.ts';
+import { jobProblems } from '../operations/job-problems.ts';
+import { forgedFields, gainsOf } from './agent-powers.ts';
 import { agentArgument, found } from './found.ts';
 
 const MAX_CHARS = 30_000;
 
 const FORMAT =
-  'YAML front matter between two lines of ---, then its instructions. Fields: description, tools (a list), schedule (a cron line in quotes, or "every 2h"), task, model, deliver, memory';
+  'YAML front matter between two lines of ---, then its instructions. Fields: description, tools (a list), schedule (a cron line in quotes, or "every 2h"), task, model, deliver, memory, watch (a URL; it wakes when that changes), outputs (agents whose last output it is given), after (an agent whose end starts it). Only the owner can write a program: command, before, or run under watch';
 
 const change = z.strictObject({
   agent: agentArgument.describe("The agent's name: letters, digits, dashes"),
@@ -69,16 +72,28 @@ export const agentFileTools = (fleet: () => Fleet): BuiltIn[] => [
   }),
 ];
 
-async function planned(args: z.output<typeof change>, { roster }: Setup): Promise<AgentChange> {
+const notValid = (problems: Problem[]): Error =>
+  toolError(
+    'invalid',
+    lines('The file would not be valid, so nothing was saved:', ...problems.map(describeProblem)),
+  );
+
+async function planned(args: z.output<typeof change>, setup: Setup): Promise<AgentChange> {
+  const { roster, settings } = setup;
   const name = args.agent.normalize();
   const before = await found(() => agentSource(roster, name));
   const after = edited(before, args).replace(/\r\n?/g, '\n').replace(/\n*$/, '\n');
   if (after === before) throw toolError('invalid', 'That changes nothing.');
   const plan = await planChange(roster, name, after);
-  if (plan.ok) return plan.value;
+  if (!plan.ok) throw notValid(plan.problems);
+  const { agent, current } = plan.value;
+  const { errors } = jobProblems([agent], [name, ...roster.all().map((entry) => entry.name)], setup);
+  if (errors.length > 0) throw notValid(errors);
+  const fields = forgedFields(agent, current, settings.defaults);
+  if (fields.length === 0) return plan.value;
   throw toolError(
     'invalid',
-    lines('The file would not be valid, so nothing was saved:', ...plan.problems.map(describeProblem)),
+    `Nothing was saved: that adds or changes ${fields.join(' and ')}, which would run a program, or send a secret, with no approval. Only the owner can do so, by editing ${agentFile(name)}; give them the lines to write.`,
   );
 }
 
@@ -99,10 +114,11 @@ function edited(
   );
 }
 
-const appraisalOf = ({ difference, isNew, gained }: AgentChange): Appraisal => ({
+/** The difference comes last, since on a phone the end of a long approval is a file to open. */
+const appraisalOf = ({ agent, current, difference, isNew }: AgentChange): Appraisal => ({
   risk: 'red',
   facts: {
+    ...gainsOf(agent, current),
     difference: isNew ? 'a new agent, whose whole file is below' : difference,
-    ...(gained.length > 0 && { 'tools-gained': gained.join(', ') }),
   },
 });

@@ -30,6 +30,7 @@ export function statusText(status: Status, timezone: string, { status: say }: Wo
       .filter(({ state }) => state !== 'closed')
       .map(({ name, detail }) => trouble('⚡', name, detail)),
     ...Object.entries(outbox.errors).map(([name, why]) => trouble('📭', name, why)),
+    ...status.aside.map((one) => trouble('🚧', say.aside(one.host), one.why)),
     paused.length > 0 && say.paused(paused.join(', ')),
     approvals > 0 && say.approvals(approvals),
     say.spent(usd(spentTodayUsd), usd(dailyBudgetUsd)),

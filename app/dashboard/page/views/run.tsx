@@ -30,7 +30,7 @@ export const RunView = ({ runId }: { runId: string }) => (
         </Panel>
         {timeline.run.output && (
           <Panel title={say.answer}>
-            <Passage text={timeline.run.output} />
+            <Passage text={timeline.run.output} isCode={timeline.run.reason === 'ran'} />
           </Panel>
         )}
         {timeline.run.state === 'ended' && timeline.run.startedAt && !timeline.parent && (
@@ -106,7 +106,7 @@ function Hold({ timeline: { run, events } }: Of) {
 }
 
 function Verdict({ timeline: { run } }: Of) {
-  if (!run.outcome || run.outcome === 'done') return null;
+  if (!run.outcome || (run.outcome === 'done' && run.output)) return null;
   return (
     <section class="callout" data-tone={TONES[run.outcome]}>
       <h2>
