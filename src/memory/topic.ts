@@ -56,7 +56,7 @@ const WORDS = /[\p{L}\p{N}]+/gu;
 export const wordingOf = (text: string): string => plain(text).match(WORDS)?.join(' ') ?? text;
 
 /** A text contradicts another if they have one of these in common, and are not the same fact. */
-export function topicsOf(text: string): string[] {
+function topicsOf(text: string): string[] {
   const said = wordingOf(text).replace(PADDING, '').replace(/ +/g, ' ').trim();
   // A sentence with a second clause says more than its slot.
   const slots = /\b(?:and|but|y|pero|when|cuando|during|durante)\b/.test(said)
