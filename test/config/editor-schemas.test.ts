@@ -42,8 +42,8 @@ describe('an editor finds nothing to underline in', () => {
     const examples = pages
       .filter((page) => page.endsWith('.md'))
       .flatMap((page) => [...readFileSync(ROOT + page, 'utf8').matchAll(/^```(yaml|markdown)\n(.*?)^```/gms)])
-      // A skill has a name, and is in another program's format.
-      .filter(([, , text]) => !text.startsWith('---\nname:'))
+      // A skill, and Prometheus's settings, are in other programs' formats.
+      .filter(([, , text]) => !/^(---\nname|scrape_configs):/.test(text))
       .map(([, language, text]) => kindAndYaml(text, language === 'markdown'));
     expect(examples.length).toBeGreaterThan(25);
     expect(examples.filter(([kind, yaml]) => !editorTakes(kind, yaml))).toEqual([]);
