@@ -16,7 +16,6 @@ import { SETTLE, SPENDING_KEYS } from '../../src/journal/spending.ts';
 import { readJournal } from '../../src/journal/stream.ts';
 import { type Redis, script } from '../../src/store/connection.ts';
 import { keys } from '../../src/store/keys.ts';
-import { iso } from '../../src/system/clock.ts';
 
 /** After this the call is cancelled, and its run goes on waiting. */
 const ASKED_AGAIN_FOR_MS = 7 * DAY;
@@ -24,7 +23,7 @@ const ASKED_AGAIN_FOR_MS = 7 * DAY;
 /** Each may hold megabytes. */
 const RUNS_AT_ONCE = 8;
 
-const PLACES = ['line', 'ownLine', 'lines', 'working', 'scheduled'] as const;
+const PLACES = ['line', 'ownLine', 'lines', 'working', 'scheduled', 'undecided'] as const;
 
 const append = (event: string): string =>
   `redis.call('XADD', key.journal, (redis.call('XLEN', key.journal) + 1) .. '-0', 'e', ${event})`;
@@ -44,7 +43,7 @@ const holdScript = script(
   end
   redis.call('HDEL', key.live, 'asked', 'approved', 'parkedAt', 'parkMs')
   redis.call('HINCRBY', key.live, 'epoch', 1)
-  redis.call('HSET', key.live, '${RESTORED}', 1)
+  redis.call('SADD', key.undecided, arg.runId)
   for _, line in ipairs({key.line, key.ownLine, key.scheduled}) do redis.call('ZREM', line, arg.runId) end
   for _, set in ipairs({key.working, key.asking}) do redis.call('SREM', set, arg.runId) end
   if redis.call('EXISTS', key.line) == 0 then redis.call('SREM', key.lines, arg.agent) end
@@ -64,7 +63,7 @@ const resumeScript = script(
   ['live', 'audit', ...PLACES],
   ['runId', 'agent', 'lateAt', 'now', 'entry'],
   `
-  if redis.call('HEXISTS', key.live, 'asked') == 1 or redis.call('HDEL', key.live, '${RESTORED}') == 0 then return end
+  if redis.call('HEXISTS', key.live, 'asked') == 1 or redis.call('SREM', key.undecided, arg.runId) == 0 then return end
   local last = math.max(0, redis.call('ZRANGE', key.line, -1, -1, 'WITHSCORES')[2] or 0)
   redis.call('ZADD', key.line, last + 1, arg.runId)
   redis.call('SADD', key.lines, arg.agent)
@@ -82,49 +81,39 @@ export interface Unended {
   live: Record<string, string>;
 }
 
-/** Oldest first, a few at a time. */
-async function* unended(
-  redis: Redis,
-  isWanted: (live: Unended['live']) => boolean,
-): AsyncGenerator<Unended[]> {
+const inRedis = (redis: Redis): Promise<string[]> => redis.zrange(keys.held, 0, '-1');
+
+/** A few at a time. */
+async function* unended(redis: Redis, runIds: string[]): AsyncGenerator<Unended[]> {
   const read = async (runId: string): Promise<Unended[]> => {
     const live = await redis.hgetall(keys.live(runId));
-    const journal = 'epoch' in live && isWanted(live) ? await readJournal(redis, runId) : [];
+    const journal = 'epoch' in live ? await readJournal(redis, runId) : [];
     return journal.length > 0 ? [{ run: fold(runId, journal), live }] : [];
   };
-  const runIds = await redis.zrange(keys.held, 0, '-1');
   for (let at = 0; at < runIds.length; at += RUNS_AT_ONCE)
     yield (await Promise.all(runIds.slice(at, at + RUNS_AT_ONCE).map(read))).flat();
 }
 
-export const heldRuns = (redis: Redis): AsyncGenerator<Unended[]> =>
-  unended(redis, (live) => RESTORED in live);
-
-/** One field of the `live` hash, of each run that has it. */
-async function liveValues(redis: Redis, field: string): Promise<string[]> {
-  const runIds = await redis.zrange(keys.held, 0, '-1');
-  const values = await Promise.all(runIds.map((runId) => redis.hget(keys.live(runId), field)));
-  return values.filter((value) => value !== null);
+/** Oldest first. */
+export async function* heldRuns(redis: Redis): AsyncGenerator<Unended[]> {
+  const undecided = new Set(await redis.smembers(keys.undecided));
+  const runIds = (await inRedis(redis)).filter((runId) => undecided.has(runId));
+  yield* unended(redis, runIds);
 }
-
-export const countHeldRuns = async (redis: Redis): Promise<number> =>
-  (await liveValues(redis, RESTORED)).length;
 
 /** The ids of the jobs that other programs made for the unended runs. */
-export const jobsOfRuns = async (redis: Redis): Promise<Set<string>> =>
-  new Set(await liveValues(redis, 'job'));
-
-/** No worker may be running. */
-export async function holdUnendedRuns(redis: Redis, times: { takenAt: number; now: number }): Promise<void> {
-  for await (const some of unended(redis, () => true))
-    await Promise.all(some.map((one) => hold(redis, one, times)));
+export async function jobsOfRuns(redis: Redis): Promise<Set<string>> {
+  const jobs = await Promise.all((await inRedis(redis)).map((runId) => redis.hget(keys.live(runId), 'job')));
+  return new Set(jobs.filter((job) => job !== null));
 }
 
-async function hold(
-  redis: Redis,
-  { run, live }: Unended,
-  { takenAt, now }: { takenAt: number; now: number },
-) {
+/** No worker may be running. `detail` goes into each run's journal. */
+export async function holdUnendedRuns(redis: Redis, detail: string, now: number): Promise<void> {
+  for await (const some of unended(redis, await inRedis(redis)))
+    await Promise.all(some.map((one) => hold(redis, one, detail, now)));
+}
+
+async function hold(redis: Redis, { run, live }: Unended, detail: string, now: number): Promise<void> {
   const { runId, admitted } = run;
   const [{ agent }, ofRun] = [admitted, keysOf(admitted.agent, runId)];
   if (admitted.parent) {
@@ -132,7 +121,6 @@ async function hold(
     return;
   }
 
-  const detail = `it was restored from a backup of ${iso(takenAt)}, and what it did after that is not known`;
   const warned = stamp({ type: 'warned', code: RESTORED, detail }, now);
   const parked: Draft = {
     type: 'parked',

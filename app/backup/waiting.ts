@@ -1,9 +1,8 @@
 /** All that waits for the owner since a restore, as one list. */
 import { allCalls, awaitedCall, isWriteMade, openCalls, type RunState } from '../../src/journal/run-state.ts';
 import type { Redis } from '../../src/store/connection.ts';
-import { keys } from '../../src/store/keys.ts';
 import { count, oneLine, tally } from '../../src/system/text.ts';
-import { countHeldRuns, heldRuns } from './held-runs.ts';
+import { heldRuns } from './held-runs.ts';
 import { readSetAside } from './set-aside.ts';
 
 export interface Waiting {
@@ -27,9 +26,6 @@ export async function listWaiting(redis: Redis): Promise<Waiting[]> {
   for (const { place: _place, ...item } of await readSetAside(redis)) waiting.push(item);
   return waiting;
 }
-
-export const countWaiting = async (redis: Redis): Promise<number> =>
-  (await countHeldRuns(redis)) + (await redis.hlen(keys.setAside));
 
 function progressOf(run: RunState): string {
   if (run.startedAt === undefined) return 'not begun';

@@ -3,6 +3,7 @@ import { outboxStatus } from '../../queues/outbox-status.ts';
 import type { Home } from '../../src/config/home.ts';
 import { hasStopFile } from '../../src/governance/brakes.ts';
 import { diskHalt } from '../../src/governance/disk-halt.ts';
+import { countUndecided } from '../../src/journal/standing.ts';
 import type { Redis } from '../../src/store/connection.ts';
 import { readEndpoint } from '../../src/store/endpoint.ts';
 import { keys } from '../../src/store/keys.ts';
@@ -38,6 +39,7 @@ export function hubProbes({ redis, isCopy }: Attachment, home: Home, setup?: Set
       'The hub is frozen or overloaded. Restart it; under `arnes service install` a watchdog does that.',
     ),
     probe('halt', () => ofHalt(redis, home, isCopy)),
+    probe('restore', () => ofUndecided(redis)),
     probe('workers', async () =>
       (await workersAside(redis)).map((worker) =>
         warning(
@@ -82,6 +84,17 @@ async function ofHalt(redis: Redis, home: Home, isCopy: boolean): Promise<Verdic
     isCopy && causes.includes('file') && problem("The hub's home has a STOP file.", 'Remove it there.'),
     disk && problem(`The fleet is halted: ${disk.detail}.`, MAKE_ROOM),
   ].filter((verdict) => typeof verdict === 'object');
+}
+
+async function ofUndecided(redis: Redis): Promise<Verdict[]> {
+  const undecided = await countUndecided(redis);
+  if (undecided === 0) return [];
+  return [
+    warning(
+      `Still waiting for your decision since a restore: ${count(undecided, 'item')}.`,
+      'See `arnes restore --waiting`, and resume or drop each.',
+    ),
+  ];
 }
 
 async function ofBreakers(redis: Redis): Promise<Verdict[]> {

@@ -1,14 +1,12 @@
 /** Whether the Redis that answers would also keep what it is given. */
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Home } from '../../src/config/home.ts';
 import { formatSize } from '../../src/config/size.ts';
 import type { Redis } from '../../src/store/connection.ts';
+import { knownHomeId } from '../../src/store/data-folder.ts';
 import { keys } from '../../src/store/keys.ts';
 import { inspectRights, inspectServer } from '../../src/store/ownership.ts';
 import { RIGHTS } from '../../src/store/refusals.ts';
-import { ifExists, propertyOf } from '../../src/system/errors.ts';
-import { parseJson } from '../../src/system/text.ts';
+import { propertyOf } from '../../src/system/errors.ts';
 import type { Attachment } from '../runtime/attach.ts';
 import { causeAndRemedy, ok, type Probe, problem, type Verdict, warning } from './finding.ts';
 
@@ -74,6 +72,5 @@ async function fsyncOf(redis: Redis): Promise<string | undefined> {
 
 async function otherHome(redis: Redis, home: Home): Promise<string | undefined> {
   const owner = await redis.hgetall(keys.meta);
-  const identity = parseJson(ifExists(() => readFileSync(join(home.data, 'home.json'), 'utf8')) ?? '');
-  return owner.home === propertyOf(identity, 'id') ? undefined : owner.where;
+  return owner.home === knownHomeId(home) ? undefined : owner.where;
 }

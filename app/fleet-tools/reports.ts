@@ -81,6 +81,8 @@ async function fleetText({ redis, setup }: Fleet, timezone: string): Promise<str
   });
   return lines(
     `${count(agents.length, 'agent')}; ${usd(status.spentTodayUsd)} of ${usd(status.dailyBudgetUsd)} spent today; ${count(status.approvals, 'approval')} waiting.`,
+    status.undecided > 0 &&
+      `${count(status.undecided, 'item')} from a restore for the owner to decide, with \`arnes restore --waiting\`.`,
     ...agents,
   );
 }

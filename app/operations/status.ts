@@ -9,7 +9,7 @@ import { whyNoRoom } from '../../src/governance/disk-halt.ts';
 import { revocations } from '../../src/governance/revocations.ts';
 import { countPending } from '../../src/journal/decisions.ts';
 import { spentByAgents, spentToday } from '../../src/journal/spending.ts';
-import { lastRun, lineLength } from '../../src/journal/standing.ts';
+import { countUndecided, lastRun, lineLength } from '../../src/journal/standing.ts';
 import { type Redis, withoutPassword } from '../../src/store/connection.ts';
 import { keys } from '../../src/store/keys.ts';
 import { type Aside, type Member, members, workersAside } from '../../src/store/presence.ts';
@@ -47,6 +47,8 @@ export interface Status {
   breakers: { name: string; state: ReturnType<typeof stateOf>; detail: string; probeAt: string | null }[];
   /** How many approvals are pending. */
   approvals: number;
+  /** How many runs, tasks and messages wait for the owner since a restore or a repair. */
+  undecided: number;
   revoked: { tool: string; agent: string | null }[];
   processes: Omit<Member, 'id' | 'pidSpace'>[];
   /** The workers that take no runs, each with why. They are not among `processes`. */
@@ -76,9 +78,10 @@ export async function fleetStatus(
       revocations(redis),
       Promise.all(roster.all().map((entry) => agentStatus(redis, entry, now))),
     ]);
-  const [spentBy, aside, diskFull = null] = await Promise.all([
+  const [spentBy, aside, undecided, diskFull = null] = await Promise.all([
     spentByAgents(redis, spent.day),
     workersAside(redis),
+    countUndecided(redis),
     whyNoRoom(redis, { home, settings }),
   ]);
   // The hub is a worker too, and is listed once.
@@ -110,6 +113,7 @@ export async function fleetStatus(
       probeAt: stateOf(breaker) === 'open' ? iso(now + waitMs(breaker, now)) : null,
     })),
     approvals,
+    undecided,
     revoked: revoked.map(({ tool, agent = null }) => ({ tool, agent })),
     processes,
     aside,

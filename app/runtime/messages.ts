@@ -7,6 +7,7 @@ import { isHalted, pausedAgents } from '../../src/governance/brakes.ts';
 import { redToolsOf } from '../../src/governance/policy.ts';
 import type { Message } from '../../src/journal/message.ts';
 import { spentToday } from '../../src/journal/spending.ts';
+import { countUndecided } from '../../src/journal/standing.ts';
 import { iso, localTime } from '../../src/system/clock.ts';
 import { compose } from '../../supervisors/alerts/compose.ts';
 import type { Facts } from '../../supervisors/alerts/desk.ts';
@@ -68,7 +69,7 @@ const composer =
     const due =
       daysAhead === 0 || daysAhead === 1
         ? undefined
-        : { day: digestDay, halted: await isHalted(redis), paused: await pausedAgents(redis) };
+        : { day: digestDay, halted: await isHalted(redis), paused: await pausedAgents(redis), undecided: await countUndecided(redis) };
     const { told, messages } = compose(before, news, facts, due);
     const wanted = messages.filter(({ kind }) => kind !== 'digest' || notify.digest !== 'off');
     return {

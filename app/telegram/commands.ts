@@ -1,4 +1,6 @@
 /** The commands. None needs a model, so they work when all models are down. Each gives its notice. */
+import { countUndecided } from '../../src/journal/standing.ts';
+import { lines } from '../../supervisors/alerts/desk.ts';
 import { pendingApprovals } from '../../src/journal/decisions.ts';
 import { sendNews } from '../../src/journal/news.ts';
 import { requireModelAgent } from '../operations/agents.ts';
@@ -77,7 +79,8 @@ const COMMANDS: Record<keyof Words['commands'], Command> = {
     // A halt takes effect as it arrives, so one that waits behind this is already in force, and is the newer word.
     if (lateness(heard, fleet.setup.clock()) || (await hasHalt(fleet.redis))) return say.resumeOutdated;
     await unhalt(fleet.redis, fleet.setup.home, fleet.setup.clock());
-    return say.unhalted;
+    const undecided = await countUndecided(fleet.redis);
+    return lines(say.unhalted, undecided > 0 && say.status.undecided(undecided));
   },
 
   async help(_, { say }) {

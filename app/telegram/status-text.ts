@@ -33,6 +33,7 @@ export function statusText(status: Status, timezone: string, { status: say }: Wo
     ...status.aside.map((one) => trouble('🚧', say.aside(one.host), one.why)),
     paused.length > 0 && say.paused(paused.join(', ')),
     approvals > 0 && say.approvals(approvals),
+    status.undecided > 0 && say.undecided(status.undecided),
     say.spent(usd(spentTodayUsd), usd(dailyBudgetUsd)),
     next.length > 0 && say.next,
     ...next.map(({ name, at }) => `${localMinute(at, timezone)}  ${name}`),

@@ -5,7 +5,6 @@
 import { script } from '../store/connection.ts';
 import { FORMAT } from '../store/format.ts';
 import { keys } from '../store/keys.ts';
-import { RESTORED } from './approval.ts';
 import { audited } from './audit-entry.ts';
 
 /** So many settled approvals are remembered, to tell a late answer what became of its approval. */
@@ -42,7 +41,7 @@ export const SETTLE_APPROVAL = `${APPROVAL}
 
 /** Compare-and-set. It gives the approval's state, and 1 if this very request, known by its `token`, brought that about. */
 export const decideScript = script(
-  [...APPROVAL_KEYS, 'live', 'journal', 'line', 'ownLine', 'lines', 'cancelling', 'audit'],
+  [...APPROVAL_KEYS, 'live', 'journal', 'line', 'ownLine', 'lines', 'cancelling', 'undecided', 'audit'],
   ['approvalId', 'runId', 'agent', 'decision', 'by', 'token', 'now'],
   `${SETTLE_APPROVAL}
   local approval = approvalKey(arg.approvalId)
@@ -65,8 +64,8 @@ export const decideScript = script(
     approvalId = arg.approvalId, by = by, detail = decision})`)}
 
   -- A run that a restore holds goes on only at the owner's word, and a deadline is none.
-  if isLate and redis.call('HEXISTS', key.live, '${RESTORED}') == 1 then return {decision, 1} end
-  redis.call('HDEL', key.live, '${RESTORED}')
+  if isLate and redis.call('SISMEMBER', key.undecided, arg.runId) == 1 then return {decision, 1} end
+  redis.call('SREM', key.undecided, arg.runId)
 
   -- Decided runs have the places below zero, in the order of their decisions.
   local place = (redis.call('ZREVRANGEBYSCORE', key.line, '(0', '-inf', 'WITHSCORES', 'LIMIT', 0, 1)[2] or -1e12) + 1

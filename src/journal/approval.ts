@@ -7,7 +7,7 @@ import { cause } from './events.ts';
 import { sourcesByLabel } from './heritage.ts';
 import { awaitedCall, type RunState } from './run-state.ts';
 
-/** The code of the warning in a run that a restore has held; and the field of its `live` hash, for as long as it is held. */
+/** The code of the warning in a run that a restore has held. */
 export const RESTORED = 'restored';
 
 export const approvalSchema = z.object({

@@ -147,6 +147,7 @@ export const endScript = script(
     'judging',
     'outputs',
     'watched',
+    'undecided',
   ],
   [
     ...FENCE_ARGS,
@@ -166,7 +167,7 @@ export const endScript = script(
   settleApproval('cancelled')
   for researcher in string.gmatch(arg.researchers, '%S+') do redis.call('RPUSH', key.ended, researcher) end
   for _, line in ipairs({key.line, key.ownLine, key.scheduled}) do redis.call('ZREM', line, arg.runId) end
-  for _, set in ipairs({key.working, key.cancelling}) do redis.call('SREM', set, arg.runId) end
+  for _, set in ipairs({key.working, key.cancelling, key.undecided}) do redis.call('SREM', set, arg.runId) end
   if redis.call('EXISTS', key.line) == 0 then redis.call('SREM', key.lines, arg.agent) end
   if arg.lingersFrom == '' then
     redis.call('RPUSH', key.ended, arg.runId)

@@ -29,3 +29,9 @@ export async function unendedScheduledRun(redis: Redis, agent: string): Promise<
   const [runId] = await redis.zrange(keys.scheduled(agent), 0, '0');
   return runId;
 }
+
+/** The runs, tasks and messages that wait for the owner since a restore or a repair. */
+export async function countUndecided(redis: Redis): Promise<number> {
+  const [runs, others] = await Promise.all([redis.scard(keys.undecided), redis.hlen(keys.setAside)]);
+  return runs + others;
+}

@@ -118,6 +118,8 @@ export const keys = {
   measuring: `${PREFIX}:measuring`,
   /** Hash: the tasks and messages that were on their way when a backup was taken, and wait for the owner since its restore. */
   setAside: `${PREFIX}:set-aside`,
+  /** Set: the runs that wait in the same way, out of their lines. */
+  undecided: `${PREFIX}:undecided`,
   /** Streams: tasks from other programs, and those of them that were refused. */
   inbox: `${PREFIX}:inbox`,
   rejected: `${PREFIX}:rejected`,

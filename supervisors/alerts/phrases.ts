@@ -48,7 +48,7 @@ const en = {
   question: (tool: string) => `Approve this call of ${tool}? [y/n] `,
   noApprovals: 'No approval is pending.',
   restored:
-    'This run was restored from a backup. The call may have been made since: check before you approve.',
+    'This run was restored from a backup, or from damaged data. The call may have been made since: check before you approve.',
 
   modelDown: (model: string, detail: string) =>
     `The model "${model}" is down: ${detail}\nRuns go on with their next model, or wait for one as long as \`late\` allows.`,
@@ -88,6 +88,8 @@ const en = {
   digest: (day: string) => `Digest for ${day}`,
   halted: 'The fleet is halted.',
   paused: (agents: string) => `Paused: ${agents}.`,
+  undecided: (count: number) =>
+    `Runs, tasks or messages that wait for your decision since a restore: ${count}. See: arnes restore --waiting`,
   unhealthy: 'Still unhealthy:',
   spent: (usd: string) => `Spent since the last digest: ${usd}.`,
   silentWrites: 'Writes that no report has listed:',
@@ -139,7 +141,7 @@ const es: typeof en = {
   question: (tool) => `¿Apruebas esta llamada a ${tool}? [s/n] `,
   noApprovals: 'No hay aprobaciones pendientes.',
   restored:
-    'Esta ejecución viene de una copia de seguridad. Puede que la llamada ya se haya hecho: compruébalo antes de aprobar.',
+    'Esta ejecución viene de una copia de seguridad, o de datos dañados. Puede que la llamada ya se haya hecho: compruébalo antes de aprobar.',
 
   modelDown: (model, detail) =>
     `El modelo "${model}" está caído: ${detail}\nLas ejecuciones siguen con su próximo modelo, o esperan mientras \`late\` lo permita.`,
@@ -179,6 +181,8 @@ const es: typeof en = {
   digest: (day) => `Resumen del ${day}`,
   halted: 'La flota está detenida.',
   paused: (agents) => `En pausa: ${agents}.`,
+  undecided: (count) =>
+    `Ejecuciones, tareas o mensajes que esperan tu decisión desde una restauración: ${count}. Detalles: arnes restore --waiting`,
   unhealthy: 'Sigue con problemas:',
   spent: (usd) => `Gasto desde el último resumen: ${usd}.`,
   silentWrites: 'Escrituras que ningún informe mencionó:',

@@ -39,9 +39,10 @@ export interface DigestFacts {
   day: string;
   halted: boolean;
   paused: string[];
+  undecided: number;
 }
 
-export function digest(desk: Desk, { day, halted, paused }: DigestFacts): void {
+export function digest(desk: Desk, { day, halted, paused, undecided }: DigestFacts): void {
   const { told } = desk;
   const { say } = desk.facts;
   const unhealthy = [
@@ -54,6 +55,7 @@ export function digest(desk: Desk, { day, halted, paused }: DigestFacts): void {
   ];
   const body = lines(
     halted && say.halted,
+    undecided > 0 && say.undecided(undecided),
     paused.length > 0 && say.paused(paused.toSorted().join(', ')),
     list(say.unhealthy, unhealthy),
     told.missed.size > 0 && say.missed(counted(told.missed).join(', ')),

@@ -2,13 +2,14 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { expandTilde } from '../../../src/config/home.ts';
+import { countUndecided } from '../../../src/journal/standing.ts';
 import { iso } from '../../../src/system/clock.ts';
 import { Obstacle, UsageError } from '../../../src/system/errors.ts';
 import { count, tally } from '../../../src/system/text.ts';
 import { type Decision, decideWaiting } from '../../backup/decide.ts';
 import { type RestoreOptions, restore } from '../../backup/restore.ts';
 import { inspectBackup } from '../../backup/unpack.ts';
-import { countWaiting, listWaiting } from '../../backup/waiting.ts';
+import { listWaiting } from '../../backup/waiting.ts';
 import { type Invocation, invocation } from '../invocation.ts';
 import { contentsText, restoredText, waitingText } from '../output/backup-text.ts';
 import { colours } from '../output/terminal.ts';
@@ -83,7 +84,7 @@ const showWaiting = ({ place, print }: Invocation): Promise<void> =>
 const decide = ({ place, print }: Invocation, decision: Decision, typed: string[]): Promise<void> =>
   withFleet(place, async (fleet) => {
     const decided = await decideWaiting(fleet, typed, decision);
-    const left = await countWaiting(fleet.redis);
+    const left = await countUndecided(fleet.redis);
     print({ decision, decided, waiting: left }, () => {
       const done = `${decision === 'resume' ? 'Resumed' : 'Dropped'}: ${tally(decided.map(({ kind }) => kind)) || 'nothing'}.`;
       return `${done} Still waiting: ${left > 0 ? count(left, 'item') : 'nothing'}.`;

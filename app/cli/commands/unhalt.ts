@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { countUndecided } from '../../../src/journal/standing.ts';
 import { count } from '../../../src/system/text.ts';
-import { countWaiting } from '../../backup/waiting.ts';
 import { unhalt } from '../../operations/halt.ts';
 import { invocation } from '../invocation.ts';
 import { withStore } from '../with-store.ts';
@@ -10,7 +10,7 @@ export function define(command: Command): void {
     const { place, print } = invocation(command);
     const { removedStopFile, waiting } = await withStore(place, async ({ redis }) => ({
       ...(await unhalt(redis, place.home, place.clock())),
-      waiting: await countWaiting(redis),
+      waiting: await countUndecided(redis),
     }));
     print({ halted: false }, () => {
       const lifted = `${removedStopFile ? 'Removed the STOP file. ' : ''}The fleet is not halted.`;

@@ -13,6 +13,7 @@ export function statusText(
     agents,
     breakers,
     approvals,
+    undecided,
     revoked,
     processes,
     aside,
@@ -59,6 +60,9 @@ export function statusText(
     agents: modes.join(', ') || 'none',
     today: `${usd(spentTodayUsd)} of ${usd(dailyBudgetUsd)}`,
     waiting: approvals > 0 && `${c.yellow(count(approvals, 'approval'))}; \`arnes approvals\` shows them`,
+    restore:
+      undecided > 0 &&
+      `${c.yellow(count(undecided, 'item'))} for you to decide; see \`arnes restore --waiting\``,
     revoked: revoked.map(({ tool, agent }) => (agent ? `${tool} (from ${agent})` : tool)).join(', '),
     deaf: deaf && c.red(cell(deaf, 300)),
     inbox: inboxNotes.filter(Boolean).join(', '),

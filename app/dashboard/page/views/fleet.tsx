@@ -24,6 +24,11 @@ export const FleetView = () => (
     <Loaded live={useContext(LiveStatus)}>
       {(status) => (
         <>
+          {status.undecided > 0 && (
+            <p class="callout" data-tone="warn">
+              {say.undecided(status.undecided)} <code>arnes restore --waiting</code>
+            </p>
+          )}
           <Summary status={status} />
           {status.agents.length > 0 ? <Agents agents={status.agents} /> : <Empty>{say.noAgents}</Empty>}
         </>
