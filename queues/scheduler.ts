@@ -165,7 +165,10 @@ export class Scheduler {
 
   #whyMissed(due: Due): Ending | undefined {
     if (due.dueAt <= this.#lostThrough)
-      return missed(due, 'between a backup and the first start of the home that was restored from it');
+      return missed(
+        due,
+        'between a backup and the first start after its restore, or before a repair of Redis',
+      );
     return due.kind === 'missed' ? missed(due, 'while the schedule was not running') : undefined;
   }
 

@@ -1,4 +1,5 @@
 /** What a worker does with one job. */
+
 import { DelayedError, type Job, UnrecoverableError, WaitingError } from 'bullmq';
 import { HOUR, SECOND } from '../src/config/duration.ts';
 import type { History } from '../src/journal/history.ts';
@@ -6,6 +7,7 @@ import type { Wanted } from '../src/journal/lease.ts';
 import { type Run, toRun } from '../src/journal/run.ts';
 import { awaitedCall, type RunState } from '../src/journal/run-state.ts';
 import type { Redis } from '../src/store/connection.ts';
+import { isClosedHere } from '../src/store/refusals.ts';
 import type { Service } from '../src/system/service.ts';
 import { type Logger, logFailure } from '../src/telemetry/log.ts';
 import type { Admissions } from './admissions.ts';
@@ -81,7 +83,10 @@ export async function work(
     if (error instanceof UnrecoverableError && placement?.isCopy()) return leaveToHub();
     if ([DelayedError, WaitingError, UnrecoverableError].some((kind) => error instanceof kind)) throw error;
     if (!signal.aborted)
-      log.error({ err: error, jobId: job.id }, 'a job could not be worked, and will be tried again');
+      log[isClosedHere(error) ? 'debug' : 'error'](
+        { err: error, jobId: job.id },
+        'a job could not be worked, and will be tried again',
+      );
     await job.moveToDelayed(Date.now() + 5 * SECOND, job.token).catch(() => {});
     throw new DelayedError();
   }

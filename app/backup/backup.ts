@@ -1,12 +1,13 @@
 /** Writes a home, running or not, to one file. */
-import { existsSync, rmSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, rmSync, statSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { hostname } from 'node:os';
-import { dirname, join, relative } from 'node:path';
+import { dirname, relative } from 'node:path';
 import { readStoreSettings } from '../../src/config/store-settings.ts';
 import type { Redis } from '../../src/store/connection.ts';
 import { markOf } from '../../src/store/hub-home.ts';
 import { refuseOlderHub } from '../../src/store/ownership.ts';
+import { privateFolder } from '../../src/store/private-redis/server.ts';
 import { iso } from '../../src/system/clock.ts';
 import { codeOf, Obstacle, UsageError } from '../../src/system/errors.ts';
 import { syncFolder } from '../../src/system/files.ts';
@@ -44,7 +45,7 @@ export interface Backup {
 
 /** A command's program does not inherit `ARNES_REDIS_URL`. Without it, this would be the backup of a new and empty Redis. */
 export function refuseWrongRedis({ home, env }: Place): void {
-  const wasOutside = markOf(home) !== '' && !existsSync(join(home.data, 'redis'));
+  const wasOutside = markOf(home) !== '' && !existsSync(privateFolder(home));
   if (wasOutside && readStoreSettings(home, env).redis === undefined)
     throw new UsageError(
       "This home's hub ran on an outside Redis, and nothing names it now. Set ARNES_REDIS_URL; for an agent's command, in its `env`.",
@@ -56,8 +57,9 @@ export async function backUp(
   { home, clock }: Pick<Place, 'home' | 'clock'>,
   redis: Redis,
   file: string,
-  { exclude = [], signal = new AbortController().signal }: BackupOptions = {},
+  options: BackupOptions = {},
 ): Promise<Backup> {
+  const { exclude = [], signal = new AbortController().signal } = options;
   await refuseOlderHub(redis);
   const [takenAt, draft] = [clock(), `${file}.part`];
   const snapshot = await takeSnapshot(redis, home);
@@ -76,6 +78,11 @@ export async function backUp(
     const label = { takenAt, host: hostname(), home: home.root };
     // It may be waiting for a Redis that has gone.
     await unlessAborted(writeBackupFile(draft, label, all(), signal), signal);
+    // Retention has removed a file meanwhile. The snapshot does not say so, and its audit log would restore as broken.
+    if (![...snapshot.lengths.keys()].every((path) => lstatSync(path, { throwIfNoEntry: false }))) {
+      rmSync(draft);
+      return backUp({ home, clock }, redis, file, options);
+    }
     const { files, keys } = await inspectBackup(draft, signal);
     await rename(draft, file);
     await syncFolder(dirname(file));

@@ -1,13 +1,10 @@
 /** Makes a home from a backup. It comes up halted, and with nothing in it that would go on by itself. */
 import { existsSync, statfsSync } from 'node:fs';
 import { join } from 'node:path';
-import { loseUntilNextStart } from '../../queues/cursors.ts';
 import { isJobLock } from '../../queues/unadmitted-jobs.ts';
 import { formatSize } from '../../src/config/size.ts';
 import { chainWaiting } from '../../src/governance/audit/chain.ts';
 import { type Verification, verifyChain } from '../../src/governance/audit/verify.ts';
-import { storedEntry } from '../../src/journal/audit-entry.ts';
-import { ringReminders } from '../../src/journal/reminders.ts';
 import type { Redis } from '../../src/store/connection.ts';
 import { homeId, openDataFolder } from '../../src/store/data-folder.ts';
 import { keys } from '../../src/store/keys.ts';
@@ -17,17 +14,16 @@ import { messageOf, Obstacle, UsageError } from '../../src/system/errors.ts';
 import { Services } from '../../src/system/service.ts';
 import type { Place } from '../operations/fleet.ts';
 import { backUp } from './backup.ts';
-import { holdUnendedRuns } from './held-runs.ts';
 import { backupNameAt } from './places.ts';
-import { setAsideUnsent } from './set-aside.ts';
 import { Site } from './site.ts';
 import { onKeys } from './snapshot.ts';
+import { bringToStandstill } from './standstill.ts';
 import { keysLike, openTarget, pointAt, refuseOccupied, type Target } from './target-redis.ts';
 import { type Contents, inspectBackup, unpackFiles, unpackKeys } from './unpack.ts';
 import { listWaiting, type Waiting } from './waiting.ts';
 
 /** These describe the first home's machine and processes; or, for the judge, would spend money a second time. */
-const LEFT_BEHIND = [keys.halt, keys.diskHalt, keys.hubHome, keys.handed, keys.unloadedEdits, keys.judging];
+const LEFT_BEHIND = [keys.halt, keys.hubHome, keys.handed, keys.unloadedEdits, keys.judging];
 
 const META_LEFT_BEHIND = ['home', 'where', 'http', 'hubUp'];
 
@@ -153,12 +149,7 @@ async function load(
   const id = homeId(stage);
   if (outside !== undefined) await claimServer(redis, outside, { id, root: home.root });
 
-  const now = clock();
   const detail = `restored from a backup of ${from} on ${host}, taken at ${iso(takenAt)}; what happened there after that is not in this log`;
-  await redis.xadd(keys.audit, '*', 'e', storedEntry({ at: now, type: 'halt', by: 'restore', detail }));
-  await loseUntilNextStart(redis);
-  // A reminder that came due since the backup becomes news here, and is set aside with the rest.
-  await ringReminders(redis, now);
-  await setAsideUnsent(redis, await keysLike(redis, keys.outbox('*')), now);
-  await holdUnendedRuns(redis, { takenAt, now });
+  const warning = `it was restored from a backup of ${iso(takenAt)}, and what it did after that is not known`;
+  await bringToStandstill(redis, { by: 'restore', detail, warning }, clock());
 }

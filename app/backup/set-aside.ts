@@ -42,9 +42,9 @@ const textIn = (contents: unknown, ...names: string[]): string | undefined =>
     .map((name) => propertyOf(contents, name))
     .find((one): one is string => typeof one === 'string' && one !== '');
 
-/** An approval is asked for anew, so the question from before is of no use. */
-const isOldQuestion = (contents: unknown): boolean =>
-  textIn(contents, 'type') === 'asked' || textIn(contents, 'kind') === 'approval';
+/** An approval is asked for anew, and the disk is looked at anew. */
+const isStale = (contents: unknown): boolean =>
+  ['asked', 'disk'].includes(textIn(contents, 'type') ?? '') || textIn(contents, 'kind') === 'approval';
 
 /** `outboxes` are the keys of those lists. No hub or worker may be running. */
 export async function setAsideUnsent(redis: Redis, outboxes: string[], now: number): Promise<void> {
@@ -69,8 +69,7 @@ export async function setAsideUnsent(redis: Redis, outboxes: string[], now: numb
       };
       const writes = redis.multi();
       takeOut(writes);
-      if (!isOldQuestion(contents))
-        writes.hset(keys.setAside, item.id, JSON.stringify({ v: FORMAT, ...item }));
+      if (!isStale(contents)) writes.hset(keys.setAside, item.id, JSON.stringify({ v: FORMAT, ...item }));
       await writes.exec();
     }
   }

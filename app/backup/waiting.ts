@@ -1,6 +1,15 @@
 /** All that waits for the owner since a restore, as one list. */
-import { allCalls, awaitedCall, isWriteMade, openCalls, type RunState } from '../../src/journal/run-state.ts';
+import { errandOf } from '../../src/executor/errands.ts';
+import {
+  awaitedCall,
+  type CallState,
+  errandsAndCalls,
+  isWriteMade,
+  openCalls,
+  type RunState,
+} from '../../src/journal/run-state.ts';
 import type { Redis } from '../../src/store/connection.ts';
+import { propertyOf } from '../../src/system/errors.ts';
 import { count, oneLine, tally } from '../../src/system/text.ts';
 import { heldRuns } from './held-runs.ts';
 import { readSetAside } from './set-aside.ts';
@@ -28,13 +37,22 @@ export async function listWaiting(redis: Redis): Promise<Waiting[]> {
 }
 
 function progressOf(run: RunState): string {
-  if (run.startedAt === undefined) return 'not begun';
-  const made = allCalls(run).filter(isWriteMade);
+  const after = run.admitted.after?.agents.at(-1);
+  const follows = after === undefined ? [] : [`after ${after}`];
+  if (run.startedAt === undefined) return [...follows, 'not begun'].join(', ');
+  const made = errandsAndCalls(run).filter(isWriteMade);
   const begun = openCalls(run).filter(({ intent }) => intent);
-  const tools = (calls: { tool: string }[]): string => tally(calls.map(({ tool }) => tool));
+  const tools = (calls: CallState[]): string => tally(calls.map(nameOf));
   return [
+    ...follows,
     run.steps.length > 0 ? count(run.steps.length, 'step') : 'begun',
     ...(made.length > 0 ? [`did ${tools(made)}`] : []),
     ...(begun.length > 0 ? [`was in ${tools(begun)}`] : []),
   ].join(', ');
+}
+
+/** A job's program says more than the field that names it. */
+function nameOf(call: CallState): string {
+  const argv = errandOf(call) && propertyOf(call.args, 'run');
+  return Array.isArray(argv) ? `\`${oneLine(argv.join(' '), 60)}\`` : call.tool;
 }

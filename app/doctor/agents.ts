@@ -111,7 +111,9 @@ const missedItsLast = ({ schedule }: Scheduled, cursor: Cursor | undefined): boo
 async function ofLastRun(redis: Redis, { name }: Agent, now: number): Promise<Verdict[]> {
   const [last, breaker] = await Promise.all([lastRun(redis, name), readBreaker(redis, agentBreaker(name))]);
   if (!last || last.mode === 'normal') return [];
-  const trace = `\`arnes trace ${shortId(last.runId)}\` shows why.`;
+  const trace = last.pruned
+    ? `Retention has removed that run; \`arnes trigger ${name}\` makes another.`
+    : `\`arnes trace ${shortId(last.runId)}\` shows why.`;
   const how = `${formatDuration(Math.max(0, now - last.at))} ago: ${oneLine(last.detail, 300)}`;
   if (stateOf(breaker) !== 'closed')
     return [

@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Home } from '../../src/config/home.ts';
 import { formatSize } from '../../src/config/size.ts';
+import { privateFolder } from '../../src/store/private-redis/server.ts';
 import { roomOf } from '../../src/store/room.ts';
 import type { Place } from '../operations/fleet.ts';
 import { ok, type Probe, problem, type Verdict, warning } from './finding.ts';
@@ -10,7 +10,7 @@ import { ok, type Probe, problem, type Verdict, warning } from './finding.ts';
 const MARGIN = 3;
 
 export const MAKE_ROOM =
-  'Make room on that disk, but delete nothing under data/. A shorter `retention.runs` keeps less.';
+  'Make room on that disk, but leave data/redis/ and data/audit/ alone. A shorter `retention.runs` keeps less.';
 
 export const diskProbes = ({ home }: Place, floor?: number): Probe[] => [
   {
@@ -35,9 +35,7 @@ function ofRoom(home: Home, floor?: number): Verdict {
 }
 
 function ofRights(home: Home): Verdict[] {
-  const written = [home.data, join(home.data, 'redis'), home.runs, home.audit, home.workspace].filter(
-    existsSync,
-  );
+  const written = [home.data, privateFolder(home), home.runs, home.audit, home.workspace].filter(existsSync);
   for (const folder of existsSync(home.data) ? written : [home.root]) accessSync(folder, constants.W_OK);
   const isOpen = (path: string, bits: number): boolean =>
     ((statSync(path, { throwIfNoEntry: false })?.mode ?? 0) & bits) !== 0;

@@ -1,7 +1,7 @@
 /** Reaches Redis, and asks all that needs it. With no hub running it stands in for one, as any command does. */
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { withoutPassword } from '../../src/store/connection.ts';
+import { privateFolder } from '../../src/store/private-redis/server.ts';
 import { DiskFull } from '../../src/store/room.ts';
 import { messageOf } from '../../src/system/errors.ts';
 import { findProgram } from '../../src/system/programs.ts';
@@ -32,7 +32,7 @@ const OF_OUTSIDE =
 export async function examineStore(place: Place, { store, setup }: Reading, ms: number): Promise<Finding[]> {
   if (!store) return [];
   const isPrivate = store.redis === undefined;
-  if (isPrivate && !existsSync(join(place.home.data, 'redis'))) return neverStarted(place);
+  if (isPrivate && !existsSync(privateFolder(place.home))) return neverStarted(place);
 
   const subject = store.redis === undefined ? 'private' : withoutPassword(store.redis);
   const attaching = attach({ ...place, settings: store });

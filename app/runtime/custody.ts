@@ -12,7 +12,8 @@ import { homeId } from '../../src/store/data-folder.ts';
 import type { Lock } from '../../src/store/lock.ts';
 import { claimServer, inspectServer, markFormat } from '../../src/store/ownership.ts';
 import { announce, diedHere, members } from '../../src/store/presence.ts';
-import { privateSocket, startPrivateRedis } from '../../src/store/private-redis/server.ts';
+import { forgetDamage, wasDamaged } from '../../src/store/private-redis/append-only-file.ts';
+import { privateFolder, privateSocket, startPrivateRedis } from '../../src/store/private-redis/server.ts';
 import { Obstacle } from '../../src/system/errors.ts';
 import { type Service, Services } from '../../src/system/service.ts';
 import { Supervisor } from '../../supervisors/supervisor.ts';
@@ -40,7 +41,12 @@ export const takeCustody = (place: StorePlace, lock: Lock, as: 'hub' | 'temporar
     const id = homeId(home);
     let redis: Redis | undefined;
     if (settings.redis === undefined) {
-      const start = () => startPrivateRedis(home, env, (message) => log.warn(message));
+      const start = async (): Promise<Service> => {
+        // A repaired Redis must not come back under a fleet that runs.
+        if (redis && wasDamaged(privateFolder(home)))
+          throw new Obstacle('The file of the private Redis is damaged; `arnes doctor` says what to do.');
+        return startPrivateRedis(home, env, (message) => log.warn(message));
+      };
       services.add(
         await Supervisor.start({ name: 'the store', ...STORE, ...crashNews(() => redis, log), log }, [
           { name: 'private Redis', start },
@@ -56,6 +62,7 @@ export const takeCustody = (place: StorePlace, lock: Lock, as: 'hub' | 'temporar
     if (as === 'hub') await checkRights(place, redis);
     await markFormat(redis);
     if (settings.redis !== undefined) await claimServer(redis, address, { id, root: home.root });
+    else if (wasDamaged(privateFolder(home))) await standStillAfterRepair(place, redis);
 
     if (as === 'hub') {
       const me = randomUUID();
@@ -77,3 +84,12 @@ export const takeCustody = (place: StorePlace, lock: Lock, as: 'hub' | 'temporar
     if (as === 'temporary') await liftIfRoomIsBack(redis, home, place.clock());
     return { redis, address };
   });
+
+async function standStillAfterRepair({ home, clock, log }: Place, redis: Redis): Promise<void> {
+  const { bringToStandstill } = await import('../backup/standstill.ts');
+  const detail = 'the file of the private Redis was damaged, and its repair may have lost acknowledged data';
+  const warning = `${detail}, so what this run did last is not known`;
+  await bringToStandstill(redis, { by: 'repair', detail, warning }, clock());
+  forgetDamage(privateFolder(home));
+  log.warn(`The fleet is halted: ${detail}. See \`arnes restore --waiting\`, then run \`arnes unhalt\`.`);
+}

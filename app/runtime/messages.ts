@@ -69,7 +69,12 @@ const composer =
     const due =
       daysAhead === 0 || daysAhead === 1
         ? undefined
-        : { day: digestDay, halted: await isHalted(redis), paused: await pausedAgents(redis), undecided: await countUndecided(redis) };
+        : {
+            day: digestDay,
+            halted: await isHalted(redis),
+            paused: await pausedAgents(redis),
+            undecided: await countUndecided(redis),
+          };
     const { told, messages } = compose(before, news, facts, due);
     const wanted = messages.filter(({ kind }) => kind !== 'digest' || notify.digest !== 'off');
     return {

@@ -1,8 +1,9 @@
 /** The commands. None needs a model, so they work when all models are down. Each gives its notice. */
-import { countUndecided } from '../../src/journal/standing.ts';
-import { lines } from '../../supervisors/alerts/desk.ts';
+
 import { pendingApprovals } from '../../src/journal/decisions.ts';
 import { sendNews } from '../../src/journal/news.ts';
+import { countUndecided } from '../../src/journal/standing.ts';
+import { lines } from '../../supervisors/alerts/desk.ts';
 import { requireModelAgent } from '../operations/agents.ts';
 import { pauseAgent, resumeAgent } from '../operations/brakes.ts';
 import { halt, unhalt } from '../operations/halt.ts';

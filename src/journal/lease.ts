@@ -5,7 +5,7 @@
 import { z } from 'zod';
 import { insisting } from '../store/connection.ts';
 import { keys } from '../store/keys.ts';
-import { messageOf } from '../system/errors.ts';
+import { isClosedHere } from '../store/refusals.ts';
 import { auditOf } from './audit-entry.ts';
 import { type Draft, type Ending, type JournalEvent, stamp } from './events.ts';
 import { apply, fold } from './fold.ts';
@@ -231,7 +231,5 @@ export class Lease {
 }
 
 function whenDisconnected(error: unknown): never {
-  throw /Connection is closed/.test(messageOf(error))
-    ? new LeaseLost('this process has let go of Redis')
-    : error;
+  throw isClosedHere(error) ? new LeaseLost('this process has let go of Redis') : error;
 }

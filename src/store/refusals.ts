@@ -17,6 +17,9 @@ export const isRefusal = (error: unknown): boolean =>
 type Remedy = [sign: RegExp, remedy: string];
 
 const CLIENT_CERTIFICATE = 'name yours as `redisTls.cert` and `redisTls.key` in arnes.yaml';
+/** A command waits for a server that is away. So it fails in this way only once this process has closed the connection. */
+export const isClosedHere = (error: unknown): boolean => /Connection is closed/.test(messageOf(error));
+
 const HUNG_UP = /ECONNRESET|EPIPE|Connection is closed/;
 
 const OF_ANY: Remedy[] = [

@@ -1,6 +1,7 @@
 import { type DestinationStream, type Logger, levels, pino, stdTimeFunctions } from 'pino';
 import type { Environment } from '../config/home.ts';
 import { unknown } from '../config/suggest.ts';
+import { isClosedHere } from '../store/refusals.ts';
 import { UsageError } from '../system/errors.ts';
 import { rewriteTexts } from '../system/text.ts';
 import { linesTo } from './log-lines.ts';
@@ -37,8 +38,8 @@ export function hideInLog(log: Logger, hide: (text: string) => string): void {
   );
 }
 
-/** An error handler for work that goes on in the background and will be tried again. */
+/** An error handler for work that goes on in the background and will be tried again. What a stop cuts short is no error. */
 export const logFailure =
   (log: Logger, what: string) =>
   (error: unknown): void =>
-    log.error({ err: error }, `${what} failed`);
+    log[isClosedHere(error) ? 'debug' : 'error']({ err: error }, `${what} failed`);

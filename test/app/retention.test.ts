@@ -1,6 +1,6 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { resumeAgent } from '../../app/operations/brakes.ts';
 import { DAY } from '../../src/config/duration.ts';
 import { retentionSettings } from '../../src/config/retention.ts';
@@ -15,10 +15,11 @@ import { storedEntry } from '../../src/journal/audit-entry.ts';
 import { pruneRuns } from '../../src/journal/retention.ts';
 import { keys } from '../../src/store/keys.ts';
 import { repeat } from '../../src/system/service.ts';
+import { backupOf, restoredFrom } from '../backup/support.ts';
 import { cliOf } from '../support/cli.ts';
 import { settableClock } from '../support/clock.ts';
 import { startFleet } from '../support/fleet.ts';
-import { agentFile, makeHome, scratchFolder } from '../support/home.ts';
+import { agentFile, makeHome, placeOf } from '../support/home.ts';
 import { freshRedis } from '../support/redis.ts';
 
 const WEEK = 7 * DAY;
@@ -100,7 +101,8 @@ describe('the audit log', () => {
 
   /** Two records in each of six weeks. */
   async function sixWeeks() {
-    const [redis, folder] = [await freshRedis(), scratchFolder()];
+    const [redis, home] = [await freshRedis(), makeHome()];
+    const folder = home.audit;
     const add = async (at) => {
       await redis.xadd(keys.audit, '*', 'e', storedEntry({ at, type: 'call', tool: 'send' }));
       await chainWaiting(redis, folder, at);
@@ -111,7 +113,7 @@ describe('the audit log', () => {
       await pruneAudit(redis, folder, now, keepMs).finally(() => auditor.stop());
     };
     const firsts = () => auditFiles(folder).map((file) => Number.parseInt(file, 10));
-    return { redis, folder, add, prune, firsts, verify: () => verifyChain(redis, folder) };
+    return { redis, home, folder, add, prune, firsts, verify: () => verifyChain(redis, folder) };
   }
 
   test('loses its old weeks, says so, and still holds', async () => {
@@ -121,6 +123,17 @@ describe('the audit log', () => {
     await prune(NOW, 3 * WEEK);
     expect(firsts()).toEqual([5, 7, 9, 11, 13]);
     expect(await verify()).toMatchObject({ ok: true, pruned: 4, records: 9, warnings: [] });
+  });
+
+  test('holds in a backup, also one that is being read when its files go', async () => {
+    const { redis, home, prune } = await sixWeeks();
+    const srem = redis.srem.bind(redis);
+    // That is the snapshot's last command.
+    vi.spyOn(redis, 'srem').mockImplementationOnce((...args) =>
+      prune(NOW, 3 * WEEK).then(() => srem(...args)),
+    );
+    const { audit } = await restoredFrom(await backupOf({ setup: placeOf(home), redis }));
+    expect(audit).toMatchObject({ ok: true, pruned: 4, warnings: [] });
   });
 
   test('is not emptied by a clock that is years ahead', async () => {

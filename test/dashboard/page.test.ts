@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { listMemory } from '../../app/operations/memory.ts';
+import { keys } from '../../src/store/keys.ts';
 import { announceAside } from '../../src/store/presence.ts';
 import { launchChromium, whyNoChromium } from '../support/chromium.ts';
 import { cliOf } from '../support/cli.ts';
@@ -224,6 +225,11 @@ describe.skipIf(whyNoChromium())("the dashboard's page, in Chromium", () => {
     await wake();
     await see(`no toma ejecuciones: its copy lacks ${MARKUP}`);
     await aside.stop();
+
+    await fleet.redis.sadd(keys.undecided, 'a held run');
+    await go('fleet');
+    await wake();
+    await see('desde una restauración: 1.');
 
     await button('Salir').click();
     await page.getByLabel('Token').waitFor();

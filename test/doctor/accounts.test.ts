@@ -2,8 +2,10 @@ import { mkdirSync, utimesSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { DAY } from '../../src/config/duration.ts';
 import { whyNoAccounts } from '../support/accounts.ts';
+import { selfSigned } from '../support/certificate.ts';
 import { settableClock } from '../support/clock.ts';
 import { PASSWORD, startDovecot } from '../support/dovecot.ts';
+import { freePort } from '../support/free-port.ts';
 import { startApi } from '../support/json-api.ts';
 import { startLinkedin } from '../support/linkedin.ts';
 import { plannedServer } from '../support/mcp.ts';
@@ -74,6 +76,68 @@ test("a provider's want of credit, its outage and its date are each read from it
   expect(await lines('keys')).toEqual(like(/^problem .*no credit/));
   fail({ status: 503 });
   expect(await lines('keys')).toEqual(like(/^warning .*busy or down/));
+});
+
+test('OpenRouter, which lists its models to anybody, is asked about the key itself', async () => {
+  const { url, requests } = await startApi(({ path, headers }) =>
+    path === '/api/v1/key' && headers.authorization !== `Bearer ${KEY}`
+      ? { status: 401, body: { error: { code: 401, message: 'User not found.' } } }
+      : { status: 200, body: { data: path === '/api/v1/key' ? { usage: 0 } : [{ id: 'a/small' }] } },
+  );
+  const model = (apiKey) => ({
+    provider: 'openrouter',
+    baseUrl: `${url}/api/v1`,
+    apiKey,
+    model: 'a/small',
+    price: 'free',
+  });
+  expect(await patient({ models: { good: model(KEY), stale: model(WRONG) } }).lines('keys')).toEqual(
+    like(/^ok models.good: .*takes the key/, /^problem models.stale: .*refuses the key/),
+  );
+  expect(requests).toEqual(Array(2).fill('GET /api/v1/key'));
+});
+
+test("SearXNG and the calendar's feeds are read, and a feed's address is not shown", async () => {
+  const bodies = {
+    '/search': { results: [] },
+    '/good.ics': 'BEGIN:VCALENDAR\r\nVERSION:2.0\r\nEND:VCALENDAR\r\n',
+    '/login.ics': '<html>Sign in</html>',
+  };
+  const { url, fail } = await startApi(
+    ({ path }) => ({ status: path in bodies ? 200 : 404, body: bodies[path] }),
+    () => '',
+  );
+  const feeds = { good: `${url}/good.ics`, login: `${url}/login.ics`, gone: `${url}/${WRONG}.ics` };
+  const { lines } = patient({ calendar: { feeds }, web: { search: { searxng: url } } });
+  const found = await lines('connectors');
+  expect(found).toEqual(
+    like(
+      /^ok calendar.feeds.good/,
+      /^problem calendar.feeds.login: .*other than a calendar. → Check/,
+      /^problem calendar.feeds.gone: .*HTTP 404/,
+      /^ok web.search.searxng/,
+    ),
+  );
+  expect(found.join()).not.toContain(WRONG);
+  fail({ on: /search/, status: 403 });
+  expect((await lines('connectors')).at(-1)).toMatch(/^problem web.search.searxng: .* → Add `json`/);
+});
+
+test('the certificate for Redis is told of before it ends', async () => {
+  const clock = settableClock('2027-01-04T00:00');
+  const settings = {
+    redis: `rediss://127.0.0.1:${await freePort()}`,
+    redisTls: { cert: 'cert', key: 'key' },
+  };
+  const { lines } = patient(settings, selfSigned('20270201000000Z'), { clock });
+  for (const said of [
+    /^ok redisTls.cert: .*2027-02-01/,
+    /^warning .*in \dd.* → Renew/,
+    /^problem .*ran out/,
+  ]) {
+    expect(await lines('keys')).toEqual(like(said));
+    clock.advance(20 * DAY);
+  }
 });
 
 test('a token that says when it ends is told of two weeks before', async () => {

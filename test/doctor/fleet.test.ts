@@ -65,6 +65,10 @@ test('a halt, a pause, a failing agent, a spent budget and an edit that is not l
       ),
     ),
   );
+
+  const last = JSON.parse(await fleet.redis.hget(keys.lastRuns, 'bad'));
+  await fleet.redis.hset(keys.lastRuns, 'bad', JSON.stringify({ ...last, pruned: true }));
+  expect((await lines('agents')).at(-1)).toMatch(/^problem bad: .* → Retention has removed/);
 });
 
 test('a run that outlasts two due times is named, with the command that ends it', async () => {

@@ -3,8 +3,8 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { originOf, unitText } from '../../app/service/unit.ts';
-import { findProgram } from '../../src/system/programs.ts';
 import { makeHome, scratchFolder } from '../support/home.ts';
+import { systemdProgram, whyNoSystemd } from '../support/systemd.ts';
 
 const PLAIN = { role: 'hub', home: '/home/ana/.arnes', node: '/usr/bin/node', main: '/opt/arnes/main.js' };
 const NAMES = ['mi casa', '100% ñandú %h', `it's "mine"`, 'a$HOME ${USER}', 'ends in \\', ' ; # '];
@@ -33,7 +33,7 @@ test.each(NAMES)('a unit for %j is known again', (name) => {
   expect(originOf(unitText({ ...origin, env: {} }))).toEqual(origin);
 });
 
-describe.skipIf(!findProgram(['systemd-analyze'], process.env.PATH))("systemd's own parser", () => {
+describe.skipIf(whyNoSystemd())("systemd's own parser", () => {
   test.each([
     ['user', undefined],
     ['system', 'root'],
@@ -47,7 +47,8 @@ describe.skipIf(!findProgram(['systemd-analyze'], process.env.PATH))("systemd's 
       units.write(`a${index}.service`, unitText({ role: 'hub', ...paths, user, env: { PATH: home } }));
       return join(units.root, `a${index}.service`);
     });
-    const { status, stderr } = spawnSync('systemd-analyze', ['verify', `--${scope}`, '--man=no', ...files], {
+    const [program, ...args] = systemdProgram('systemd-analyze', scope);
+    const { status, stderr } = spawnSync(program, [...args, 'verify', `--${scope}`, '--man=no', ...files], {
       env: { PATH: process.env.PATH, HOME: root, XDG_RUNTIME_DIR: root },
       encoding: 'utf8',
     });

@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { takeNotifier } from '../../app/service/notifier.ts';
 import { startWatchdog, whyNotAlive } from '../../app/service/watchdog.ts';
-import { findProgram } from '../../src/system/programs.ts';
 import { cliOf, launch } from '../support/cli.ts';
 import { makeHome, placeOf, scratchFolder } from '../support/home.ts';
 import { freshRedis, serverPid } from '../support/redis.ts';
+import { systemdProgram, whyNoSystemd } from '../support/systemd.ts';
 import { standIns } from './stand-ins.ts';
 
 /** Node has no datagram socket to listen on. This prints each message as one line. */
@@ -18,13 +18,13 @@ async function listen() {
   const socket = join(scratchFolder(), 'notify');
   const { seen } = launch(['perl', '-e', LISTENER, socket]);
   await expect.poll(() => seen.stdout).toContain('listening');
-  const env = { NOTIFY_SOCKET: socket, WATCHDOG_USEC: '800000' };
+  const real = systemdProgram('systemd-notify').map((word) => `'${word}'`);
+  const { PATH } = standIns({ 'systemd-notify': `exec ${real.join(' ')} "$@"` }).env;
+  const env = { PATH, NOTIFY_SOCKET: socket, WATCHDOG_USEC: '800000' };
   return { env, heard: () => seen.stdout.split('\n').slice(1, -1) };
 }
 
-const hasPrograms = ['systemd-notify', 'perl'].every((name) => findProgram([name], process.env.PATH));
-
-test.skipIf(!hasPrograms)('a hub and a worker say that they are ready, alive and stopping', async () => {
+test.skipIf(whyNoSystemd())('a hub and a worker say that they are ready, alive and stopping', async () => {
   const home = makeHome({ 'arnes.yaml': 'http: { port: 0 }' });
   const running = [];
   for (const command of ['start', 'worker']) {

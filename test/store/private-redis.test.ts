@@ -1,6 +1,10 @@
-import { appendFileSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { appendFileSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { listWaiting } from '../../app/backup/waiting.ts';
+import { verifyAudit } from '../../app/operations/audit.ts';
+import { pauseAgent, resumeAgent } from '../../app/operations/brakes.ts';
+import { unhalt } from '../../app/operations/halt.ts';
 import { currentFile } from '../../src/store/private-redis/append-only-file.ts';
 import { obtainServer } from '../../src/store/private-redis/binary.ts';
 import { isAlive, launch } from '../support/cli.ts';
@@ -100,17 +104,59 @@ describe('after a power cut', () => {
     expect(await (await start(home)).redis.mget('mine', 'later')).toEqual(['acknowledged', 'too']);
   });
 
-  test('damage before acknowledged data is left untouched, and the remedy that it names works', async () => {
-    const { home, file } = await stoppedHome();
-    const damaged = readFileSync(file).fill(0, 23, 40);
-    writeFileSync(file, damaged);
+  test('damage before acknowledged data is left untouched, and after its remedy nothing goes on by itself', async () => {
+    const home = makeHome(FILES);
+    const script = ({ step }) => (step === 0 ? calls(['send', { what: 'once' }]) : 'Done.');
+    const first = await start(home, script);
+    await pauseAgent(first.hub.fleet, 'a');
+    const runId = await first.enqueue('a');
+    await first.redis.set('the damage', 'begins here');
+    await resumeAgent(first.hub.fleet, 'a');
+    await first.traceWhenEnded(runId);
+    await first.stop();
+    const file = currentFile(join(home.data, 'redis'));
+    const damaged = readFileSync(file);
+    writeFileSync(file, damaged.fill(0, damaged.indexOf('the damage'), damaged.indexOf('begins here')));
 
     const { message } = await start(home).catch((error) => error);
     expect(message).toMatch(/holds acknowledged data/);
-    expect(readFileSync(file)).toEqual(damaged);
+    expect(readFileSync(file).equals(damaged)).toBe(true);
     truncateSync(file, Number(/truncate -s (\d+)/.exec(message)[1]));
-    expect((await (await start(home)).run('a')).run.outcome).toBe('done');
+    const repaired = await start(home, script);
+    expect(await repaired.status()).toMatchObject({ halted: true, undecided: 1 });
+    await unhalt(repaired.redis, home, Date.now());
+    await resumeAgent(repaired.hub.fleet, 'a');
+    await repaired.stop();
+
+    const later = await start(home);
+    expect((await later.run('a', 'Go.', { route: 'queued' })).run.outcome).toBe('done');
+    expect(await listWaiting(later.redis)).toMatchObject([{ id: runId }]);
+    expect(home.lines('ledger')).toEqual(['send once']);
+    expect((await verifyAudit(later.redis, home)).ok).toBe(true);
   });
+
+  test('so it is after damage to an earlier file, however the owner mends that', async () => {
+    const { home, file } = await stoppedHome();
+    const base = join(
+      dirname(file),
+      readdirSync(dirname(file)).find((name) => name.includes('.base.')) ?? '',
+    );
+    writeFileSync(base, '*1\r\nnot a command\r\n');
+    await expect(start(home)).rejects.toThrow('The private Redis did not start');
+    truncateSync(base);
+    expect((await (await start(home)).status()).halted).toBe(true);
+  });
+});
+
+test('a stop while Redis is away logs no error', async () => {
+  const { url } = await outsideRedis();
+  const fleet = await startFleet(makeHome({ ...FILES, 'arnes.yaml': `redis: ${url}` }), {
+    script: ['Done.'],
+  });
+  process.kill(await serverPid(fleet.redis), 'SIGKILL');
+  await expect.poll(() => fleet.logged.at(-1)?.msg).toContain('Lost the connection');
+  await fleet.abort();
+  expect(fleet.logged.filter(({ level }) => level >= 50).map(({ msg }) => msg)).toEqual([]);
 });
 
 test('data from a newer version is refused, untouched', async () => {

@@ -15,7 +15,7 @@ const VERSION_3 = der(0xa0, der(2, hex('02')));
 const ECDSA_SHA256 = sequence(der(6, hex('2a8648ce3d040302')));
 const [COMMON_NAME, OTHER_NAMES] = [der(6, hex('550403')), der(6, hex('551d11'))];
 
-export function selfSigned() {
+export function selfSigned(until = '99991231235959Z') {
   const { publicKey, privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
   const name = sequence(der(0x31, sequence(COMMON_NAME, der(12, Buffer.from('Test')))));
   const claims = sequence(
@@ -23,7 +23,7 @@ export function selfSigned() {
     der(2, hex('01')),
     ECDSA_SHA256,
     name,
-    sequence(der(0x17, Buffer.from('200101000000Z')), der(0x18, Buffer.from('99991231235959Z'))),
+    sequence(der(0x17, Buffer.from('200101000000Z')), der(0x18, Buffer.from(until))),
     name,
     publicKey.export({ type: 'spki', format: 'der' }),
     der(0xa3, sequence(sequence(OTHER_NAMES, der(4, sequence(der(0x87, hex('7f000001'))))))),

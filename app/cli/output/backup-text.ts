@@ -67,7 +67,7 @@ export function waitingText(waiting: Waiting[], c: Colours, most = waiting.lengt
     .map(({ id, kind, agent, about }) => [shortId(id), kind, cell(agent ?? '', 40), about]);
   return paragraphs([
     [
-      'These were under way when the backup was taken, and may have been done since. `unhalt` starts none of them.',
+      'These were under way at the time of the backup, or of the damage, and may have been done since. `unhalt` starts none of them.',
     ],
     [
       table(c, ['ID', 'KIND', 'AGENT', 'WHAT'], rows),

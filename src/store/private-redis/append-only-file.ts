@@ -1,9 +1,26 @@
 /** Repairs what a power cut does to Redis's append-only file, and tells that apart from worse damage. */
-import { closeSync, fstatSync, openSync, readFileSync, readSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  openSync,
+  readFileSync,
+  readSync,
+  rmSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { ifExists, Obstacle } from '../../system/errors.ts';
 
 const COMMAND_START = /\*\d+\r\n\$\d+\r\n[A-Za-z]+\r\n/;
+
+const damageNote = (folder: string): string => join(folder, 'damaged');
+
+/** However the owner then makes Redis start, it may lack acknowledged data. The note stays until the fleet has been halted for that. */
+export const noteDamage = (folder: string): void => writeFileSync(damageNote(folder), '', { flush: true });
+export const wasDamaged = (folder: string): boolean => existsSync(damageNote(folder));
+export const forgetDamage = (folder: string): void => rmSync(damageNote(folder), { force: true });
 
 /** The file that Redis appends to: the manifest's last, or before Redis 7 the only one. */
 export function currentFile(folder: string): string {
@@ -28,17 +45,19 @@ export function endsCleanly(file: string): boolean {
  * acknowledges it, so nobody was told that this one had happened. Whole commands after the damage were acknowledged:
  * dropping them could repeat an effect, so that is left to the owner.
  */
-export function cutTornTail(file: string): number {
+export function cutTornTail(folder: string): number {
+  const file = currentFile(folder);
   const bytes = ifExists(() => readFileSync(file)) ?? Buffer.alloc(0);
   let sound = 0;
   for (let next = commandEnd(bytes, 0); next !== undefined; next = commandEnd(bytes, sound)) sound = next;
   const tail = bytes.subarray(sound);
   if (tail.length === 0) return 0;
   if (COMMAND_START.test(tail.toString('latin1', 1))) {
+    noteDamage(folder);
     throw new Obstacle(
       `${file} is damaged at byte ${sound}, and holds acknowledged data after that. It was left untouched. ` +
-        'To go on without that data, knowing that unfinished runs may then repeat a write, copy the file, halt the fleet ' +
-        'with a STOP file in its home so that you can cancel them first, and run: ' +
+        'To go on without that data, halted and with unfinished runs left to your decision, stop any workers, ' +
+        'copy the file, and run: ' +
         `truncate -s ${sound} '${file}'`,
     );
   }

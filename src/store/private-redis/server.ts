@@ -12,7 +12,7 @@ import type { Service } from '../../system/service.ts';
 import { pause, within } from '../../system/timing.ts';
 import { socketFolder } from '../data-folder.ts';
 import { makeRoom, noRoomForRedis, releaseReserve, takesWrites } from '../reserve.ts';
-import { currentFile, cutTornTail, endsCleanly } from './append-only-file.ts';
+import { currentFile, cutTornTail, endsCleanly, noteDamage } from './append-only-file.ts';
 import { obtainServer, type ServerBinary } from './binary.ts';
 
 const POLL_MS = 10;
@@ -20,6 +20,9 @@ const MAX_POLLS = 6000;
 
 /** What Redis says as it exits, when a write that it has not acknowledged does not fit. */
 const NO_ROOM = /No space left on device|quota exceeded|Short write while writing/i;
+
+/** What it says of a file that it cannot load, such as an earlier one than that to which it appends. */
+const DAMAGED = /check-aof|Bad file format|Unknown command/i;
 
 /** That write is sent again, and may still not fit. So the waits before a start grow, until the server stays up. */
 const WAIT_MS = { first: 100, most: 30 * SECOND, look: SECOND };
@@ -42,6 +45,8 @@ const SETTINGS = {
   // At the usual 10 its own upkeep wakes an idle machine more often. A delayed job is late by up to one such tick.
   hz: '4',
 };
+
+export const privateFolder = (home: Home): string => join(home.data, 'redis');
 
 export const privateSocket = (home: Home): string => join(socketFolder(home), 'redis.sock');
 
@@ -94,13 +99,13 @@ export async function startPrivateRedis(
 }
 
 async function boot(home: Home, binary: ServerBinary, warn: (message: string) => void): Promise<Server> {
-  const folder = join(home.data, 'redis');
+  const folder = privateFolder(home);
   const socket = privateSocket(home);
   mkdirSync(folder, { recursive: true });
   await stopPredecessor(socket);
 
   const repair = (): boolean => {
-    const cut = cutTornTail(currentFile(folder));
+    const cut = cutTornTail(folder);
     if (cut > 0)
       warn(`Repaired the private Redis after a power cut: ${cut} bytes of an unfinished write were cut off.`);
     return cut > 0;
@@ -108,9 +113,9 @@ async function boot(home: Home, binary: ServerBinary, warn: (message: string) =>
   if (!endsCleanly(currentFile(folder))) repair();
   let started = await launch(folder, socket, binary);
   if (typeof started === 'string' && repair()) started = await launch(folder, socket, binary);
-  if (typeof started === 'string')
-    throw new Obstacle(`The private Redis did not start. It said:\n${started}`);
-  return started;
+  if (typeof started !== 'string') return started;
+  if (DAMAGED.test(started)) noteDamage(folder);
+  throw new Obstacle(`The private Redis did not start. It said:\n${started}`);
 }
 
 /** The running server, or its last words. */

@@ -3,6 +3,7 @@ import { useContext, useRef } from 'preact/hooks';
 import { MODES, type Mode } from '../../../../src/config/words.ts';
 import { sum } from '../../../../src/system/numbers.ts';
 import { oneLine } from '../../../../src/system/text.ts';
+import { PHRASES } from '../../../../supervisors/alerts/phrases.ts';
 import type { AgentStatus, Status } from '../../../operations/status.ts';
 import { to } from '../address.ts';
 import { money, NONE } from '../format.ts';
@@ -11,7 +12,7 @@ import { Dot, TONES } from '../parts/badge.tsx';
 import { Empty, Figure, Loaded, When } from '../parts/layout.tsx';
 import { Quoted } from '../parts/text.tsx';
 import { useSteady } from '../steady.ts';
-import { say } from '../words/say.ts';
+import { language, say } from '../words/say.ts';
 
 const WORST_FIRST = MODES.toReversed();
 
@@ -26,7 +27,7 @@ export const FleetView = () => (
         <>
           {status.undecided > 0 && (
             <p class="callout" data-tone="warn">
-              {say.undecided(status.undecided)} <code>arnes restore --waiting</code>
+              {PHRASES[language].undecided(status.undecided)}
             </p>
           )}
           <Summary status={status} />

@@ -76,7 +76,6 @@ export const en = {
   outOf: (budget: string) => `of ${budget}`,
   underWay: 'Runs under way',
   awaitYou: 'Pending approvals',
-  undecided: (count: number) => `Runs, tasks or messages that wait for your decision since a restore: ${count}. See`,
   faults: 'Breakers and faults',
   pending: (runs: number) => (runs === 1 ? 'working' : `${runs} runs`),
   fileError: 'error in its file',

@@ -78,7 +78,6 @@ export const es: typeof en = {
   outOf: (budget) => `de ${budget}`,
   underWay: 'Ejecuciones en curso',
   awaitYou: 'Por aprobar',
-  undecided: (count) => `Ejecuciones, tareas o mensajes que esperan tu decisión desde una restauración: ${count}. Consulta`,
   faults: 'Disyuntores y fallos',
   pending: (runs) => (runs === 1 ? 'trabajando' : `${runs} en curso`),
   fileError: 'error en su archivo',
