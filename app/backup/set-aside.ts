@@ -42,9 +42,11 @@ const textIn = (contents: unknown, ...names: string[]): string | undefined =>
     .map((name) => propertyOf(contents, name))
     .find((one): one is string => typeof one === 'string' && one !== '');
 
-/** An approval is asked for anew, and the disk is looked at anew. */
+/** An approval is asked for anew, and a hub that starts says for itself how it stands. */
+const STALE_NEWS = ['asked', 'started', 'disk', 'service', 'files', 'unlisted'];
+
 const isStale = (contents: unknown): boolean =>
-  ['asked', 'disk'].includes(textIn(contents, 'type') ?? '') || textIn(contents, 'kind') === 'approval';
+  STALE_NEWS.includes(textIn(contents, 'type') ?? '') || textIn(contents, 'kind') === 'approval';
 
 /** `outboxes` are the keys of those lists. No hub or worker may be running. */
 export async function setAsideUnsent(redis: Redis, outboxes: string[], now: number): Promise<void> {

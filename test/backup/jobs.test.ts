@@ -15,6 +15,7 @@ const command = (line, more = '') => agentFile(`command: [sh, -c, "${line}"]\n${
 
 test('a command and a follower are held, every front end says so, and the command is not run twice', async () => {
   const [clock, telegram] = [settableClock(), await startTelegram()];
+  clock.advance(-DAY);
   const first = makeHome({
     'arnes.yaml': JSON.stringify({ telegram: telegram.settings }),
     'agents/dump.md': command('true'),

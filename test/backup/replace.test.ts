@@ -87,7 +87,7 @@ test("the manual's command agent backs up the home that it runs in, with no hub,
   const { stdout, code } = await cliOf(next).arnes('restore', join(folder, name));
   expect(code).toBe(0);
   expect(stdout).toContain('The backup had no .env.');
-  expect(stdout).toMatch(new RegExp(`${done.runId.slice(0, 8)} +run +nightly +.*was in command`));
+  expect(stdout).toMatch(new RegExp(`${done.runId.slice(0, 8)} +run +nightly +.*was in .*backup`));
   expect((await cliOf(next).arnes('unhalt')).stdout).toContain('Still waiting for your decision');
   expect(await cliOf(next).json('restore', '--drop', 'all')).toMatchObject({ waiting: 0 });
 });

@@ -7,12 +7,13 @@ import { PHRASES } from '../../../../supervisors/alerts/phrases.ts';
 import type { AgentStatus, Status } from '../../../operations/status.ts';
 import { to } from '../address.ts';
 import { money, NONE } from '../format.ts';
+import { language } from '../hub.ts';
 import { LiveStatus } from '../live.ts';
 import { Dot, TONES } from '../parts/badge.tsx';
 import { Empty, Figure, Loaded, When } from '../parts/layout.tsx';
 import { Quoted } from '../parts/text.tsx';
 import { useSteady } from '../steady.ts';
-import { language, say } from '../words/say.ts';
+import { say } from '../words/say.ts';
 
 const WORST_FIRST = MODES.toReversed();
 
