@@ -16,7 +16,7 @@ const CHUNK_BYTES = 256 * 1024;
 const NOT_WANTED = /^data\/(redis|lock|compiled-tools|hub-mark|reserve|probe-\d+|home\.json)$/;
 
 /** The harness reads these through a link, so it is the contents that matter. No agent can plant a link here. */
-const FOLLOWED = /^(arnes\.yaml|\.env|workspace|(agents|tools|skills|personas|evals|data)(\/[^/]+)?)$/;
+const FOLLOWED = /^(arnes\.yaml|\.env|workspace|scripts|(agents|tools|skills|personas|evals|data)(\/[^/]+)?)$/;
 
 export interface Tally {
   /** Those that are in the backup, of the paths that were to be noted. */

@@ -150,7 +150,7 @@ test('files keep their names, modes and links, and tar reads them too', async ()
   const { root } = source.home;
   chmodSync(join(root, '.env'), 0o600);
   chmodSync(join(root, 'bin/job.sh'), 0o755);
-  symlinkSync(dotfiles.agents, join(root, 'agents'));
+  for (const name of ['agents', 'scripts']) symlinkSync(dotfiles.agents, join(root, name));
   symlinkSync(join(dotfiles.root, 'photos'), join(root, 'workspace/a/photos'));
   symlinkSync(join(root, odd), join(root, 'workspace/a/far'));
   execFileSync('mkfifo', [join(root, 'workspace/a/pipe')]);
@@ -163,6 +163,7 @@ test('files keep their names, modes and links, and tar reads them too', async ()
   for (const copy of [(await restoredFrom(backup)).home.root, join(unpacked, 'home')]) {
     for (const name of [odd, 'workspace/a/large', 'workspace/a/empty', 'agents/a.md'])
       expect(readFileSync(join(copy, name)).equals(readFileSync(join(root, name)))).toBe(true);
+    expect(lstatSync(join(copy, 'scripts')).isDirectory()).toBe(true);
     expect(statSync(join(copy, '.env')).mode & 0o777).toBe(0o600);
     expect(statSync(join(copy, 'bin/job.sh')).mode & 0o100).toBe(0o100);
     expect(lstatSync(join(copy, 'agents')).isDirectory()).toBe(true);

@@ -19,7 +19,7 @@ test('a command and a follower are held, every front end says so, and the comman
   const first = makeHome({
     'arnes.yaml': JSON.stringify({ telegram: telegram.settings }),
     'agents/dump.md': command('true'),
-    'agents/upload.md': command('echo upload >> ledger; sleep 600', 'after: dump'),
+    'agents/upload.md': command('echo upload >> ledger; sleep 600', 'after: dump\nlate: 2d'),
     'agents/medic.md': command('echo medic >> ledger', 'after: { agent: upload, on: [failed] }'),
   });
   const fleet = await startFleet(first, { clock });
