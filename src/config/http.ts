@@ -40,4 +40,3 @@ const webhook = fields({
 /** By the agent's name. */
 export const webhooksSettings = z.record(z.string(), webhook);
 
-export type WebhookSettings = z.output<typeof webhook>;

@@ -58,7 +58,7 @@ export interface TelegramChat extends z.output<typeof chat> {
   destination: string;
 }
 
-export const ownChatOf = ({ owner }: TelegramSettings): TelegramChat => ({
+const ownChatOf = ({ owner }: TelegramSettings): TelegramChat => ({
   destination: TELEGRAM,
   id: owner,
   private: true,

@@ -11,7 +11,7 @@ import { keysOf } from './run-keys.ts';
 import { isOwn } from './run-state.ts';
 
 export const MAX_LINE = 10_000;
-export const MAX_REMEMBERED_IDS = 100_000;
+const MAX_REMEMBERED_IDS = 100_000;
 const REMEMBER_IDS_MS = 7 * DAY;
 
 export interface Admission {
