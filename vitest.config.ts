@@ -1,24 +1,38 @@
-import { statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-/** A long file that began last would keep the suite waiting. The first measures its heap, so it needs a fresh process. */
+/**
+ * A long file that began last would keep the suite waiting. The first measures its heap, so it needs a fresh process.
+ * The second has a process of its own, which later on would put an end to one that has warmed up.
+ */
 const LONGEST = [
   'app/long-run',
+  'app/aged-process',
   'app/crash',
   'context/threads',
   'chaos/short',
   'adversarial/attacks',
+  'workers/faults',
   'adversarial/guards',
+  'dashboard/page',
   'adversarial/connectors/connectors',
+  'workers/link',
+  'context/chains',
+  'drill/guards',
   'examples/assistant',
+  'examples/assistant-drill',
+  'examples/assistant-router',
 ];
 
+/** Next go the files that start commands, which take long however short they are. Among equals, the largest is first. */
 function rank({ moduleId }: TestSpecification): number {
   const place = LONGEST.findIndex((name) => moduleId.endsWith(`/test/${name}.test.ts`));
-  return place < 0 ? LONGEST.length + 1 / statSync(moduleId).size : place;
+  if (place >= 0) return place;
+  const text = readFileSync(moduleId, 'utf8');
+  return LONGEST.length + (text.includes('/support/cli') ? 0 : 1) + 1 / text.length;
 }
 
 class LongestFirst extends BaseSequencer {

@@ -11,25 +11,29 @@ const question = (turn) => (turn === 1 ? FIRST : `Question ${turn}: ¿qué dice 
 const answer = (turn) => `Answer ${turn}: it says what the others said, in other words.`;
 const mean = (numbers) => numbers.reduce((sum, number) => sum + number) / numbers.length;
 
-/** In each turn the model reads 20 KB, and then answers. */
-async function converse(turns, api) {
+/** In each turn the model reads 20 KB, and then answers. `upTo` goes on to a turn, and gives its first request. */
+async function conversation(api) {
   let [turn, asked] = [0, 0];
   const fleet = await fleetOn(() => (asked++ % 2 === 0 ? calls(paper(turn)) : answer(turn)), {
     model: { api },
   });
   const tokens = [];
   const stored = [];
-  for (turn = 1; turn <= turns; turn++) {
-    fleet.requests.length = 0;
-    const { run, steps } = await fleet.run('a', question(turn), { thread: 'move' });
-    expect(run).toMatchObject({ outcome: 'done', thread: 'move' });
-    tokens.push(steps[0].tokensIn + steps[1].tokensIn);
-    stored.push((await fleet.redis.hvals(keys.thread('a/move'))).join('').length);
+  async function upTo(last) {
+    while (turn < last) {
+      fleet.requests.length = 0;
+      const { run, steps } = await fleet.run('a', question(++turn), { thread: 'move' });
+      expect(run).toMatchObject({ outcome: 'done', thread: 'move' });
+      tokens.push(steps[0].tokensIn + steps[1].tokensIn);
+      stored.push((await fleet.redis.hvals(keys.thread('a/move'))).join('').length);
+    }
+    return textOf(fleet.requests[0]);
   }
-  const growth = (figures, from, to) =>
-    mean(figures.slice(to - 1, to + 9)) / mean(figures.slice(from - 1, from + 9));
-  return { tokens, stored, growth, last: textOf(fleet.requests[0]) };
+  return { tokens, stored, upTo };
 }
+
+const growth = (figures, from, to) =>
+  mean(figures.slice(to - 1, to + 9)) / mean(figures.slice(from - 1, from + 9));
 
 function expectVerbatim(last, turns) {
   expect(last).toContain(asSent(FIRST));
@@ -39,17 +43,26 @@ function expectVerbatim(last, turns) {
   }
 }
 
+async function expectSteadyToTurn50({ tokens, upTo }) {
+  const last = await upTo(50);
+  expect(Math.abs(growth(tokens, 11, 41) - 1)).toBeLessThan(0.1);
+  expectVerbatim(last, 50);
+  // A follow-up can use what the last turn read.
+  expect(last).toContain(asSent(documentOf('topic 49', 5000)));
+}
+
 describe('a thread whose tools return 20 KB a turn', () => {
-  test.each(APIS)('costs the same in turns 41-50 as in 11-20, through %s', async (api) => {
-    const { tokens, growth, last } = await converse(50, api);
-    expect(Math.abs(growth(tokens, 11, 41) - 1)).toBeLessThan(0.1);
-    expectVerbatim(last, 50);
-    // A follow-up can use what the last turn read.
-    expect(last).toContain(asSent(documentOf('topic 49', 5000)));
+  const [furthest, ...others] = APIS;
+
+  test.each(others)('costs the same in turns 41-50 as in 11-20, through %s', async (api) => {
+    await expectSteadyToTurn50(await conversation(api));
   });
 
-  test('and in turns 491-500, when what Redis holds of it has long stopped growing', async () => {
-    const { tokens, stored, growth, last } = await converse(500, 'openai');
+  test(`and through ${furthest} also in turns 491-500, when what Redis holds of it has long stopped growing`, async () => {
+    const { tokens, stored, upTo } = await conversation(furthest);
+    await expectSteadyToTurn50({ tokens, upTo });
+
+    const last = await upTo(500);
     expect(Math.abs(growth(tokens, 11, 491) - 1)).toBeLessThan(0.1);
     expect(growth(stored, 201, 491)).toBeLessThan(1.02);
     expectVerbatim(last, 500);
