@@ -20,9 +20,11 @@ export async function unpackFromApt(
 
   for (const folder of ['lists/partial', 'cache/archives/partial'])
     mkdirSync(join(work, folder), { recursive: true });
+  // Container images turn the package cache off, and then each command would parse all the lists again.
   writeFileSync(
     join(work, 'apt.conf'),
     `Dir::State::Lists "${work}/lists"; Dir::Cache "${work}/cache"; Debug::NoLocking "true";
+     Dir::Cache::pkgcache "pkgcache.bin"; Dir::Cache::srcpkgcache "srcpkgcache.bin";
      Acquire::Languages "none"; APT::Install-Recommends "false";
      #clear APT::Update::Pre-Invoke;
      #clear APT::Update::Post-Invoke;
