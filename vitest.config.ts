@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
-import { BaseSequencer, type TestSpecification } from 'vitest/node';
+import { BaseSequencer, type TestSpecification, type Vite } from 'vitest/node';
 
 /**
  * A long file that began last would keep the suite waiting. The first measures its heap, so it needs a fresh process.
@@ -15,15 +15,16 @@ const LONGEST = [
   'context/threads',
   'chaos/short',
   'adversarial/attacks',
+  'examples/assistant-drill',
   'workers/faults',
   'adversarial/guards',
+  'chaos/mutants',
   'dashboard/page',
   'adversarial/connectors/connectors',
   'workers/link',
   'context/chains',
   'drill/guards',
   'examples/assistant',
-  'examples/assistant-drill',
   'examples/assistant-router',
 ];
 
@@ -51,15 +52,24 @@ function compiled(name: string, importer = ROOT): string | undefined {
   return path && join(ROOT, 'dist', `${path}.js`);
 }
 
+/**
+ * Without Vite's `development`, libraries resolve as they do in the product, and not to their slower builds. A list in
+ * the settings would only be added to Vitest's own.
+ */
+function withoutDevelopment({ ssr }: Vite.ResolvedConfig): void {
+  ssr.resolve = { ...ssr.resolve, conditions: ['node'] };
+}
+
 const AGED = 'test/app/aged-process.test.ts';
 
 /** Tests run much code for a short while, so inlining it costs more than it saves; and they make much brief garbage. */
 const THRIFTY = ['--no-turbo-inlining', '--min-semi-space-size=32', '--max-semi-space-size=32'];
 
 export default defineConfig({
-  plugins: [{ name: 'compiled', enforce: 'pre', resolveId: compiled }],
-  // Without Vite's `development`, libraries resolve as they do in the product, and not to their slower builds.
-  ssr: { resolve: { conditions: ['node'] } },
+  plugins: [
+    { name: 'compiled', enforce: 'pre', resolveId: compiled },
+    { name: 'as in the product', configResolved: withoutDevelopment },
+  ],
   test: {
     projects: [
       {
