@@ -38,7 +38,8 @@ export const chore = (
       hasRung = false;
       await task(signal).catch((error: unknown) => {
         ring();
-        onError(error);
+        // A round that a stop does not wait for has its connection closed under it, which is no news.
+        if (!(signal.aborted && patienceMs === 0)) onError(error);
       });
       await pause(everyMs, signal);
       if (hasRung || bells.length === 0) continue;

@@ -41,6 +41,23 @@ test('a chore rests until its bell rings, hears a ring in mid-round, and tries a
   expect(rounds).toEqual([1, 2, 3, 4, 'left']);
 });
 
+test.each([
+  [0, []],
+  [60_000, ['Connection is closed.']],
+])('a round that fails during a stop with %i ms of patience is reported as %j', async (patienceMs, told) => {
+  const [errors, held] = [[], gate()];
+  const onError = ({ message }) => errors.push(message);
+  const service = chore({ everyMs: 0, bells: [], onError, patienceMs }, async () => {
+    await held.pass();
+    throw new Error('Connection is closed.');
+  });
+  const stopped = service.stop();
+  held.open();
+  await stopped;
+  await setImmediate();
+  expect(errors).toEqual(told);
+});
+
 test("the home's bell rings for an edit, also in a folder that was made or replaced since", async () => {
   const home = makeHome({ 'agents/a.md': agentFile() });
   let heard;
