@@ -1,12 +1,15 @@
 import { expect, test } from 'vitest';
 import { cliOf } from '../support/cli.ts';
 import { cliHome } from '../support/cli-home.ts';
-import { mutantOf } from '../support/mutant.ts';
+import { commandMutantOf } from '../support/mutant.ts';
 import { clientOf, serverPid } from '../support/redis.ts';
 
 test('a store that gives up is started afresh with the whole fleet, and a root that gives up exits with 1', async () => {
   // The real figures would take minutes to reach: here the store allows no restart, and the root one.
-  const product = mutantOf(/restarts: (100|3),/g, (_all, figure) => `restarts: ${figure === '3' ? 1 : 0},`);
+  const product = commandMutantOf(
+    /restarts: (100|3),/g,
+    (_all, figure) => `restarts: ${figure === '3' ? 1 : 0},`,
+  );
   const fleet = await cliHome(['Done.']);
   const hub = await cliOf(fleet.home, {}, product).serve();
   const redis = await clientOf(hub.ready.redis);

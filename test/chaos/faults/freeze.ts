@@ -25,10 +25,14 @@ export async function freezeWorker(world, { cutOff }) {
   const seen = calls.log.length;
   processes.child(sleeper).kill('SIGCONT');
   injected.push(cutOff ? 'worker frozen, cut off' : 'worker frozen past its locks');
-  await eventually(
-    () => calls.log.slice(seen).some((call) => call.process === sleeper && call.task === task),
-    GRACE_MS,
-  );
+  const stages = () =>
+    calls.log
+      .slice(seen)
+      .flatMap((call) => (call.process === sleeper && call.task === task ? call.stage : []));
+  await eventually(() => stages().length > 0, GRACE_MS);
+  // A write that it has begun is in the ledger before the next fault.
+  if (stages().includes('before effect'))
+    await until(`${sleeper} ended its write`, () => stages().includes('after effect'));
   successor.release();
 }
 
