@@ -46,17 +46,11 @@ export class AgentSupervisor implements Service {
     const control = controllerUnder(outer);
     const abort = (reason: unknown): void => control.abort(reason);
     if (lease.brake) abort(new Braked(lease.brake));
-    const unwatch = this.#brakes.watch({ runId, abort });
+    const scope = { ...this.#means, lease, signal: control.signal, abort, span: traced.span, log };
+    const unwatch = this.#brakes.watch({ runId, abort, drain: () => this.#actors.drainOne(scope) });
     try {
       if (lease.run.epoch > 1) log.info(`resuming at step ${lease.run.steps.length + 1}`);
-      await this.#supervise({
-        ...this.#means,
-        lease,
-        signal: control.signal,
-        abort,
-        span: traced.span,
-        log,
-      });
+      await this.#supervise(scope);
       return lease.run;
     } catch (error) {
       abort(error);
@@ -78,9 +72,10 @@ export class AgentSupervisor implements Service {
 
   async #supervise(scope: RunScope): Promise<void> {
     const { lease, guard, signal } = scope;
-    const { admitted, prepared } = lease.run;
+    const { admitted, prepared, errands } = lease.run;
+    const hasBegun = prepared !== undefined || errands.length > 0;
     // The breaker holds back new work alone. The owner's own runs always go ahead.
-    const insists = isOwn(admitted) || prepared !== undefined || lease.overdue || signal.aborted;
+    const insists = isOwn(admitted) || hasBegun || lease.overdue || signal.aborted;
     const [pass, last] = await Promise.all([
       guard({ name: agentBreaker(admitted.agent), run: lease.run, timeoutMs: HOUR, insists }),
       lastRun(this.#claimer.redis, admitted.agent),
@@ -108,7 +103,7 @@ function healthOf({ ended, steps }: RunState): Health | undefined {
     return ended.cause === 'outage'
       ? undefined
       : { kind: ended.reason, detail: oneLine(ended.detail, 200), blame: 'likely' };
-  return (ended?.outcome === 'done' || ended?.outcome === 'partial') && steps.length > 0
+  return ended?.outcome === 'done' || (ended?.outcome === 'partial' && steps.length > 0)
     ? 'sound'
     : undefined;
 }

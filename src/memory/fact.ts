@@ -54,6 +54,7 @@ export const tidy = (text: string): string =>
     .replace(/(?![\u200c\u200d])\p{Cf}/gu, '')
     .trim();
 
+/** `remembered` would keep a record beside each value, which for thousands of facts is megabytes. */
 export function cached<Value>(of: (one: Entry) => Value): (one: Entry) => Value {
   const known = new WeakMap<Entry, Value>();
   return (one) => {

@@ -1,7 +1,7 @@
 /** Tells what a body is, which its Content-Type often does not, and turns it into text. */
 import { shorten } from '../../system/text.ts';
-import type { Body } from './body.ts';
-import { decode } from './charset.ts';
+import type { Body } from '../http/body.ts';
+import { decode } from '../http/charset.ts';
 import { readXmlFeed } from './feed.ts';
 import { readJsonFeed } from './json-feed.ts';
 import { type Extract, MAX_TEXT } from './markup.ts';
@@ -18,6 +18,12 @@ export const isBinaryType = (type: string): boolean =>
 
 export const notText = (type: string): string =>
   `This is a file of type ${type}, which web_fetch cannot read. It reads pages, feeds, JSON and text.`;
+
+/** The type that `notText` has named, if this is its text. */
+export function typeInPlaceOfText(text: string): string | undefined {
+  const type = /This is a file of type (\S+),/.exec(text)?.[1];
+  return type !== undefined && text.endsWith(notText(type)) ? type : undefined;
+}
 
 export async function readContent(
   body: Body,

@@ -90,6 +90,7 @@ test('parts of the home that are links to elsewhere, and the socket of Redis, ar
   const files = {
     'dot/bob.md': agentFile(),
     'dot/skills/a/SKILL.md': 'x',
+    'dot/personas/kind.md': 'x',
     'dot/runs/a': 'x',
     'dot/free': 'free',
   };
@@ -101,16 +102,36 @@ test('parts of the home that are links to elsewhere, and the socket of Redis, ar
     '.env': 'env',
     'agents/bob.md': 'bob.md',
     skills: 'skills',
+    personas: 'personas',
     'data/runs': 'runs',
     STOP: 'stop',
   };
   for (const [part, target] of Object.entries(links)) link(`owner/home/${part}`, `@/dot/${target}`);
-  for (const name of ['env', 'bob.md', 'skills/a/SKILL.md', 'runs/a', 'stop', 'redis.sock'])
+  for (const name of [
+    'env',
+    'bob.md',
+    'skills/a/SKILL.md',
+    'personas/kind.md',
+    'runs/a',
+    'stop',
+    'redis.sock',
+  ])
     expect(await refusal('file_write', { path: `@/dot/${name}`, content: '' })).toBe(
       harness(`${disk.root}/dot/${name}`),
     );
   expect(await text('file_list', { path: '@', recursive: true })).toBe('dot/\ndot/free (4 bytes)\nowner/');
   expect(await text('file_search', { path: '@', text: 'KEY' })).toBe('No matches.');
+});
+
+test.each([
+  ['scripts', '@/bin'],
+  ['scripts/backup.sh', '@/bin/backup.sh'],
+])("where the home's %s is a link, no agent can rewrite the script", async (part, target) => {
+  const { refusal, link, disk } = await desk(ALL, { 'bin/backup.sh': 'restic backup' });
+  link(`owner/home/${part}`, target);
+  expect(await refusal('file_write', { path: '@/bin/backup.sh', content: '' })).toBe(
+    harness(`${disk.root}/bin/backup.sh`),
+  );
 });
 
 test("with / allowed, the kernel's folders and the sockets' links are not read, and Arnés's code is not written", async () => {

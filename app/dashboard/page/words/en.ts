@@ -20,6 +20,7 @@ export const en = {
   lapsed: 'Your login has lapsed.',
   asOf: (time: string) => `What you see is from ${time}.`,
   logIn: 'Log in again',
+  logOut: 'Log out',
   inDoubt: 'The hub did not answer, so that may or may not have been done.',
   close: 'Close',
   back: 'Go back',
@@ -55,6 +56,7 @@ export const en = {
   routes: { interactive: 'interactive', queued: 'queued', scheduled: 'scheduled' },
 
   halted: 'Halted',
+  diskFull: 'Halted: disk full',
   haltTaken: 'The fleet is halted.',
   halt: {
     label: 'Halt',
@@ -91,6 +93,13 @@ export const en = {
   breakerHolds:
     'Its breaker is open, which holds its unattended runs until you resume it or a probe succeeds.',
   seeTheRun: 'See that run',
+  job: {
+    command: 'Command',
+    watch: 'Watches',
+    before: 'Runs first',
+    outputs: 'Reads the output of',
+    after: 'Starts after',
+  },
   itsFile: 'Its file',
   tools: 'Tools',
   instructions: 'Instructions',
@@ -228,6 +237,7 @@ export const en = {
   nextProbe: 'next probe:',
   machinery: 'Processes and messages',
   roles: { hub: 'Hub', worker: 'Worker' },
+  takesNoRuns: 'takes no runs:',
   inbox: 'Inbox',
   outbox: 'Outbox',
   backlog: (waiting: number, refused: number) => `${waiting} waiting, ${refused} refused`,

@@ -22,6 +22,7 @@ export const es: typeof en = {
   lapsed: 'Tu sesión ha caducado.',
   asOf: (time) => `Lo que ves es de las ${time}.`,
   logIn: 'Volver a entrar',
+  logOut: 'Salir',
   inDoubt: 'El hub no respondió, así que eso pudo hacerse o no.',
   close: 'Cerrar',
   back: 'Volver',
@@ -57,6 +58,7 @@ export const es: typeof en = {
   routes: { interactive: 'interactiva', queued: 'encolada', scheduled: 'programada' },
 
   halted: 'Detenida',
+  diskFull: 'Detenida: disco lleno',
   haltTaken: 'La flota está detenida.',
   halt: {
     label: 'Detener',
@@ -93,6 +95,13 @@ export const es: typeof en = {
   breakerHolds:
     'Su disyuntor está abierto, y retiene sus ejecuciones desatendidas hasta que lo reanudes o una prueba salga bien.',
   seeTheRun: 'Ver esa ejecución',
+  job: {
+    command: 'Comando',
+    watch: 'Vigila',
+    before: 'Antes ejecuta',
+    outputs: 'Lee la salida de',
+    after: 'Empieza tras',
+  },
   itsFile: 'Su archivo',
   tools: 'Herramientas',
   instructions: 'Instrucciones',
@@ -152,6 +161,12 @@ export const es: typeof en = {
   wholeCall: 'Cargar la llamada entera',
   researcher: 'Investigador',
   events: {
+    watch: 'vigilancia',
+    before: 'antes',
+    command: 'comando',
+    gave: 'dio',
+    went_wrong: 'falló',
+    gathered: 'datos reunidos',
     resumed: 'reanudada',
     model_failed: 'fallo del modelo',
     model_skipped: 'modelo omitido',
@@ -257,6 +272,7 @@ export const es: typeof en = {
   nextProbe: 'próxima prueba:',
   machinery: 'Procesos y mensajes',
   roles: { hub: 'Hub', worker: 'Trabajador' },
+  takesNoRuns: 'no toma ejecuciones:',
   inbox: 'Entrada',
   outbox: 'Salida',
   backlog: (waiting, refused) => `${waiting} en espera, ${refused} rechazados`,
