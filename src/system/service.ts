@@ -52,7 +52,10 @@ export const repeat = (
 ): Service =>
   loopService(async (signal) => {
     while (!signal.aborted) {
-      await task(signal).catch(onError);
+      await task(signal).catch((error: unknown) => {
+        // A round that a stop does not wait for has its connection closed under it, which is no news.
+        if (!(signal.aborted && patienceMs === 0)) onError(error);
+      });
       await pause(everyMs, signal);
     }
   }, patienceMs);
