@@ -43,9 +43,7 @@ function expectVerbatim(last, turns) {
   }
 }
 
-async function expectSteadyToTurn50({ tokens, upTo }) {
-  const last = await upTo(50);
-  expect(Math.abs(growth(tokens, 11, 41) - 1)).toBeLessThan(0.1);
+function expectWholeAtTurn50(last) {
   expectVerbatim(last, 50);
   // A follow-up can use what the last turn read.
   expect(last).toContain(asSent(documentOf('topic 49', 5000)));
@@ -55,12 +53,15 @@ describe('a thread whose tools return 20 KB a turn', () => {
   const [furthest, ...others] = APIS;
 
   test.each(others)('costs the same in turns 41-50 as in 11-20, through %s', async (api) => {
-    await expectSteadyToTurn50(await conversation(api));
+    const { tokens, upTo } = await conversation(api);
+    expectWholeAtTurn50(await upTo(50));
+    expect(Math.abs(growth(tokens, 11, 41) - 1)).toBeLessThan(0.1);
   });
 
   test(`and through ${furthest} also in turns 491-500, when what Redis holds of it has long stopped growing`, async () => {
     const { tokens, stored, upTo } = await conversation(furthest);
-    await expectSteadyToTurn50({ tokens, upTo });
+    expectWholeAtTurn50(await upTo(50));
+    expect(Math.abs(growth(tokens, 11, 41) - 1)).toBeLessThan(0.1);
 
     const last = await upTo(500);
     expect(Math.abs(growth(tokens, 11, 491) - 1)).toBeLessThan(0.1);
