@@ -1,18 +1,17 @@
 /** The settings of the Telegram bot. */
 import { z } from 'zod';
-import { fields, httpUrl, text } from './fields.ts';
+import { fields, httpUrl, isUnset, text, textLike } from './fields.ts';
 
 /** A bot's owner has this destination. Each of `chats` has its name after a colon. */
 export const TELEGRAM = 'telegram';
 
-const isUnset = (value: unknown): boolean => typeof value === 'string' && /^\$\{\w+\}$/.test(value);
-
-/** One that is not set stops a hub, and must not stop a command that only reads. */
 const id = (hint: string, isValid: (id: number) => boolean) =>
   z.preprocess(
     (value) =>
       isUnset(value) ? 1 : typeof value === 'string' && /^-?\d+$/.test(value) ? Number(value) : value,
-    z.custom<number>((value) => Number.isSafeInteger(value) && isValid(Number(value)), hint),
+    z
+      .custom<number>((value) => Number.isSafeInteger(value) && isValid(Number(value)), hint)
+      .meta({ anyOf: [{ type: 'integer' }] }),
   );
 
 const chat = fields({
@@ -33,10 +32,7 @@ const quiet = z
   });
 
 export const telegramSettings = fields({
-  token: text.refine(
-    (token) => isUnset(token) || /^[\w:.-]+$/.test(token),
-    'expected the token that @BotFather gave, as in "${TELEGRAM_TOKEN}"',
-  ),
+  token: textLike(/^[\w:.-]+$/, 'expected the token that @BotFather gave, as in "${TELEGRAM_TOKEN}"'),
   owner: id(
     "expected your own user's number, not your @name; the bot logs it when you write to it",
     (value) => value > 0,
@@ -47,7 +43,10 @@ export const telegramSettings = fields({
   quiet: quiet.optional(),
   chats: z
     .record(
-      z.string().regex(/^[\p{L}\p{N}_-]{1,40}$/u, "a chat's name has up to 40 letters, digits, - and _"),
+      z
+        .string()
+        .normalize()
+        .regex(/^[\p{L}\p{N}_-]{1,40}$/u, "a chat's name has up to 40 letters, digits, - and _"),
       chat,
     )
     .default({}),

@@ -82,7 +82,10 @@ export function note(
           : 'its worker was stopping, or the disk was nearly full',
       };
     case 'parked':
-      return { type: event.type, detail: `for ${formatDuration(event.waitMs)}: ${event.detail}` };
+      return {
+        type: event.type,
+        detail: event.waitMs > 0 ? `for ${formatDuration(event.waitMs)}: ${event.detail}` : event.detail,
+      };
     case 'asked':
       return {
         type: event.type,
