@@ -22,6 +22,8 @@ const LONGEST = [
   'dashboard/page',
   'adversarial/connectors/connectors',
   'workers/link',
+  'import/policy',
+  'import/switching',
   'context/chains',
   'drill/guards',
   'examples/assistant',
