@@ -77,8 +77,8 @@ test('each of its agents does its job, and asks a model only when there is news'
 
   expect((await fire('disks')).output).toMatch(/^\/.* is \d+% full\.$/m);
   expect(await fire('certificate')).toMatchObject({ outcome: 'done', output: '' });
-  edit('certificate', '14]', '3000000]');
-  expect((await fire('certificate')).output).toContain('expires on Dec 31 23:59:59 9999');
+  edit('certificate', '14]', '36500]');
+  expect((await fire('certificate')).output).toContain('expires on Dec 31 23:59:59 2099');
 
   const watchers = ['services', 'releases', 'updates', 'logs'];
   expect(await reasons(...watchers)).toEqual(['answered', 'answered', 'answered', 'not_woken']);

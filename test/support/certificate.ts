@@ -23,7 +23,7 @@ export function selfSigned() {
     der(2, hex('01')),
     ECDSA_SHA256,
     name,
-    sequence(der(0x17, Buffer.from('200101000000Z')), der(0x18, Buffer.from('99991231235959Z'))),
+    sequence(der(0x17, Buffer.from('200101000000Z')), der(0x18, Buffer.from('20991231235959Z'))),
     name,
     publicKey.export({ type: 'spki', format: 'der' }),
     der(0xa3, sequence(sequence(OTHER_NAMES, der(4, sequence(der(0x87, hex('7f000001'))))))),

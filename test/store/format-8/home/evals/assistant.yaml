@@ -1,0 +1,1 @@
+- { name: greets, task: Hello., expect: { outcome: done } }
