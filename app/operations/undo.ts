@@ -31,7 +31,7 @@ export const listChanges = (home: Home, { agent, limit }: { agent?: string; limi
   entries(home, agent)
     .toSorted((a, b) => b.at - a.at)
     .slice(0, limit)
-    .flatMap((entry) => changeIn(entry) ?? [])
+    .flatMap((entry) => changeIn(home, entry) ?? [])
     .map(shown);
 
 /** `id` may be a unique prefix. `change` is the undo itself, which can be undone in its turn. */
@@ -43,7 +43,7 @@ export function undoChange(
   const [entry, other] = entries(home, agent).filter((one) => id !== '' && one.id.startsWith(id));
   if (!entry) throw new UsageError(`No change "${id}" is kept. \`arnes undo\` lists those that are.`);
   if (other) throw new UsageError(`More than one change begins with "${id}". Give more of its id.`);
-  const past = changeIn(entry);
+  const past = changeIn(home, entry);
   if (!past) throw new Obstacle(`${entry.file} is damaged.`);
   try {
     const owner = { home, at: now, agent: past.agent, runId: null, mayMake: () => true };

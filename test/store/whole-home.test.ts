@@ -8,7 +8,7 @@ import { expect, test } from 'vitest';
 import { listWaiting } from '../../app/backup/waiting.ts';
 import { listAudit, verifyAudit } from '../../app/operations/audit.ts';
 import { listMemory } from '../../app/operations/memory.ts';
-import { listChanges } from '../../app/operations/undo.ts';
+import { listChanges, undoChange } from '../../app/operations/undo.ts';
 import { turnsIn } from '../../src/journal/threads.ts';
 import { restoredFrom } from '../backup/support.ts';
 import { settableClock } from '../support/clock.ts';
@@ -37,6 +37,9 @@ async function expectThePast(fleet, home) {
   );
   expect(await verifyAudit(redis, home)).toMatchObject({ ok: true, warnings: [] });
   expect(listChanges(home, { limit: 9 })).toMatchObject([{ id: shown.undo[0].id, action: 'write' }]);
+  expect(home.read('workspace/assistant/notes.md')).toBe('Rosas: blancas.');
+  undoChange(home, { id: shown.undo[0].id }, setup.clock());
+  expect(home.read('workspace/assistant/notes.md')).toBe('');
   expect(await turnsIn(redis, { agent: 'assistant', thread: 'home' })).toBe(2);
   expect((await fleet.traceWhenEnded(ended.at(-1).runId)).scores).toMatchObject([
     { score: 5, why: 'On time.' },

@@ -10,7 +10,7 @@ import {
   realpathSync,
   rmSync,
 } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { z } from 'zod';
 import { DAY } from '../../config/duration.ts';
 import type { Home } from '../../config/home.ts';
@@ -19,14 +19,15 @@ import { FORMAT, refuseNewer } from '../../store/format.ts';
 import { ifExists, propertyOf } from '../../system/errors.ts';
 import { parseJson } from '../../system/text.ts';
 import { makeFolders, save } from './disk.ts';
+import { follow, isWithin } from './paths.ts';
 
 const KEPT_MS = 30 * DAY;
 /** Younger changes never make room, or an agent could flush out the undo of what it has just destroyed. */
 const SAFE_MS = 3 * DAY;
 const MOST_BYTES = 256 * 1024 * 1024;
 const MOST_CHANGES = 5000;
-/** Holds two of the longest paths, with every character escaped. */
-const HEADER_BYTES = 64 * 1024;
+/** Holds three of the longest paths, with every character escaped. */
+const HEADER_BYTES = 96 * 1024;
 
 const changeSchema = z.object({
   id: z.string(),
@@ -76,7 +77,7 @@ export const entriesOf = (home: Home, agent: string): Entry[] =>
     .toSorted((a, b) => b.serial - a.serial);
 
 /** Undefined if the record is damaged, or has just been pruned. */
-export function changeIn({ file, bytes }: Entry): Change | undefined {
+export function changeIn(home: Home, { file, bytes }: Entry): Change | undefined {
   const descriptor = ifExists(() => openSync(file, 'r'));
   if (descriptor === undefined) return undefined;
   const start = Buffer.alloc(Math.min(bytes, HEADER_BYTES));
@@ -87,8 +88,16 @@ export function changeIn({ file, bytes }: Entry): Change | undefined {
   }
   const header = parseJson(start.toString('utf8', 0, start.indexOf('\n')));
   refuseNewer(propertyOf(header, 'v'), file);
-  return changeSchema.safeParse(header).data;
+  const change = changeSchema.safeParse(header).data;
+  const then = propertyOf(header, 'workspaces');
+  if (!change || typeof then !== 'string') return change;
+  // The home may have been moved, or restored elsewhere, and the old place may be another home's.
+  const here = (path: string): string =>
+    isWithin(path, then) ? join(workspacesOf(home), relative(then, path)) : path;
+  return { ...change, path: here(change.path), movedFrom: change.movedFrom && here(change.movedFrom) };
 }
+
+const workspacesOf = (home: Home): string => follow(home.workspace).real;
 
 export function earlierBytesIn({ file, bytes }: Entry): Buffer {
   const whole = readFileSync(file);
@@ -99,7 +108,10 @@ export function earlierBytesIn({ file, bytes }: Entry): Buffer {
 /** The record is on the disk when this returns. */
 export function keep(home: Home, draft: Omit<Change, 'id'>, earlier: Buffer = Buffer.alloc(0)): Change {
   const change = { id: randomBytes(6).toString('hex'), ...draft };
-  const bytes = Buffer.concat([Buffer.from(`${JSON.stringify({ v: FORMAT, ...change })}\n`), earlier]);
+  const bytes = Buffer.concat([
+    Buffer.from(`${JSON.stringify({ v: FORMAT, ...change, workspaces: workspacesOf(home) })}\n`),
+    earlier,
+  ]);
   openDataFolder(home);
   mkdirSync(folderOf(home), { recursive: true });
   const folder = join(realpathSync(folderOf(home)), change.agent);

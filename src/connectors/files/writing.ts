@@ -120,9 +120,9 @@ export function writingTools(place: ConnectorPlace): BuiltIn[] {
           throw toolError('invalid', 'Give either `id` or `path`.');
         const real = path === undefined ? undefined : admitFile(territory, path);
         const entry = entriesOf(home, territory.agent).find((one) =>
-          real ? changeIn(one)?.path === real : one.id === id,
+          real ? changeIn(home, one)?.path === real : one.id === id,
         );
-        const past = entry && changeIn(entry);
+        const past = entry && changeIn(home, entry);
         if (!entry || !past) throw toolError('not_found', 'No such change of yours is kept.');
         const restored = past.movedFrom ?? past.path;
         for (const touched of [past.path, restored])
