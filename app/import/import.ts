@@ -55,6 +55,8 @@ export interface ImportReport {
   source: string;
   home: string;
   dryRun: boolean;
+  /** A hub is running, and lacks the settings that were added. */
+  needsRestart: boolean;
   jobs: JobReport[];
   /** What this import adds, or would. */
   added: {
@@ -144,14 +146,12 @@ export async function importHome(
   const settings = draft.settings.length > 0 ? withSettings(settingsText, draft.settings) : undefined;
   const applied = request.dryRun ? undefined : await applyPlan(plan, settings, desk, withRedis);
 
-  const needsRestart = applied?.hubIsRunning && (settings !== undefined || draft.secrets.size > 0);
   const passedOver = plan.facts.length - (applied?.facts ?? plan.facts.length);
   const notes = [
     ...plan.notes,
     ...(passedOver > 0
       ? [note(`Memory had ${count(passedOver, 'fact')} already, or has no room left.`)]
       : []),
-    ...(needsRestart ? [note('The hub is running, and must be restarted to have the new settings.')] : []),
   ];
   const shown = JSON.stringify({ jobs: plan.jobs, notes }, (_key, value: unknown) =>
     typeof value === 'string' ? desk.vault.redact(value) : value,
@@ -161,6 +161,7 @@ export async function importHome(
     source: root,
     home: home.root,
     dryRun: !applied,
+    needsRestart: applied?.hubIsRunning === true && (settings !== undefined || draft.secrets.size > 0),
     ...(JSON.parse(shown) as Pick<ImportReport, 'jobs' | 'notes'>),
     added: {
       agents: plan.agents.map(({ name }) => name),

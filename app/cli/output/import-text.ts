@@ -1,30 +1,19 @@
 import { count, oneLine } from '../../../src/system/text.ts';
 import type { ImportReport } from '../../import/import.ts';
-import type { Note } from '../../import/plan/desk.ts';
+import type { Addition, Note } from '../../import/plan/desk.ts';
 import { type JobReport, VERDICTS } from '../../import/plan/jobs.ts';
 import { type Colours, paragraphs, printable } from './terminal.ts';
 
 const TONES = { exact: 'green', approximated: 'yellow', unsupported: 'red' } as const;
 
+const HOW_TO_ADD =
+  'Merge the lines to add into their file: a key that is there already gains them, and is not written twice.';
+
 const line = (text: string): string => printable(text.replace(/\s+/g, ' '));
 
 export function importText(report: ImportReport, c: Colours): string {
   const { jobs, notes, dryRun, source, home } = report;
-  const shown = new Set<string>();
-  /** Lines for the settings are shared by many jobs, and are printed once. */
-  const noteLines = ({ why, add }: Note): string[] => [
-    `  - ${line(why)}${add.length > 0 ? ':' : ''}`,
-    ...add.flatMap(({ file, lines }) => {
-      if (shown.has(file + lines)) return c.dim(`      # ${file}: as above`);
-      shown.add(file + lines);
-      return [
-        c.dim(`      # ${file}`),
-        ...printable(lines)
-          .split('\n')
-          .map((one) => c.cyan(`      ${one}`)),
-      ];
-    }),
-  ];
+  const noteLines = notePrinter(c);
   const jobLines = (job: JobReport): string[] => [
     heading(job, c),
     ...job.reasons.flatMap(noteLines),
@@ -32,13 +21,40 @@ export function importText(report: ImportReport, c: Colours): string {
   ];
   const groups = VERDICTS.map((verdict) => jobs.filter(({ status }) => status === verdict));
   const tally = VERDICTS.map((verdict, index) => c[TONES[verdict]](`${groups[index]?.length} ${verdict}`));
+  const hasLines = [...notes, ...jobs.flatMap(({ reasons }) => reasons)].some(({ add }) => add.length > 0);
   return paragraphs([
-    [printable(`${source} → ${home}`)],
+    [printable(`${source} → ${home}`), ...(hasLines ? [HOW_TO_ADD] : [])],
     ...groups.map((group) => group.flatMap(jobLines)),
     notes.length > 0 ? [c.bold('Also'), ...notes.flatMap(noteLines)] : [],
     [`${count(jobs.length, 'job')}: ${tally.join(', ')}.`, addedLine(report)],
     dryRun ? ['This was a dry run: nothing was written.'] : nextSteps(jobs),
+    report.needsRestart
+      ? [c.yellow('Restart the hub first: it lacks the new settings, so the new agents may not run.')]
+      : [],
   ]);
+}
+
+/** Many jobs have the same reason and the same lines for the settings. Those are given in full once. */
+function notePrinter(c: Colours): (note: Note) => string[] {
+  const shown = new Set<string>();
+  const block = ({ file, lines }: Addition): string[] => [
+    c.dim(`      # ${file}`),
+    ...printable(lines)
+      .split('\n')
+      .map((one) => c.cyan(`      ${one}`)),
+  ];
+  const inline = ({ file, lines }: Addition): string =>
+    `      ${c.cyan(printable(lines))}   ${c.dim(`# ${file}`)}`;
+  return ({ why, add }) => {
+    const fresh = add.filter(({ file, lines }) => !shown.has(file + lines));
+    const words = shown.has(why) && add.length > 0 ? why.replace(/(, (and|so|with|which)|;) .*/s, '') : why;
+    const shared = add.filter((one) => !fresh.includes(one)).map(({ file }) => ` (${file}: as above)`);
+    for (const key of [why, ...add.map(({ file, lines }) => file + lines)]) shown.add(key);
+    return [
+      `  - ${line(words)}${shared.join('')}${fresh.length > 0 ? ':' : ''}`,
+      ...(fresh.some(({ lines }) => lines.includes('\n')) ? fresh.flatMap(block) : fresh.map(inline)),
+    ];
+  };
 }
 
 function heading(

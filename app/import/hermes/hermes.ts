@@ -61,6 +61,7 @@ function readProfile(name: string, folder: string, files: Files, env: Environmen
     documents: [config.data, ...records.map(({ record }) => record.data)],
     timezone,
     models: models.chain,
+    chat: { models: models.chatChain, allowed: config.part('platform_toolsets').list('telegram') },
     servers: config.members('mcp_servers'),
     telegram: {
       token: variables.own.get('TELEGRAM_BOT_TOKEN') ?? variables.expand(bot.text('token')),

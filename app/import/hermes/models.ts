@@ -18,7 +18,9 @@ const AUTOMATIC = ['openrouter', 'anthropic', 'deepseek', 'openai', 'gemini'];
 const originOf = (url = ''): string | undefined => URL.parse(url)?.origin;
 
 export class HermesModels {
+  /** Of a job that names none. */
   readonly chain: Endpoint[];
+  readonly chatChain: Endpoint[];
   readonly #variables: Variables;
   /** The endpoints that the settings name, with their default models. */
   readonly #named: Endpoint[] = [];
@@ -43,8 +45,8 @@ export class HermesModels {
     this.#fallbacks = fallbacks
       .map(([, entry]) => this.#read(entry, { provider: this.#main.provider, model: '' }))
       .filter((one) => one.model !== '');
-    const forJobs = this.of(config.part('cron'));
-    this.chain = forJobs ?? [this.#main, ...this.#fallbacks].filter((one) => one.model !== '');
+    this.chatChain = [this.#main, ...this.#fallbacks].filter((one) => one.model !== '');
+    this.chain = this.of(config.part('cron')) ?? this.chatChain;
   }
 
   /** The chain of a job that names a model, a provider or an address of its own. */

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { saysNothing } from '../../../src/journal/run-state.ts';
 import { type Files, statOf } from '../read/files.ts';
 import type { Work } from '../read/source.ts';
 import { stampIn } from '../read/timing.ts';
@@ -6,14 +7,12 @@ import { stampIn } from '../read/timing.ts';
 /** A job that runs each minute leaves thousands of files, most of them silent. */
 const MOST_LOOKED_AT = 2000;
 
-const SILENT = /^\W*(\[SILENT\]|NO_REPLY)\W*$/i;
-
 /** What the job last had to say. Its files are named for their time. */
 export function lastOutput(files: Files, folder: string, zone: string): Work['lastOutput'] {
   const names = files.names(folder).filter((name) => name.endsWith('.md'));
   for (const name of names.slice(-MOST_LOOKED_AT).toReversed()) {
     const text = answerIn(files.text(join(folder, name)) ?? '').trim();
-    if (text === '' || SILENT.test(text)) continue;
+    if (text === '' || saysNothing(text)) continue;
     const named = name.replace(/^(.{10})[_T](\d\d)-?(\d\d)-?(\d\d).*/, '$1T$2:$3:$4');
     return { text, at: stampIn(zone)(named)?.at ?? Math.floor(statOf(join(folder, name))?.mtimeMs ?? 0) };
   }

@@ -63,6 +63,7 @@ export function readOpenClaw(files: Files, env: Environment): Profile[] {
       name: isMain ? '' : id,
       documents: [config.data, logins.data, ...jobs.map(({ record }) => record.data)],
       models: models.chain,
+      chat: { allowed: agent.part('tools').list('allow') ?? config.part('tools').list('allow') },
       personas: ['AGENTS.md', 'SOUL.md', 'IDENTITY.md', 'TOOLS.md'].map((file) => join(workspace, file)),
       skills: [join(workspace, 'skills'), join(workspace, '.agents/skills'), join(root, 'skills')],
       scripts: join(workspace, 'scripts'),

@@ -1,5 +1,6 @@
 /** Finds OpenClaw's jobs: in its database, or in the JSON file of older versions. */
 import { dirname, join } from 'node:path';
+import { saysNothing } from '../../../src/journal/run-state.ts';
 import { messageOf, Obstacle } from '../../../src/system/errors.ts';
 import { isRecord, parseJson } from '../../../src/system/text.ts';
 import { type Files, isFile } from '../read/files.ts';
@@ -7,8 +8,6 @@ import { damaged, type JobRecord, parseLoosely, readJobFile } from '../read/json
 import { Loose } from '../read/loose.ts';
 import type { Work } from '../read/source.ts';
 import { type Row, readTables, type Tables } from './database.ts';
-
-const SILENT = /^\W*(NO_REPLY|HEARTBEAT_OK)\W*$/i;
 
 export interface StoredJob extends JobRecord {
   /** What changes with each run. Some versions keep it apart from the job. */
@@ -77,7 +76,8 @@ function lastSaid(lines: string[]): Work['lastOutput'] {
   for (const line of lines.toReversed()) {
     const run = new Loose(parseJson(line));
     const [text, at = 0] = [run.text('summary'), run.number('ts', 'runAtMs')];
-    if (text && !SILENT.test(text) && (run.text('status') ?? 'ok') === 'ok') return { text, at };
+    const isSaid = text && !saysNothing(text.replaceAll('HEARTBEAT_OK', 'NO_REPLY'));
+    if (isSaid && (run.text('status') ?? 'ok') === 'ok') return { text, at };
   }
   return undefined;
 }

@@ -61,7 +61,6 @@ interface Part {
   fields: object;
   body: string;
   notes: Note[];
-  remarks?: string[];
   isPrivate: boolean;
   workspace?: Map<string, Content>;
 }
@@ -72,7 +71,8 @@ const skillNamed = (name: string, skills: Shelved[]): Shelved | undefined =>
 /** What its skills say counts, as the job did what they say. */
 export function needsOfJob(work: Work, { skills, servers }: Pick<Shared, 'skills' | 'servers'>): Needs {
   const texts = [work.prompt, ...work.skills.map((name) => skillNamed(name, skills)?.body ?? '')];
-  return needsOf(withOurWords(texts.join('\n'), servers), work.allowed, servers);
+  const isFed = [work.before, work.watch, work.outputs.find((job) => !/^self$/i.test(job))].some(Boolean);
+  return needsOf(withOurWords(texts.join('\n'), servers), work.allowed, servers, isFed);
 }
 
 /** A string says why it cannot be carried over. */
@@ -116,7 +116,7 @@ export function writeAgent(subject: Subject, shared: Shared, desk: Desk): Writte
       ...delivery.notes,
       ...differences.map((why) => note(why)),
     ],
-    remarks: [...new Set(programs.flatMap(([, { remarks }]) => remarks)), ...(part.remarks ?? [])],
+    remarks: [...new Set(programs.flatMap(([, { remarks }]) => remarks))],
   };
 }
 
@@ -146,7 +146,6 @@ function modelPart({ agent, work }: Subject, shared: Shared, desk: Desk): Part {
     found: /^self$/i.test(job) ? agent : shared.agentOf(job),
   }));
   const outputs = [...new Set(sources.flatMap(({ found }) => (found === agent ? 'self' : (found ?? []))))];
-  const size = tokensOf([...personas.map(({ text }) => text), prompt].join('\n\n'));
   const workspace = powers.tools.includes('file_read')
     ? workspaceOf(prompt, agent, profile, desk)
     : undefined;
@@ -178,10 +177,7 @@ function modelPart({ agent, work }: Subject, shared: Shared, desk: Desk): Part {
       skills: loaded.length > 0 ? loaded : undefined,
       outputs: outputs.length > 0 ? outputs : undefined,
       limits: work.timeoutMs && { timeout: asDuration(Math.min(Math.ceil(work.timeoutMs), MAX_TIMER_MS)) },
-      context:
-        size > DEFAULT_BUDGETS.instructions * 0.9
-          ? { instructions: Math.ceil(size / 800) * 1000 }
-          : undefined,
+      context: contextFor(personas, prompt),
       task: task.filter(Boolean).join(' '),
     },
     body: prompt && `${prompt}\n`,
@@ -193,13 +189,17 @@ function modelPart({ agent, work }: Subject, shared: Shared, desk: Desk): Part {
         ? [note(`it has its own copy of ${[...workspace.keys()].join(', ')}, which other agents do not see`)]
         : []),
     ],
-    remarks: needs.topics.map(
-      (topic) =>
-        `it speaks of your ${topic}; if it must read that, set up docs/${topic}.md and add ${topic}_* to its \`tools\``,
-    ),
     isPrivate: readsPrivate(work, powers),
     workspace,
   };
+}
+
+/** Undefined where the usual budget is enough. */
+export function contextFor(personas: Persona[], instructions: string): { instructions: number } | undefined {
+  const size = tokensOf([...personas.map(({ text }) => text), instructions].join('\n\n'));
+  return size > DEFAULT_BUDGETS.instructions * 0.9
+    ? { instructions: Math.ceil(size / 800) * 1000 }
+    : undefined;
 }
 
 /** The files of the source's one workspace that a prompt names by a relative path. */

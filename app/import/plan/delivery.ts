@@ -13,6 +13,8 @@ const isChat = (id: string): boolean => /^-?[1-9]\d{0,14}$/.test(id);
 /** The home's own bot, or else the source's. */
 export interface Bot {
   owner: number;
+  /** The profile whose bot it is, or whose bot it stands in for. */
+  profile?: Profile;
   /** Adds it to the settings, unless it is there. */
   setUp(): void;
 }
@@ -20,7 +22,8 @@ export interface Bot {
 export function planBot(profiles: Profile[], desk: Desk): { bot?: Bot; notes: Note[] } {
   const { product, settings, ledger, draft, vault } = desk;
   const withBots = profiles.filter(({ telegram }) => telegram.token !== undefined);
-  const { token, users = [], apiRoot } = withBots[0]?.telegram ?? {};
+  const [profile] = withBots;
+  const { token, users = [], apiRoot } = profile?.telegram ?? {};
   const inUse = settings.telegram?.token ?? token;
   const notes = withBots
     .filter(({ telegram }) => telegram.token !== inUse)
@@ -29,7 +32,7 @@ export function planBot(profiles: Profile[], desk: Desk): { bot?: Bot; notes: No
         `${name ? `The profile ${name}` : product.title} has another Telegram bot than this home, so add this home's to its groups.`,
       ),
     );
-  if (settings.telegram) return { bot: { owner: settings.telegram.owner, setUp() {} }, notes };
+  if (settings.telegram) return { bot: { owner: settings.telegram.owner, profile, setUp() {} }, notes };
   if (token === undefined) return { notes };
   if (!telegramSettings.safeParse({ token, owner: UNKNOWN_OWNER, apiRoot }).success)
     return {
@@ -46,18 +49,18 @@ export function planBot(profiles: Profile[], desk: Desk): { bot?: Bot; notes: No
   const owner = Number(people[0] ?? (addressees.length === 1 ? addressees[0] : UNKNOWN_OWNER));
   const setUp = (): void =>
     draft.set(['telegram'], {
-      token: vault.refer(token, 'TELEGRAM_BOT_TOKEN', `bot ${withBots[0]?.folder}`),
+      token: vault.refer(token, 'TELEGRAM_BOT_TOKEN', `bot ${profile?.folder}`),
       owner,
       apiRoot,
     });
-  if (!ledger.isFirst(`bot ${desk.files.root}`)) return { bot: { owner, setUp }, notes };
+  if (!ledger.isFirst(`bot ${desk.files.root}`)) return { bot: { owner, profile, setUp }, notes };
   setUp();
   const who =
     owner === UNKNOWN_OWNER
       ? `Your Telegram number was not found. Write to the bot, and put the number that the log gives under \`telegram.owner\` in ${SETTINGS}.`
       : `Telegram user ${owner} is the owner, and the bot heeds nobody else${people.length > 1 ? `, such as ${people.slice(1).join(', ')}` : ''}.`;
   const sharing = `Two programs cannot poll one Telegram bot: stop ${product.title} before \`arnes start\`.`;
-  return { bot: { owner, setUp }, notes: [...notes, note(who), note(sharing)] };
+  return { bot: { owner, profile, setUp }, notes: [...notes, note(who), note(sharing)] };
 }
 
 export interface Delivery {

@@ -30,7 +30,7 @@ export interface Note {
   add: Addition[];
 }
 
-/** Each key in `lines` goes into the file, in place of the same key if that is there. */
+/** `lines` are merged into the file: a key that is there already gains what stands under it. */
 export interface Addition {
   file: string;
   lines: string;

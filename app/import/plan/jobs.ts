@@ -35,7 +35,7 @@ export interface JobReport {
 export interface NewAgent {
   name: string;
   text: string;
-  lastOutput: Work['lastOutput'];
+  lastOutput?: Work['lastOutput'];
 }
 
 /** The text of each agent of the home, by its name. */

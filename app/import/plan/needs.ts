@@ -38,9 +38,11 @@ const POWERS = {
     given: /^(delegation|delegate_task|sessions_spawn)$/,
     shown: /\b(sessions_spawn|sub-?agent(e?s)?)\b/i,
   },
+  schedule: { given: /^(cron(job)?|group:automation)$/, shown: /\bcronjob\b|`cron`/ },
   message: {
     given: /^(messag(e|ing)|send_message|group:messaging)$/,
-    shown: /\b(send_message|message tool|herramienta message|(use|using|with|usa|con) message)\b|`message`/i,
+    shown:
+      /\b(send_message|message tool|herramienta message|(send|env[ií]a|manda) (a message|un mensaje) (to|al?) (?!me\b|m[ií]\b)\w+|(use|using|with|usa|con) message)\b|`message`/i,
   },
 };
 
@@ -52,14 +54,27 @@ const EVERYTHING = /^(\*|all|hermes-.*|group:openclaw)$/;
 const HARMLESS = /^(skills?|todo|clarify|no_mcp|session_status)$/;
 
 const FOREIGN =
-  /\b(browser_[a-z]+|image_generate|vision_analyze|text_to_speech|session_search|sessions_(?:send|list|history)|ha_[a-z]+_[a-z]+|cronjob)\b|`(browser|canvas|nodes|cron|gateway|tts)`/g;
+  /\b(browser_[a-z]+|image_generate|vision_analyze|text_to_speech|session_search|sessions_(?:send|list|history)|ha_[a-z]+_[a-z]+)\b|`(browser|canvas|nodes|gateway|tts)`/g;
 
-/** What a job may have reached by a skill or a shell of its own. Its words do not tell whether it did. */
+/** Neither runtime has a tool for these, so a job reached them by a shell. */
 const TOPICS = {
   mail: /\b(e-?mails?|inbox|gmail|correos?|bandeja de entrada)\b/i,
   calendar: /\b(calendar(io)?|agenda|meetings|reuniones)\b/i,
   notion: /\bnotion\b/i,
 };
+
+/** Most prompts name no tool. These subjects cannot be dealt with from a model's own knowledge. */
+const IMPLIED = {
+  shell:
+    /\b(disks?|discos?|cpu|ram|uptime|logs|nginx|docker|systemd|containers?|contenedor(es)?|back ?ups?|respaldos?|copias? de seguridad|restart|reinicia\w*|servers?|servidor(es)?|repos?|repositor(y|ies|ios?)|github|pull requests?)\b/i,
+  search:
+    /\b(weather|forecast|pron[oó]stico|clima|el tiempo (de|en|para)|prices?|precios?|exchange rates?|tipo de cambio|cotizaci[oó]n|stocks|bitcoin|tr[aá]fico|traffic)\b/i,
+  elsewhere:
+    /\b((turn|switch) (on|off)|apaga|enciende|home ?assistant|thermostat|termostato|tweets?|twitter|tuit|linkedin|mastodon|spotify|jira|trello|todoist)\b/i,
+};
+
+/** Such a job only says something, whatever it is about. */
+const REMINDER = /^\W*(remind|recu[eé]rda|reminder|recordatorio)/i;
 
 export interface Needs {
   /** It was allowed to. */
@@ -72,8 +87,10 @@ export interface Needs {
   servers: { server: Server; tools: string[] }[];
   /** Tools that Arnés has no counterpart of. */
   foreign: string[];
-  /** The connectors whose subject it speaks of. */
+  /** The connectors whose subject it must have reached in some way of its own. */
   topics: string[];
+  /** The same, of a subject that Arnés has no connector for. */
+  actsElsewhere: boolean;
   namesHost: boolean;
   /** A job that was given the web and no address can only have searched. */
   searches: boolean;
@@ -83,14 +100,18 @@ export interface Needs {
   paths: string[];
 }
 
-/** `text` is in Arnés's words already. */
-export function needsOf(text: string, allowed: string[] | undefined, servers: Server[]): Needs {
+/** `text` is in Arnés's words already. A job `isFed` if a script, a watch or another job brings it its subject. */
+export function needsOf(
+  text: string,
+  allowed: string[] | undefined,
+  servers: Server[],
+  isFed = false,
+): Needs {
   const listed = (allowed ?? []).map((name) => name.toLowerCase());
   const isOpen = allowed === undefined || listed.some((name) => EVERYTHING.test(name));
   const isListed = (power: Power): boolean => listed.some((name) => POWERS[power].given.test(name));
   const may = (power: Power): boolean => isOpen || isListed(power);
   const prose = urlsIn(text).reduce((rest, url) => rest.replace(url, 'https://'), text);
-  const shows = (power: Power): boolean => may(power) && POWERS[power].shown.test(prose);
 
   const entriesOf = ({ was }: Server): string[] =>
     (allowed ?? []).filter((name) => new RegExp(`^(mcp[-_]+)?${literally(was)}(__.*)?$`, 'i').test(name));
@@ -110,6 +131,15 @@ export function needsOf(text: string, allowed: string[] | undefined, servers: Se
     return isUsed ? { server, tools: [...new Set(tools.flatMap((tool) => tool ?? []))] } : [];
   });
 
+  const namesHost = namesIn(text).some((name) => !name.includes('@'));
+  const isOnItsOwn = !isFed && !namesHost && used.length === 0 && !REMINDER.test(prose);
+  const implies = (words: RegExp): boolean => isOnItsOwn && words.test(prose);
+  const shows = (power: Power): boolean =>
+    may(power) &&
+    (POWERS[power].shown.test(prose) ||
+      ((power === 'shell' || power === 'search') && implies(IMPLIED[power])));
+  const uses = (power: Power): boolean => isListed(power) || shows(power);
+
   const ofServers = servers.flatMap(entriesOf).map((name) => name.toLowerCase());
   const isKnown = (name: string): boolean =>
     [EVERYTHING, HARMLESS, ...Object.values(POWERS).map(({ given }) => given)].some((names) =>
@@ -121,15 +151,14 @@ export function needsOf(text: string, allowed: string[] | undefined, servers: Se
     ...(prose.match(/\bmcp__[\w-]+/g) ?? []),
   ];
   const paths = prose.match(/(?<![^\s`'"(=])(~|\$HOME|\/[\w.-]+)(\/[\p{L}\w.@+-]*[\p{L}\w])+/gu) ?? [];
-  const namesHost = namesIn(text).some((name) => !name.includes('@'));
-  const uses = (power: Power): boolean => isListed(power) || shows(power);
   return {
     may,
     shows,
     uses,
     servers: used,
     foreign: [...new Set(foreign)],
-    topics: Object.entries(TOPICS).flatMap(([topic, words]) => (words.test(prose) ? topic : [])),
+    topics: Object.entries(TOPICS).flatMap(([topic, words]) => (may('shell') && implies(words) ? topic : [])),
+    actsElsewhere: may('shell') && implies(IMPLIED.elsewhere),
     variables: [...new Set(text.match(/\b[A-Z][A-Z\d_]+\b/g))],
     namesHost,
     searches: namesHost ? may('search') && /\bweb_search\b/.test(text) : uses('search'),

@@ -1,7 +1,8 @@
 /** From a source and a home, all that an import would add, and what to tell the owner. It writes nothing. */
 import { webSettings } from '../../../src/config/web.ts';
-import { isRecord } from '../../../src/system/text.ts';
+import { count, isRecord } from '../../../src/system/text.ts';
 import type { Profile } from '../read/source.ts';
+import { planAssistant } from './assistant.ts';
 import { planBot } from './delivery.ts';
 import { type Desk, type Note, note, SETTINGS } from './desk.ts';
 import { planFacts } from './facts.ts';
@@ -36,7 +37,7 @@ export function planImport(profiles: Profile[], desk: Desk): Plan {
   const hasSearch = planSearch(profiles, desk);
   const { bot, notes } = planBot(profiles, desk);
   const shelf = new Skills(desk);
-  const planned = profiles.map((profile) => {
+  const commons = profiles.map((profile) => {
     const { servers, notes: ofServers } = planServers(profile, desk);
     notes.push(...planDefaultModels(profile, desk), ...ofServers);
     const [personas, skills, scripts] = [
@@ -44,14 +45,15 @@ export function planImport(profiles: Profile[], desk: Desk): Plan {
       shelf.of(profile),
       planScripts(profile, desk),
     ];
-    return planJobs(
-      { profile, personas, skills, scripts, servers, bot, hasSearch, timezone },
-      existing,
-      desk,
-    );
+    return { profile, personas, skills, scripts, servers, bot, hasSearch, timezone };
   });
+  // Before the jobs, so that none of them takes its name.
+  const talking = commons.find(({ profile }) => profile === bot?.profile);
+  const assistant = talking && planAssistant(talking, existing, desk);
+  const planned = commons.map((common) => planJobs(common, existing, desk));
   const { facts, notes: ofFacts } = planFacts(profiles, desk);
   const all = [
+    ...(assistant?.notes ?? []),
     ...notes,
     ...ofFacts,
     ...closingNotes(profiles, facts, desk),
@@ -59,7 +61,7 @@ export function planImport(profiles: Profile[], desk: Desk): Plan {
   ];
   return {
     jobs: planned.flatMap(({ reports }) => reports),
-    agents: planned.flatMap(({ agents }) => agents),
+    agents: [...planned.flatMap(({ agents }) => agents), ...(assistant ? [assistant.agent] : [])],
     skills: shelf.added,
     facts,
     notes: [...new Map(all.map((one) => [one.why, one])).values()],
@@ -91,16 +93,23 @@ function closingNotes(profiles: Profile[], facts: string[], { settings, draft }:
     isRecord(value) && value.price === ASSUMED_PRICE ? path.slice(1) : [],
   );
   const unwritable = [...draft.secrets].filter(([name, value]) => assignment(name, value) === undefined);
+  const works = profiles.flatMap(({ jobs }) =>
+    jobs.flatMap(({ work }) => (typeof work === 'string' ? [] : work)),
+  );
+  const unlisted = works.filter(({ command, allowed }) => !command && !allowed).length;
   const notes = [
+    unlisted > 0 &&
+      `${count(unlisted, 'job')} could use any tool. The needs of such a job are guessed from its words, so try it with \`arnes trigger\` even if it is exact.`,
     guessed.length > 0 &&
       `No price is known for ${guessed.join(', ')}, so $${ASSUMED_PRICE.input} in and $${ASSUMED_PRICE.output} out for a million tokens is assumed. Set \`price\` in ${SETTINGS}, since budgets go by it.`,
     added('models').length > 0 &&
       `The fleet stops for the day at $${settings.budget.dailyUsd}. To spend more, raise \`budget.dailyUsd\` in ${SETTINGS}.`,
     added('mcpServers').length > 0 &&
       'Each MCP tool is red until you grade it, and a job has a server only if it names that server or one of its tools.',
-    profiles.some(({ jobs }) => jobs.some(({ work }) => typeof work !== 'string' && work.before)) &&
+    works.some(({ before }) => before) &&
       'A script that runs before the model wakes it even if it prints nothing; [SILENT] skips it. One that fails alerts you, with no model call.',
-    facts.length > 0 && 'Only an agent with `memory: true` recalls the facts. `arnes memory` lists them.',
+    facts.length > 0 &&
+      'The facts count as your own words, though a model wrote many: read them with `arnes memory`. Only an agent with `memory: true` recalls them.',
     ...unwritable.map(
       ([name]) => `${name} has characters that .env cannot hold. Set it in the hub's environment.`,
     ),

@@ -34,7 +34,7 @@ export interface Powers {
   memory?: true;
 }
 
-export function powersOf(needs: Needs, work: Work, hasSearch: boolean): Powers {
+export function powersOf(needs: Needs, work: Pick<Work, 'recallsMemory'>, hasSearch: boolean): Powers {
   const servers = needs.servers.flatMap(({ server: { name, exclude } }) =>
     name === undefined ? [] : { prefix: prefixOfServer(name), exclude },
   );
@@ -101,6 +101,18 @@ export function policyNotes(subject: Subject, desk: Desk): Note[] {
         'it has private text and names no host, so it may fetch only the links that a page or a search gave it; list its hosts, or to allow any',
         [file, { hosts: ['*'] }],
       ),
+    needs.topics.map((topic) =>
+      note(
+        `it speaks of your ${topic}, which it cannot reach; connect that as docs/${topic}.md says, and then`,
+        [file, { tools: [...powers.tools, `${topic}_*`] }],
+      ),
+    ),
+    needs.actsElsewhere &&
+      note(
+        'it seems to work a device or an account, and has no tool for that; give it a command or an MCP server',
+      ),
+    needs.uses('schedule') &&
+      note('it could make cron jobs; here a change to an agent is red, so it never happens on a schedule'),
     needs.uses('message') &&
       note('it sent messages itself; here its answer is the one message, and goes where `deliver` says'),
     needs.foreign.length > 0 && note(`Arnés has no counterpart of ${needs.foreign.join(', ')}`),
@@ -123,7 +135,7 @@ function shellNotes({ agent, profile, work, needs, powers }: Subject, { vault }:
   const withTool = (tool: string): [string, object] => [agentFile(agent), { tools: [...powers.tools, tool] }];
   return [
     note(
-      'it used a shell, and `shell` is red, so it never runs on a schedule; for one in a sandbox, with no network',
+      `it ${needs.shows('shell') ? 'seems to use' : 'was given'} a shell, and \`shell\` is red, so it never runs on a schedule; for one in a sandbox, with no network`,
       withTool('sandbox_shell'),
     ),
     note(

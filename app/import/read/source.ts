@@ -14,6 +14,8 @@ export interface Profile {
   timezone?: string;
   /** The default chain, first choice first. */
   models: Endpoint[];
+  /** What it had in a conversation, as a job has `models` and `allowed`. */
+  chat: Pick<Work, 'models' | 'allowed'>;
   servers: [name: string, settings: Loose][];
   telegram: { token?: string; users: string[]; apiRoot?: string };
   search: { brave?: string; searxng?: string };

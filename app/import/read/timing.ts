@@ -2,6 +2,7 @@
 import { MINUTE, parseDuration, SECOND } from '../../../src/config/duration.ts';
 import { parseInstant } from '../../../src/config/schedule.ts';
 import { oneLine } from '../../../src/system/text.ts';
+import { inOurForm } from './cron-forms.ts';
 import type { Loose } from './loose.ts';
 import type { Stamp, Timing } from './source.ts';
 
@@ -69,6 +70,6 @@ export function timingOf(job: Loose, dialect: Dialect): Timing | string {
 function cron(text: string, { cronZones, secondsLast }: Dialect): Extract<Timing, { kind: 'cron' }> {
   const all = text.split(/\s+/);
   const fields = all.length === 7 && all[6] === '*' ? all.slice(0, 6) : all;
-  const rotated = secondsLast && fields.length === 6 ? [[fields[5], ...fields.slice(0, 5)]] : [];
-  return { kind: 'cron', lines: [...rotated, fields].map((line) => line.join(' ')), zones: cronZones };
+  const rotated = secondsLast && fields.length === 6 ? [[...fields.slice(5), ...fields.slice(0, 5)]] : [];
+  return { kind: 'cron', lines: [...rotated, fields].map(inOurForm), zones: cronZones };
 }
