@@ -26,6 +26,7 @@ export async function watchAgents(
   onChange: () => Promise<void>,
 ): Promise<Service> {
   let known = new Set(roster.all());
+  const newsOf = fileNews(editsFromNow(home));
   for (const entry of known) tell(entry, log);
   await redis.del(keys.keptAgents);
   await sendNews(redis, newsOf([...known]));
@@ -61,14 +62,26 @@ const troublesOf = ({ agent, problems }: RosterEntry): string[] =>
       `${agent ? 'keeps its last good version' : 'is dead until its file is mended'}: ${describeProblem(problem)}`,
   );
 
-const newsOf = (entries: RosterEntry[]): News => ({
-  type: 'files',
-  broken: entries.flatMap((entry) =>
-    troublesOf(entry)
-      .slice(0, 1)
-      .map((trouble) => ({ agent: entry.name, detail: `it ${trouble}` })),
-  ),
-});
+/** Files that break while the settings wait for a restart most likely name what is new in those. One stands for all. */
+function fileNews(edits: () => string[]): (entries: RosterEntry[]) => News {
+  let told = new Set<string>();
+  let first: string | undefined;
+  return (entries) => {
+    const [all, unloaded] = [entries.filter(({ problems }) => problems.length > 0), edits()];
+    if (!all.some(({ name }) => name === first))
+      first = unloaded.length > 0 ? all.find(({ name }) => !told.has(name))?.name : undefined;
+    const broken = all.filter(({ name }) => first === undefined || name === first || told.has(name));
+    told = new Set(broken.map(({ name }) => name));
+    const cause = `\n${needsRestart(unloaded)} Other agents may be waiting for that too.`;
+    return {
+      type: 'files',
+      broken: broken.map((entry) => ({
+        agent: entry.name,
+        detail: `it ${troublesOf(entry)[0]}${entry.name === first ? cause : ''}`,
+      })),
+    };
+  };
+}
 
 function tell(entry: RosterEntry, log: Logger): void {
   const { name, agent, problems } = entry;
@@ -79,13 +92,12 @@ function tell(entry: RosterEntry, log: Logger): void {
 
 /** Settings, secrets and tools are read once. An edit to them is announced, so that nobody waits for it to hold. */
 export async function watchSettings({ home, log }: Watched, redis: Redis): Promise<Service> {
-  const atStart = stampsOf(home);
+  const edits = editsFromNow(home);
   await redis.del(keys.unloadedEdits);
   const announced = new Set<string>();
   const look = async (): Promise<void> => {
-    const now = stampsOf(home);
-    for (const file of new Set([...atStart.keys(), ...now.keys()])) {
-      if (now.get(file) === atStart.get(file) || announced.has(file)) continue;
+    for (const file of edits()) {
+      if (announced.has(file)) continue;
       announced.add(file);
       await redis.sadd(keys.unloadedEdits, file);
       log.warn(needsRestart([file]));
@@ -95,6 +107,17 @@ export async function watchSettings({ home, log }: Watched, redis: Redis): Promi
     { everyMs: SECOND, bells: [homeBell(home)], onError: logFailure(log, 'watching the settings') },
     look,
   );
+}
+
+/** Gives a function for those of the files read once that have changed since. */
+function editsFromNow(home: Home): () => string[] {
+  const atStart = stampsOf(home);
+  return () => {
+    const now = stampsOf(home);
+    return [...new Set([...atStart.keys(), ...now.keys()])].filter(
+      (file) => now.get(file) !== atStart.get(file),
+    );
+  };
 }
 
 function stampsOf(home: Home): Map<string, string | undefined> {
