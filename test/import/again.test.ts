@@ -39,7 +39,7 @@ test("a second import adds what is new, and undoes none of the owner's changes",
   const facts = async () => (await listMemory(desk)).facts;
   await addFact(desk, { text: 'Vivo en Lima' }, (text) => text);
   const first = await runImport('hermes', source, home, { redis });
-  expect(first.notes.at(-1).why).toMatch(/hub is running, and must be restarted/);
+  expect(first.needsRestart).toBe(true);
 
   await resumeAgent(hub.fleet, 'reanudado');
   await forgetEntries(desk, [(await facts()).find(({ text }) => text.includes('té')).id]);

@@ -4,6 +4,10 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { importText } from '../../app/cli/output/import-text.ts';
+import { colours } from '../../app/cli/output/terminal.ts';
+import { lastOutput } from '../../app/import/hermes/outputs.ts';
+import { Files } from '../../app/import/read/files.ts';
 import { makeHome } from '../support/home.ts';
 import { check, contentsOf, fieldsOf, hermesHome, hermesJob, ownersFiles, runImport, whys } from './desk.ts';
 import { writeDatabase } from './openclaw-home.ts';
@@ -172,9 +176,43 @@ test('whatever stands in the records, each is accounted for, and the home passes
   }
 });
 
-test('a job that speaks of mail is told how to get it', async () => {
-  const { jobs } = await dryRun('hermes', hermesHome([hermesJob('j', { prompt: 'Resume mis correos.' })]));
-  expect(jobs[0].remarks).toEqual([expect.stringContaining('mail_*')]);
+test.each([
+  ['Resume mis correos.', /your mail, which it cannot reach/],
+  ['Restart nginx if it is down.', /seems to use a shell/],
+  ['Revisa el espacio en disco.', /seems to use a shell/],
+  ['Dame el pronóstico para hoy.', /searches the web/],
+  ['Apaga las luces del salón.', /a device or an account/],
+  ['Send a message to the family group.', /sent messages itself/],
+])('a job that names no tool is not exact if it needs one: %s', async (prompt, why) => {
+  const variants = [{ prompt }, { prompt, enabled_toolsets: ['todo'] }];
+  const { jobs } = await dryRun(
+    'hermes',
+    hermesHome(variants.map((one, index) => hermesJob(`j${index}`, one))),
+  );
+  expect(jobs.map(whys)).toEqual([expect.stringMatching(why), '']);
+});
+
+test('a subject shows no need in a reminder, or where a script brings it', async () => {
+  const jobs = [
+    hermesJob('a', { prompt: 'Recuérdame cambiar el disco del servidor.' }),
+    hermesJob('b', { prompt: 'Dime si algún disco está lleno.', script: 'df.sh' }),
+  ];
+  const report = await dryRun('hermes', hermesHome(jobs, {}, { 'scripts/df.sh': 'df' }));
+  expect(verdicts(report)).toEqual(['a exact', 'b exact']);
+});
+
+test('the report gives a reason that many jobs share in full once, and each job its own lines', async () => {
+  const jobs = ['a', 'b'].map((name) => hermesJob(name, { prompt: 'Usa terminal.' }));
+  const text = importText(await dryRun('hermes', hermesHome(jobs)), colours({ isTTY: false }));
+  expect(text.match(/never runs on a schedule|commands:/g)).toHaveLength(2);
+  expect(text).toContain('tools: [web_fetch, terminal]   # agents/b.md');
+});
+
+test("a last output that Hermes did not send is not the job's last", async () => {
+  const outputs = { '01_07-30-00': 'Subió.', '02_07-30-00': 'Sigue igual.\n[silent]' };
+  const files = Object.entries(outputs).map(([at, text]) => [`2027-01-${at}.md`, text]);
+  const { root } = makeHome(Object.fromEntries(files));
+  expect(lastOutput(new Files(root, '.hermes'), root, 'UTC').text).toBe('Subió.');
 });
 
 describe('the stored due time', () => {
@@ -192,6 +230,17 @@ describe('the stored due time', () => {
       status: 'exact',
       schedule: '* 0 5 13 * *',
     });
+  });
+
+  // Each time is the one that croniter gives.
+  test.each([
+    ['0 22-2 * * *', '2027-01-05T01:00:00.000Z'],
+    ['0 9 * * FRI-MON', '2027-01-08T12:00:00.000Z'],
+    ['0 9 1 nov-feb *', '2027-02-01T12:00:00.000Z'],
+    ['0 9 * * L5', '2027-01-29T12:00:00.000Z'],
+    ['*/90 * * * *', '2027-01-04T16:00:00.000Z'],
+  ])("is ours too for %s, which only Hermes's library reads", async (expr, next) => {
+    expect(await importOne(expr, next)).toMatchObject({ status: 'exact', nextRunAt: next });
   });
 
   test('stands in for a zone that is not named', async () => {

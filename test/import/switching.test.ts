@@ -34,9 +34,10 @@ async function moveIn(product, { source, expected }, secrets) {
   }
 
   const agents = report.jobs.flatMap(({ agent }) => agent ?? []);
+  const all = [...agents, 'assistant'].toSorted();
   const checked = await check(home);
   expect(checked.errors).toEqual([]);
-  expect(checked.agents.map(({ name }) => name).toSorted()).toEqual(agents.toSorted());
+  expect(checked.agents.map(({ name }) => name).toSorted()).toEqual(all);
 
   const fleet = await startFleet(home, { clock: settableClock(NOW) });
   const nextOf = ({ agent }) => {
@@ -60,7 +61,7 @@ async function moveIn(product, { source, expected }, secrets) {
   expect(again.jobs.map(({ status }) => status)).toEqual(report.jobs.map(({ status }) => status));
   expect(ownersFiles(home)).toEqual(files);
 
-  expect((await pausedAgents(fleet.redis)).toSorted()).toEqual(agents.toSorted());
+  expect((await pausedAgents(fleet.redis)).toSorted()).toEqual(all);
   const seeded = (await lastOutput(fleet.redis, agents[0])).text;
   for (const agent of agents) await resumeAgent(fleet.hub.fleet, agent);
   const traces = await Promise.all(

@@ -190,6 +190,17 @@ test('a bad edit is one alert, and its mending one notice', async () => {
   await expect.poll(() => fleet.told('recovery')).toHaveLength(1);
 });
 
+test('files that need settings which the hub has not read are one alert, which says to restart', async () => {
+  const home = homeWith({});
+  const fleet = await startFleet(home, { script: echo });
+  home.write('.env', 'NEW_KEY=0123456789');
+  for (const name of ['c', 'd', 'b']) home.write(`agents/${name}.md`, agentFile('model: new'));
+  await expect.poll(() => fleet.told('alert')).toEqual([expect.stringContaining('Restart the hub')]);
+  for (const name of ['c', 'd', 'b']) home.write(`agents/${name}.md`, agentFile());
+  await expect.poll(() => fleet.told('recovery')).toHaveLength(1);
+  expect(await fleet.told('alert')).toHaveLength(1);
+});
+
 test('a service that crashes is restarted while the fleet goes on, and the owner hears of it if it keeps crashing', async () => {
   const home = homeWith({});
   const first = await startFleet(home, { script: echo });
