@@ -16,8 +16,19 @@ export const settingsWarnings = (setup: Setup): Problem[] => [
   ...idleHosts(setup),
   ...hiddenAddresses(setup),
   ...absentAgent(setup),
+  ...unfilledKeys(setup),
   ...traceWarnings(setup),
 ];
+
+/** A shell, or Windows, would fill these in. */
+const unfilledKeys = ({ settings }: Pick<Setup, 'settings'>): Problem[] =>
+  Object.entries(settings.models)
+    .filter(([, { apiKey = '' }]) => /^(\$[A-Z_]\w*|%\w+%)$/.test(apiKey))
+    .map(([name]) => ({
+      file: 'arnes.yaml',
+      field: `models.${name}.apiKey`,
+      message: 'is sent as it stands; a value from .env is written ${NAME}, with its braces',
+    }));
 
 function traceWarnings({ secrets, home }: Pick<Setup, 'secrets' | 'home'>): Problem[] {
   const read = readTraceSettings(secrets, home);

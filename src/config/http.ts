@@ -39,4 +39,3 @@ const webhook = fields({
 
 /** By the agent's name. */
 export const webhooksSettings = z.record(z.string(), webhook);
-

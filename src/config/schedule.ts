@@ -69,7 +69,9 @@ export function parseInstant(text: string, timezone: string): number | undefined
   return Number.isNaN(at) ? undefined : at;
 }
 
-function cron(text: string, timezone: string): Series | string {
+function cron(typed: string, timezone: string): Series | string {
+  // A space after a comma would make a sixth field, and a phone or a web page turns a hyphen into a dash.
+  const text = typed.replace(/,\s+/g, ',').replace(/[\u2010-\u2014]/g, '-');
   const parts = text.split(/\s+/).length;
   if (!text.startsWith('@') && parts !== 5 && parts !== 6) {
     return (

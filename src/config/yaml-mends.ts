@@ -41,6 +41,8 @@ export function explained(message: string, line: string): string {
   if (/^\s*\t/.test(line)) return 'is indented with a tab; indent with spaces';
   if (line.startsWith('---'))
     return 'a --- line begins a second YAML document, and only one is read; remove it';
+  if (message.endsWith('Map keys must be unique'))
+    return `${message}; this key is written twice, so put all that belongs to it under one`;
   if (message.startsWith('not valid YAML: Invalid escape'))
     return `${message}; inside "…" a backslash has a meaning, so use '…'`;
   if (message.startsWith('not valid YAML: Nested mappings'))

@@ -182,6 +182,7 @@ test.each([
   ['agent', '"*/5 * * * *"', '*/5 * * * *'],
   ['agent', '"*/5 * * * *"', '*/5 * * * *  # often'],
   ['agent', '"*/5 * * * *"', '5,10 * * * *'],
+  ['agent', '"*/5 * * * *"', '5, 10 0–23 * * *'],
   ['agent', '"*/5 * * * *"', 'every 5 minutos'],
   ['agent', '"Resumen: ¿qué tal?"', 'Resumen: ¿qué tal?'],
   ['agent', '10m', '10 min'],
@@ -239,6 +240,8 @@ test.each([
   ['settings', '[shell, file_delete]', 'shell, file_delete', ':10: inside { }, a comma ends the value'],
   ['settings', '"${CONTRASEÑA}"', '“${CONTRASEÑA}”', ':6: has curly quotes'],
   ['settings', '"${DISK}"', '“${DISK}”', ':15: has curly quotes'],
+  ['settings', 'mail:', 'roles:', ':11: not valid YAML: Map keys must be unique; this key is written twice'],
+  ['settings', '"${CONTRASEÑA}"', '$CLAVE', ': models.económico.apiKey: is sent as it stands'],
   ['settings', 'mail:', '---\nmail:', ':11: a --- line begins a second YAML document'],
   ['settings', 'language', '```yaml\nlanguage', ':1: is a Markdown code fence'],
   [

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { initHome } from '../../app/operations/init.ts';
 import { startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome } from '../support/home.ts';
-import { startProvider } from '../support/provider/server.ts';
+import { KEY, startProvider } from '../support/provider/server.ts';
 import { OWNER, startTelegram, TOKEN } from '../support/telegram.ts';
 import { fieldsOf, hermesHome, hermesJob, LOCAL_MODEL, runImport } from './desk.ts';
 
@@ -20,7 +20,7 @@ const added = async (source, home = makeHome()) =>
 test("the bot answers as it did, beside a starter home's assistant, and one that is deleted stays so", async () => {
   const [provider, telegram] = [await startProvider(['Ana.']), await startTelegram()];
   const config = {
-    model: { ...LOCAL_MODEL, base_url: `${provider.url}/v1` },
+    model: { ...LOCAL_MODEL, base_url: `${provider.url}/v1`, api_key: KEY },
     cron: { model: 'for-jobs' },
     platforms: { telegram: { extra: { base_url: telegram.settings.apiRoot } } },
   };
