@@ -215,6 +215,22 @@ test("a last output that Hermes did not send is not the job's last", async () =>
   expect(lastOutput(new Files(root, '.hermes'), root, 'UTC').text).toBe('Subió.');
 });
 
+test('a default model that lacks its key is not called its own stand-in', async () => {
+  const source = hermesHome([A], { model: { provider: 'deepseek', default: 'cheap' } });
+  expect(whys((await dryRun('hermes', source)).jobs[0])).toMatch(/DEEPSEEK_API_KEY.*add that to .env$/);
+});
+
+test('a copy of OpenClaw that lacks its database says where the jobs are', async () => {
+  const { jobs, notes } = await dryRun(
+    'openclaw',
+    makeHome({ 'cron/jobs.json.migrated': pretty([clawJob('a')]) }),
+  );
+  expect([jobs, notes.at(-1).why]).toEqual([
+    [],
+    expect.stringContaining('state/openclaw.sqlite, which is missing'),
+  ]);
+});
+
 describe('the stored due time', () => {
   const importOne = async (expr, next, config) => {
     const job = hermesJob('j', { schedule: { kind: 'cron', expr }, next_run_at: next });

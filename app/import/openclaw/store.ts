@@ -24,6 +24,11 @@ export function readStore(files: Files, jobFile: string): StoredJob[] {
   const database = join(files.root, 'state/openclaw.sqlite');
   const tables = isFile(database) ? tablesOf(files, database) : undefined;
   const inFile = readJobFile(files, jobFile);
+  if (!tables && inFile.length === 0 && isFile(`${jobFile}.migrated`))
+    files.note(
+      `${jobFile}.migrated`,
+      `is stale: its jobs have moved to ${files.show(database)}, which is missing`,
+    );
   const folder = dirname(jobFile);
   const lastOutputOf = (id: string): Work['lastOutput'] => {
     const rows = (tables?.runs ?? []).filter((run) => run.job_id === id).map((run) => textIn(run.entry_json));

@@ -73,14 +73,16 @@ function entryOf(endpoint: Endpoint, name: string, desk: Desk): object {
 const forSdk = (url: string, { provider, api }: Endpoint): string =>
   (api ?? provider) === 'anthropic' ? url.replace(/\/v1\/?$/, '') : url;
 
+/** Profiles may pay with different keys. */
+const identityOf = (endpoint: Endpoint, desk: Desk): string =>
+  desk.vault.redact(`${labelOf(endpoint)} ${urlOf(endpoint)} ${keyOf(endpoint, desk) ?? ''}`.trim());
+
 /** Adds the model, unless the home has it, and gives its name. */
 function add(endpoint: Endpoint, desk: Desk): string {
   const { settings, ledger, draft, vault } = desk;
   const tail = slug(vault.redact(endpoint.model.split('/').at(-1) ?? ''), 48);
   const wanted = /^\p{L}/u.test(tail) ? tail : `model-${tail}`;
-  // Profiles may pay with different keys.
-  const key = vault.redact(`${labelOf(endpoint)} ${urlOf(endpoint)} ${keyOf(endpoint, desk) ?? ''}`.trim());
-  const name = ledger.name('model', key, wanted, (one) => one in settings.models);
+  const name = ledger.name('model', identityOf(endpoint, desk), wanted, (one) => one in settings.models);
   if (!Object.hasOwn(settings.models, name)) draft.set(['models', name], entryOf(endpoint, name, desk));
   return name;
 }
@@ -137,10 +139,10 @@ export function planModels(
   const notes = wanted.flatMap((one) => {
     const why = whyUnusable(one, desk);
     if (why === undefined) return [];
+    if (one !== first) return note(`its fallback ${labelOf(one)} ${why}`);
+    const awaitsKey = !one.key?.value && desk.ledger.known('model', identityOf(one, desk)) === chain[0];
     return note(
-      one === first
-        ? `its model ${labelOf(one)} ${why}, so it runs on ${chain[0]}`
-        : `its fallback ${labelOf(one)} ${why}`,
+      `its model ${labelOf(one)} ${why}, so ${awaitsKey ? 'add that to .env' : `it runs on ${chain[0]}`}`,
     );
   });
   return { model: chain.join() === usual.join() ? undefined : chain, notes };
