@@ -198,7 +198,7 @@ test('files that need settings which the hub has not read are one alert, which s
   await expect.poll(() => fleet.told('alert')).toEqual([expect.stringContaining('Restart the hub')]);
   for (const name of ['c', 'd', 'b']) home.write(`agents/${name}.md`, agentFile());
   await expect.poll(() => fleet.told('recovery')).toHaveLength(1);
-  expect(await fleet.told('alert')).toHaveLength(1);
+  expect(fleet.told('alert')).toHaveLength(1);
 });
 
 test('a service that crashes is restarted while the fleet goes on, and the owner hears of it if it keeps crashing', async () => {

@@ -78,11 +78,11 @@ const REMINDER = /^\W*(remind|recu[eé]rda|reminder|recordatorio)/i;
 
 export interface Needs {
   /** It was allowed to. */
-  may(power: Power): boolean;
+  may: (power: Power) => boolean;
   /** It was allowed to, and its list or its words say that it did. */
-  uses(power: Power): boolean;
+  uses: (power: Power) => boolean;
   /** It was allowed to, and its words say that it did. */
-  shows(power: Power): boolean;
+  shows: (power: Power) => boolean;
   /** Each MCP server that it used, with the tools that it names. */
   servers: { server: Server; tools: string[] }[];
   /** Tools that Arnés has no counterpart of. */
