@@ -1,5 +1,6 @@
 /** Finds OpenClaw's jobs: in its database, or in the JSON file of older versions. */
 import { dirname, join } from 'node:path';
+import { saysNothing } from '../../../src/journal/run-state.ts';
 import { messageOf, Obstacle } from '../../../src/system/errors.ts';
 import { isRecord, parseJson } from '../../../src/system/text.ts';
 import { type Files, isFile } from '../read/files.ts';
@@ -7,8 +8,6 @@ import { damaged, type JobRecord, parseLoosely, readJobFile } from '../read/json
 import { Loose } from '../read/loose.ts';
 import type { Work } from '../read/source.ts';
 import { type Row, readTables, type Tables } from './database.ts';
-
-const SILENT = /^\W*(NO_REPLY|HEARTBEAT_OK)\W*$/i;
 
 export interface StoredJob extends JobRecord {
   /** What changes with each run. Some versions keep it apart from the job. */
@@ -25,6 +24,11 @@ export function readStore(files: Files, jobFile: string): StoredJob[] {
   const database = join(files.root, 'state/openclaw.sqlite');
   const tables = isFile(database) ? tablesOf(files, database) : undefined;
   const inFile = readJobFile(files, jobFile);
+  if (!tables && inFile.length === 0 && isFile(`${jobFile}.migrated`))
+    files.note(
+      `${jobFile}.migrated`,
+      `is stale: its jobs have moved to ${files.show(database)}, which is missing`,
+    );
   const folder = dirname(jobFile);
   const lastOutputOf = (id: string): Work['lastOutput'] => {
     const rows = (tables?.runs ?? []).filter((run) => run.job_id === id).map((run) => textIn(run.entry_json));
@@ -77,7 +81,8 @@ function lastSaid(lines: string[]): Work['lastOutput'] {
   for (const line of lines.toReversed()) {
     const run = new Loose(parseJson(line));
     const [text, at = 0] = [run.text('summary'), run.number('ts', 'runAtMs')];
-    if (text && !SILENT.test(text) && (run.text('status') ?? 'ok') === 'ok') return { text, at };
+    const isSaid = text && !saysNothing(text.replaceAll('HEARTBEAT_OK', 'NO_REPLY'));
+    if (isSaid && (run.text('status') ?? 'ok') === 'ok') return { text, at };
   }
   return undefined;
 }
