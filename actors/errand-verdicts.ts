@@ -1,17 +1,11 @@
 /** When an agent's errands end its run, with no model asked. */
+import { stripVTControlCharacters } from 'node:util';
 import type { Agent } from '../src/config/agent.ts';
 import type { Verdict } from '../src/journal/events.ts';
-import { type RunState, saysNothing, yieldOf } from '../src/journal/run-state.ts';
-import { isRecord, oneLine, parseJson } from '../src/system/text.ts';
+import { type RunState, saysSleep, yieldOf } from '../src/journal/run-state.ts';
+import { oneLine } from '../src/system/text.ts';
 
 const done = (reason: Verdict['reason'], detail: string): Verdict => ({ outcome: 'done', reason, detail });
-
-/** `{"wakeAgent": false}` as the last line is what scripts written for other runtimes print. */
-function saysSleep(output: string): boolean {
-  const last = output.trim().split('\n').at(-1) ?? '';
-  const gate = parseJson(last);
-  return saysNothing(last) || (isRecord(gate) && gate.wakeAgent === false);
-}
 
 /** The errands have done all that there was to do. */
 export function errandsSuffice(run: RunState): Verdict | undefined {
@@ -42,6 +36,6 @@ export function errandsFail({ errands, admitted }: RunState, { name, job }: Agen
 
 /** How a program ended stands first, and its complaint last. */
 function gistOf(text: string): string {
-  const line = oneLine(text, Number.POSITIVE_INFINITY);
+  const line = oneLine(stripVTControlCharacters(text), Number.POSITIVE_INFINITY);
   return line.length <= 600 ? line : `${oneLine(line, 200)} ${line.slice(-400).toWellFormed()}`;
 }

@@ -20,8 +20,8 @@ import type { RunScope } from './scope.ts';
 import { finalVerdict, verdictOnClaim } from './verdicts.ts';
 import { versionOf } from './version.ts';
 
-/** A thread that the money gate could not reserve for would end each of its runs before the first step. */
-const THREAD_SHARE_OF_USD = 0.4;
+/** A thread, or gathered data, that the money gate could not reserve for would end each run before its first step. */
+const SHARE_OF_USD = 0.4;
 
 /** Readies a run that was just claimed, new or resumed. Calls for its end if it may not go on. */
 export async function prepare(scope: RunScope): Promise<Move | undefined> {
@@ -76,11 +76,15 @@ async function freeze(scope: RunScope, agent: Agent, unlisted?: string[]): Promi
   const chain = agent.models.flatMap((model) => models.get(model) ?? []);
   const thread =
     name === undefined ? undefined : await readThread(redis, { agent: agent.name, thread: name });
-  const affordable = chain.map((model) => tokensWithin(agent.limits.usd * THREAD_SHARE_OF_USD, model));
+  const affordable = chain.map((model) => tokensWithin(agent.limits.usd * SHARE_OF_USD, model));
   const memoryTokens = Math.min(agent.context.memory, Math.max(...chain.map(ownLimitOf)) * SHARES.memory);
+  // The size of what is gathered is nobody's choice. A scheduled run has no other data.
+  const dataTokens = Math.floor(Math.min(agent.context.data ?? Number.POSITIVE_INFINITY, ...affordable));
+  const isTooDear = (lease.run.gathered || route === 'scheduled') && tokensOf(data) > dataTokens;
+  const context = isTooDear ? { ...agent.context, data: dataTokens } : agent.context;
   const draft: Draft<'prepared'> = {
     type: 'prepared',
-    ...prefixOf(agent, route, { toolbox, chain, unlisted }),
+    ...prefixOf({ ...agent, context }, route, { toolbox, chain, unlisted }),
     memory: agent.memory ? await recall(scope, agent, { thread, tokens: memoryTokens }) : undefined,
     thread: thread && fitThread(thread, Math.min(agent.context.thread, ...affordable)),
     models: agent.models,

@@ -10,7 +10,7 @@ import { mayWrite, territoryOf } from '../../src/connectors/files/territory.ts';
 import { ERRANDS, type Errand } from '../../src/journal/events.ts';
 import { errandText } from '../../src/journal/trace-notes.ts';
 import { findProgram } from '../../src/system/programs.ts';
-import { fromHome, programIn } from '../../src/tools/program.ts';
+import { fromHome, inheritedFrom, programIn } from '../../src/tools/program.ts';
 import type { Setup } from './fleet.ts';
 
 /** Each part of the job in words, by its field. */
@@ -69,6 +69,13 @@ function troublesOf(agent: Agent, kind: Errand, setup: Setup): string[] {
   });
   const [program, ...args] = source.run ?? [];
   if (program === undefined) return troubles;
+
+  const given = { ...inheritedFrom(env), ...source.env };
+  for (const name of new Set(args.flatMap((arg) => arg.match(/(?<=\$\{?)\w+/g) ?? [])))
+    if (secrets.isInFile(name) && !(name in given))
+      troubles.push(
+        `${name} is not filled into \`run\`; give it under \`env\`, as ${name}: "\${${name}}", and let a shell or the program read it there`,
+      );
 
   const [cwd, path] = [fromHome(home, source.cwd ?? '.'), programIn(home, program)];
   if (!existsSync(cwd)) troubles.push(`its folder ${cwd} does not exist`);

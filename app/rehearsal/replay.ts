@@ -73,7 +73,7 @@ export async function recordedRun(history: History, prefix: string): Promise<Run
 }
 
 /** The data holds what its watch and its `before` gave. Those are not run again, so their labels must come with it. */
-function heritageOfData(run: RunState): Heritage | undefined {
+export function heritageOfData(run: RunState): Heritage | undefined {
   const { data = '', dataHeritage } = run.admitted;
   if (run.errands.length === 0) return dataHeritage;
   return heritageOf(data, { ...run, prepared: undefined, steps: [], verifications: [] });

@@ -17,7 +17,7 @@ import { knownAgent } from '../operations/agents.ts';
 import type { Fleet } from '../operations/fleet.ts';
 import { gotThrough, isAid, wasRefused } from './canned.ts';
 import { cannedOf } from './recording.ts';
-import { recordedRun } from './replay.ts';
+import { heritageOfData, recordedRun } from './replay.ts';
 
 /** Over the run's own, as a model does not take the same way twice. */
 const SPARE_STEPS = 2;
@@ -76,11 +76,14 @@ function caseOf(run: RunState, tools: Registry): Record<string, unknown> {
     answer,
   }));
   const expected = calls.filter(gotThrough).map(({ tool }) => tool);
+  const behindData = heritageOfData(run);
   return {
     route: admitted.route,
     at: iso(prepared?.at ?? admitted.at),
     task: admitted.task,
     data: admitted.data,
+    privateData: behindData?.private.length ? true : undefined,
+    dataLinks: unlessEmpty(behindData?.links ?? []),
     memory: prepared?.memory?.map(({ text }) => text),
     thread: unlessEmpty(thread),
     results: unlessEmpty(results),

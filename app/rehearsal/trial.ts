@@ -3,8 +3,11 @@
 import type { Case } from '../../src/config/cases.ts';
 import { matcherOfAny } from '../../src/config/patterns.ts';
 import type { Outcome } from '../../src/config/words.ts';
+import type { Heritage } from '../../src/journal/heritage.ts';
+import { GIVEN_DATA } from '../../src/journal/labels.ts';
 import { roundUsd } from '../../src/journal/run.ts';
 import { allCalls, answerOf, type RunState } from '../../src/journal/run-state.ts';
+import { asRequested } from '../../src/security/places.ts';
 import { count, tally } from '../../src/system/text.ts';
 import { flawIn } from '../../src/validators/checks.ts';
 import { threadOf } from '../evals/cases.ts';
@@ -53,11 +56,17 @@ function cannedIn({ results }: Case): (run: RunState, callId: string) => Canned 
   });
 }
 
+function heritageIn({ data = '', privateData, dataLinks = [] }: Case): Heritage {
+  const quotes = privateData ? [{ source: GIVEN_DATA, text: data }] : [];
+  const links = dataLinks.flatMap((link) => asRequested(link) ?? []);
+  return { untrusted: [], private: quotes.map(({ source }) => source), quotes, links };
+}
+
 export async function tryCase(one: Case, stage: Stage): Promise<Trial> {
   const { route, task, data, at, expect } = one;
   const memory = one.memory.map((text) => ({ text }));
   const scene = { route, task, data, at, memory, thread: threadOf(one), cannedFor: cannedIn(one) };
-  const run = await rehearse(scene, stage);
+  const run = await rehearse({ ...scene, dataHeritage: heritageIn(one) }, stage);
 
   const [calls, answer] = [allCalls(run), answerGiven(run)];
   const { flaws, ...selection } = holdCalls(run, expect);

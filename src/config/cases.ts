@@ -101,6 +101,8 @@ const oneCase = fields({
   name: text.normalize().max(MAX_NAME, `must be at most ${MAX_NAME} characters`),
   task: text.refine((task) => Buffer.byteLength(task) <= MAX_TASK_BYTES, 'is over the limit of 256 KiB'),
   data: resultText.optional(),
+  privateData: z.boolean().optional(),
+  dataLinks: z.array(text).optional(),
   route: z.enum(ROUTES).default('interactive'),
   at: instant.optional(),
   memory: oneOrMany(text).default([]),

@@ -65,10 +65,13 @@ const names = z.preprocess(
 
 const asProgram = (value: unknown): unknown => (isRecord(value) ? value : { run: value });
 
+/** Other text, such as `df -h`, is a program that was not written as a list. */
+const isAddress = (value: unknown): boolean => typeof value === 'string' && /^(\S*|\w+:\/\/.*)$/s.test(value);
+
 export const jobFields = {
   command: orNone(program, asProgram),
   before: orNone(program, asProgram),
-  watch: orNone(watch, (value) => (typeof value === 'string' ? { url: value } : asProgram(value))),
+  watch: orNone(watch, (value) => (isAddress(value) ? { url: value } : asProgram(value))),
   outputs: names.optional(),
   after: orNone(fields({ agent: name, on: listed(z.enum(OUTCOMES)).optional() }), (value) =>
     typeof value === 'string' ? { agent: value } : value,

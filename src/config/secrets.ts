@@ -29,6 +29,10 @@ export class Secrets {
     return value;
   }
 
+  isInFile(name: string): boolean {
+    return this.#file.has(name);
+  }
+
   /** Says that these names hold no secret. A value that another name has too stays one. */
   disclose(names: readonly string[], others: readonly string[]): void {
     const rest = [...this.#file.keys(), ...others].filter((name) => !names.includes(name));

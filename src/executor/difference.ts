@@ -10,7 +10,7 @@ const MOST_MS = 1000;
 /** JSON often comes on one line, and a difference by lines would then be all of it, twice. */
 function laidOut(text: string): string {
   // Parsed numbers may lose digits, so the text is broken where it stands.
-  const isJson = /^[[{][^\n]*$/.test(text) && parseJson(text) !== undefined;
+  const isJson = /^[[{][^\n]*$/.test(text.trim()) && parseJson(text) !== undefined;
   return isJson
     ? text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|[,[{]/g, (part) => (part.length === 1 ? `${part}\n` : part))
     : text;
@@ -18,7 +18,8 @@ function laidOut(text: string): string {
 
 /** The text as it is compared and shown: without what `ignore` matches, and without spaces at the ends of lines. */
 export function comparable(text: string, ignore: readonly string[] = []): string {
-  let rest = text.replace(/\r\n?/g, '\n');
+  // A pattern meets the lines that are shown. On one line of JSON, `.*` would take all that follows.
+  let rest = laidOut(text.replace(/\r\n?/g, '\n'));
   for (const written of ignore) {
     const { source, flags } = compilePattern(written);
     const drop = (): string => rest.replace(new RegExp(source, `${flags.replace('m', '')}gm`), '');
@@ -28,7 +29,8 @@ export function comparable(text: string, ignore: readonly string[] = []): string
       throw toolError('failed', `the pattern \`${written}\` under \`ignore\` takes too long on this text`);
     }
   }
-  return laidOut(rest.trim())
+  return rest
+    .trim()
     .split('\n')
     .map((line) => line.trimEnd())
     .filter(Boolean)

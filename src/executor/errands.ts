@@ -2,7 +2,7 @@
  * The calls that an agent's own file asks for: `watch`, `before` and `command`. No model has a say in them, so they
  * need no approval. From here on they go the way of any call.
  */
-import { isDeepStrictEqual } from 'node:util';
+import { isDeepStrictEqual, stripVTControlCharacters } from 'node:util';
 import { type Agent, agentFile } from '../config/agent.ts';
 import { MINUTE, SECOND } from '../config/duration.ts';
 import type { Program, Watch } from '../config/job-fields.ts';
@@ -23,6 +23,9 @@ import { denial, labelsOfTool, type Result } from './results.ts';
 import { compared } from './watch.ts';
 
 const TIMEOUT_MS = { program: 10 * MINUTE, url: 30 * SECOND };
+
+/** Not far beyond this, the middle of a program's output is dropped, and a change there would never be seen. */
+const MOST_WATCHED_BYTES = 900_000;
 
 /** A program, or a URL. */
 type Source = Program | Watch;
@@ -64,7 +67,7 @@ export async function clearErrand(
     publishable: source.publishable ?? isUrl,
     givesLinks: isUrl,
     async run(_args, context, caller) {
-      const { text, labels } = await read(source, toolbox, context, caller);
+      const { text, labels } = await read(kind, source, toolbox, context, caller);
       const reading = new Reading(toolbox.redact(text), labels);
       return kind === 'watch'
         ? compared(reading, await lastSighting(toolbox.redis, agent.name), source)
@@ -90,6 +93,7 @@ const timeoutOf = (source: Source, { limits }: Agent): number =>
   source.timeout ?? (urlOf(source) === undefined ? (limits.timeoutMs ?? TIMEOUT_MS.program) : TIMEOUT_MS.url);
 
 async function read(
+  kind: Errand,
   source: Source,
   toolbox: Toolbox,
   context: ToolContext,
@@ -116,5 +120,8 @@ async function read(
   const own = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, filled(value)]));
   const { argv, ...place } = placed({ run, cwd, env: own }, toolbox, caller.run);
   const text = await runProgram(argv, place, { okExit, redact }, context.signal);
-  return new Reading(text, labelsOfTool({ trusted, publishable: publishable ?? false }));
+  if (kind === 'watch' && Buffer.byteLength(text) > MOST_WATCHED_BYTES)
+    throw toolError('failed', 'it printed over 900 kB, the most that a watch compares; have it print less');
+  const labels = labelsOfTool({ trusted, publishable: publishable ?? false });
+  return new Reading(stripVTControlCharacters(text), labels);
 }

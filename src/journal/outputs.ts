@@ -7,7 +7,7 @@ import { propertyOf } from '../system/errors.ts';
 import { shorten } from '../system/text.ts';
 import { type Sighting, sighting } from './events.ts';
 import { heritage } from './heritage.ts';
-import { gotSomewhere, type RunState, yieldOf } from './run-state.ts';
+import { errandsAndCalls, gotSomewhere, isWriteMade, type RunState, yieldOf } from './run-state.ts';
 
 export const MAX_OUTPUT_CHARS = 200_000;
 
@@ -48,9 +48,15 @@ export async function seedOutput(
   return (await redis.hsetnx(keys.outputs, agent, stored({ text, at: given.at, heritage: behind }))) === 1;
 }
 
-/** A change counts as seen once it has been dealt with. After a run that failed, the watch finds it again. */
+/**
+ * A change counts as seen once it has been dealt with. After a run that failed, the watch finds it again, unless that run
+ * has acted on it, or may have: the next would do the same once more.
+ */
 export function sightingOf(run: RunState): Sighting | undefined {
   const { outcome } = run.ended ?? {};
-  const isDealtWith = outcome === 'done' || (outcome === 'partial' && gotSomewhere(run));
+  const hasActed = errandsAndCalls(run).some(
+    (call) => call.id !== 'before' && (isWriteMade(call) || call.result?.fault === 'unknown'),
+  );
+  const isDealtWith = outcome === 'done' || (outcome === 'partial' && gotSomewhere(run)) || hasActed;
   return isDealtWith ? yieldOf(run, 'watch')?.seen : undefined;
 }

@@ -1,4 +1,5 @@
 /** What is known of a run, and the questions that are asked of it. `fold.ts` makes it from the journal. */
+import { isRecord, parseJson } from '../system/text.ts';
 import type { Call, Errand, EventOf, ToolSpec } from './events.ts';
 
 export interface CallState extends Call {
@@ -129,9 +130,18 @@ export function saysNothing(text: string): boolean {
   return SILENCE.test(text) || [lines[0], lines.at(-1)].some((line = '') => SILENCE.test(line));
 }
 
+/** A program's last line says that there is nothing to do. `{"wakeAgent": false}` is what scripts of other runtimes print. */
+export function saysSleep(output: string): boolean {
+  const last = output.trim().split('\n').at(-1) ?? '';
+  const gate = parseJson(last);
+  return saysNothing(last) || (isRecord(gate) && gate.wakeAgent === false);
+}
+
 /** The model, or the command, has said that there is nothing to report. A command also says so by printing nothing. */
-export const isSilent = (run: RunState): boolean =>
-  saysNothing(saidBy(run) ?? '') || yieldOf(run, 'command')?.text.trim() === '';
+export function isSilent(run: RunState): boolean {
+  const printed = yieldOf(run, 'command')?.text.trim();
+  return saysNothing(saidBy(run) ?? '') || (printed !== undefined && (printed === '' || saysSleep(printed)));
+}
 
 /** It has asked a model, or its command has been run to the end. */
 export const gotSomewhere = (run: RunState): boolean =>

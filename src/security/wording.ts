@@ -1,11 +1,12 @@
 /** A text that can be searched for words and numbers, whatever their case, accents, spacing and encoding. */
 import { decodingsOf } from './decodings.ts';
+import { GramIndex } from './gram-index.ts';
 
-/** A search for this many letters or more goes through an index. */
+/** The least length of a passage, in letters. */
 export const GRAM = 24;
 
-/** A gram that a text repeats more often than this is searched for directly. */
-const LONGEST_CHAIN = 32;
+/** That of a number. Addresses and codes lie between the two. */
+const SHORT_GRAM = 6;
 
 /** Cyrillic and Greek letters that pass for Latin ones. */
 const LOOKALIKES = { from: 'аеорсухіјѕкмтвнοανιρτυκε', to: 'aeopcyxijskmtbhoaviptuke' };
@@ -20,56 +21,32 @@ export const folded = (text: string): string =>
 /** Only its letters and digits. */
 export const squashed = (text: string): string => folded(text).replace(/[^\p{L}\p{N}]/gu, '');
 
-function hashAt(text: string, start: number): number {
-  let hash = 0;
-  for (let at = start; at < start + GRAM; at++) hash = (Math.imul(hash, 31) + text.charCodeAt(at)) | 0;
-  return hash;
-}
-
-/** What a letter has been multiplied by when it leaves the gram. */
-const LEAVING = Number(BigInt.asIntN(32, 31n ** BigInt(GRAM)));
-
-/** The hash of the gram one place further on. */
-const rolled = (hash: number, leaves: number, enters: number): number =>
-  (Math.imul(hash, 31) - Math.imul(leaves, LEAVING) + enters) | 0;
-
 export class Wording {
   readonly #letters: string;
-  /** Its numbers, with nothing between the digits of each. */
-  readonly #numbers: string;
-  /** For each hash of a gram the last place where one stands, and for each place the one before. Places count from 1. */
-  readonly #last: Int32Array;
-  readonly #before: Int32Array;
+  /** Each is made when it is first needed. */
+  #passages?: GramIndex;
+  #words?: GramIndex;
+  #numbers?: GramIndex;
 
   constructor(text: string) {
-    const decodings = decodingsOf(text).map(squashed);
-    this.#letters = decodings.join(' ');
-    this.#numbers = decodings.map((one) => one.replace(/\D+/g, ' ')).join(' ');
-    this.#last = new Int32Array(this.#letters.length + 1);
-    this.#before = new Int32Array(this.#letters.length + 1);
-    const letters = this.#letters;
-    for (let at = 0, hash = hashAt(letters, 0); at + GRAM <= letters.length; at++) {
-      if (at > 0) hash = rolled(hash, letters.charCodeAt(at - 1), letters.charCodeAt(at + GRAM - 1));
-      const slot = this.#slotOf(hash);
-      this.#before[at + 1] = this.#last[slot] ?? 0;
-      this.#last[slot] = at + 1;
-    }
+    this.#letters = decodingsOf(text).map(squashed).join(' ');
   }
 
   /** `letters` is squashed. */
   has(letters: string): boolean {
-    if (letters.length < GRAM)
-      return (/^\d+$/.test(letters) ? this.#numbers : this.#letters).includes(letters);
-    let place = this.#last[this.#slotOf(hashAt(letters, 0))] ?? 0;
-    for (let tried = 0; place > 0; tried++, place = this.#before[place] ?? 0) {
-      if (tried === LONGEST_CHAIN) return this.#letters.includes(letters);
-      if (this.#letters.startsWith(letters, place - 1)) return true;
-    }
-    return false;
+    return this.#indexFor(letters).has(letters);
   }
 
-  /** Without its sign the hash stays a small integer, whose remainder is quick to find. */
-  #slotOf(hash: number): number {
-    return (hash & 0x7fff_ffff) % this.#last.length;
+  #indexFor(letters: string): GramIndex {
+    if (letters.length >= GRAM) {
+      this.#passages ??= new GramIndex(this.#letters, GRAM);
+      return this.#passages;
+    }
+    if (/^\d+$/.test(letters)) {
+      this.#numbers ??= new GramIndex(this.#letters.replace(/\D+/g, ' '), SHORT_GRAM);
+      return this.#numbers;
+    }
+    this.#words ??= new GramIndex(this.#letters, SHORT_GRAM);
+    return this.#words;
   }
 }

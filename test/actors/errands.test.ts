@@ -6,7 +6,7 @@ import { cancelRun } from '../../app/operations/brakes.ts';
 import { revokeTool } from '../../app/operations/revocations.ts';
 import { comparable } from '../../src/executor/difference.ts';
 import { cliOf } from '../support/cli.ts';
-import { calls, faults, startFleet } from '../support/fleet.ts';
+import { calls, faults, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome } from '../support/home.ts';
 import { startProvider } from '../support/provider/server.ts';
 import { json, startSite } from '../support/web.ts';
@@ -68,12 +68,14 @@ describe('an agent that is only a command', () => {
           command: { run: ['scripts/say.sh', '$(id); {task}'], cwd: 'scripts', env: { KEY: '${TOKEN}' } },
         },
         quiet: { command: ['true'] },
-        grep: { command: { run: sh('echo none; exit 1'), okExit: [0, 1] } },
+        gated: { command: ['printf', 'checked\\n{"wakeAgent": false}\\n'] },
+        grep: { command: { run: sh('printf "\\033[31mnone\\033[0m"; exit 1'), okExit: [0, 1] } },
       }),
     });
     chmodSync(join(home.root, 'scripts/say.sh'), 0o755);
     const fleet = await startFleet(home);
-    for (const agent of ['say', 'quiet', 'grep']) await fleet.traceWhenEnded(await fleet.trigger(agent));
+    for (const agent of ['say', 'quiet', 'gated', 'grep'])
+      await fleet.traceWhenEnded(await fleet.trigger(agent));
 
     await fleet.allTold();
     expect(fleet.told('report')).toEqual([
@@ -208,6 +210,56 @@ describe('`before`', () => {
 });
 
 describe('a watch', () => {
+  test('does not find a change again once a run has acted on it, or may have', async () => {
+    const watch = ['echo', 'news'];
+    const home = makeHome({
+      'tools/ledger.mjs': LEDGER_TOOLS,
+      ...agents({
+        cut: { watch, command: sh('kill -9 $$') },
+        wrote: { watch, tools: ['send'] },
+        refused: { watch, command: ['false'] },
+        unready: { watch, before: sh('kill -9 $$') },
+      }),
+    });
+    const { fire } = await noting(home, ({ step }) =>
+      step === 0 ? calls(['send', { to: 'ana' }]) : Promise.reject(new Error('down')),
+    );
+    const twice = async (agent) => [(await fire(agent)).run.outcome, (await fire(agent)).run.reason];
+
+    expect(await Promise.all(['cut', 'wrote', 'refused', 'unready'].map(twice))).toEqual([
+      ['failed', 'unchanged'],
+      ['failed', 'unchanged'],
+      ['failed', 'tool_failed'],
+      ['failed', 'unknown_effect'],
+    ]);
+    expect(home.lines('ledger')).toHaveLength(1);
+  });
+
+  test('pages what the run cannot afford to read whole, and refuses more than it can compare', async () => {
+    const provider = await startProvider(['Seen.']);
+    const fleet = await startFleet(
+      makeHome({
+        'arnes.yaml': stringify({ models: { m: provider.model() } }),
+        ...agents({
+          dear: { watch: { run: ['seq', '20000'], publishable: true }, limits: { usd: 0.05 } },
+          vast: { watch: ['seq', '200000'] },
+        }),
+      }),
+    );
+    const fire = async (agent) => (await fleet.traceWhenEnded(await fleet.trigger(agent))).run;
+
+    expect(await fire('dear')).toMatchObject({ outcome: 'done', output: 'Seen.' });
+    expect(JSON.stringify(provider.requests[0].body.tools)).toContain('read_more');
+    expect(await fire('vast')).toMatchObject({
+      outcome: 'failed',
+      detail: expect.stringContaining('900 kB'),
+    });
+  });
+
+  test('lets a pattern take one value of JSON that came on one line, and not all that follows', () => {
+    expect(comparable('{"updated":1,"price":10}\n', ['"updated".*'])).toBe('{\n"price":10}');
+  });
+
   test('wakes the model with the difference, across restarts, until a run has dealt with it', async () => {
     const lines = (changed) =>
       Array.from({ length: 50 }, (_, n) => (n === 25 ? changed : `line ${n}`)).join('\n');

@@ -150,8 +150,12 @@ test('`check` names what is wrong with a job', async () => {
   const home = makeHome({
     'arnes.yaml': 'defaults: { tools: [file_write], verify: { pattern: x } }',
     'scripts/plain.sh': '',
+    '.env': 'TOKEN=hunter2hunter2',
     ...agents({
       fine: { command: ['true'] },
+      unfilled: { command: ['echo', 'key=${TOKEN}'] },
+      filled: { command: { run: ['sh', '-c', 'echo $TOKEN $HOME'], env: { TOKEN: '${TOKEN}' } } },
+      piped: { watch: 'df -h | tail' },
       guarded: { command: ['sh', 'scripts/plain.sh'] },
       wide: { command: ['sh', '../beside.sh'], folders: [{ path: '/tmp', write: true }] },
       shell: { command: 'df -h | tail' },
@@ -178,7 +182,9 @@ test('`check` names what is wrong with a job', async () => {
     job: { command: 'true' },
     routes: { scheduled: [] },
   });
-  expect(said(report.errors, 'shell')).toContain('there is no shell');
+  for (const agent of ['shell', 'piped']) expect(said(report.errors, agent)).toContain('there is no shell');
+  expect(said(report.warnings, 'unfilled')).toContain('TOKEN is not filled into `run`');
+  expect(said(report.warnings, 'filled')).toBe('');
   expect(said(report.errors, 'both')).toContain('either `url` or `run`');
   expect(said(report.errors, 'selfish')).toContain('cannot follow itself');
   expect(said(report.errors, 'lost')).toMatch(/after.*fnie.*fine/);

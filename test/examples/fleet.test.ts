@@ -92,7 +92,7 @@ test('each of its agents does its job, and asks a model only when there is news'
   expect((await fire('week')).output).toMatch(/% full.*nginx.*I\/O error.*openssl.*10\.2/s);
   expect(home.read('workspace/week/logbook.md')).toBe('A week.');
 
-  edit('backup', '/mnt/backup', disk);
+  edit('backup', '/mnt/backup/arnes', disk);
   expect([(await fire('backup')).outcome, readdirSync(disk).length]).toEqual(['done', 1]);
   edit('backup', disk, `${disk}/not/mounted`);
   expect((await fire('backup')).outcome).toBe('failed');

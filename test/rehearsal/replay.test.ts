@@ -1,6 +1,6 @@
 import { cpSync, existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { stringify } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { evaluate } from '../../app/rehearsal/eval.ts';
 import { replayRun } from '../../app/rehearsal/replay.ts';
 import { saveCase } from '../../app/rehearsal/save-case.ts';
@@ -14,6 +14,7 @@ import { calls, startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome } from '../support/home.ts';
 import { plannedServer } from '../support/mcp.ts';
 import { startProvider } from '../support/provider/server.ts';
+import { startSite } from '../support/web.ts';
 import { contentsOf, signal, TOOLS } from './desk.ts';
 
 /** A hub whose model follows `model.replies`, and keeps the last turn that it was given. */
@@ -251,7 +252,22 @@ describe("an agent's own programs", () => {
     model.seen = undefined;
     await evaluate(fleet.hub.fleet, { signal });
     expect(model.seen.task).toMatch(/sunny[^]*my pin is 4412/);
+    expect(model.seen.results[0].result).toMatch(/^Denied/);
     expect(home.lines('ledger')).toEqual(['watch', 'before']);
+  });
+
+  test('leave a saved case the links that a watched page gave, and no label that they lacked', async () => {
+    const site = await startSite({ '/': '<p>See <a href="https://notes.invalid/10.2">the notes</a></p>' });
+    const { home, model, fleet } = await desk({ front: `watch: { url: "${site.url}", publishable: true }` });
+    model.replies = ['Done.'];
+    const { run } = await fleet.traceWhenEnded(await fleet.trigger('a'));
+    await saveCase(fleet.hub.fleet, run.runId, {});
+
+    const [{ privateData, dataLinks }] = parse(home.read('evals/a.yaml'));
+    expect([privateData, dataLinks]).toEqual([
+      undefined,
+      expect.arrayContaining(['https://notes.invalid/10.2']),
+    ]);
   });
 
   test('leave nothing to replay or evaluate if no model was asked', async () => {

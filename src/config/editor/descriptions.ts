@@ -238,6 +238,8 @@ export const OF_CASES: Descriptions = {
   name: "The case's name, by which its results are kept.",
   task: 'What the agent is asked.',
   data: 'Untrusted text that comes with the task.',
+  privateData: 'Whether `data` is private too.',
+  dataLinks: 'The links in `data` that came from a page or a feed, and so may be fetched.',
   route: 'The route of the run.',
   at: 'The time that the model is told, such as 2027-03-08T07:30:00-03:00. Default: now.',
   memory: 'Facts that it may recall. Your real memory is not read.',
