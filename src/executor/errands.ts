@@ -64,7 +64,7 @@ export async function clearErrand(
     retryable,
     timeoutMs: timeoutOf(source, agent),
     trusted: source.trusted ?? false,
-    publishable: source.publishable ?? isUrl,
+    publishable: source.publishable ?? (isUrl && !urlOf(source)?.includes('${')),
     givesLinks: isUrl,
     async run(_args, context, caller) {
       const { text, labels } = await read(kind, source, toolbox, context, caller);
@@ -111,11 +111,11 @@ async function read(
   const { trusted = false, publishable, run = [], okExit = [0], cwd, env = {} } = source;
   const url = urlOf(source);
   if (url !== undefined) {
-    const { text, labels } = await toolbox.readPage(filled(url), context, caller);
-    return new Reading(
-      text,
-      labelsOfTool({ trusted, publishable: publishable ?? !labels.includes('private') }),
-    );
+    const address = filled(url);
+    const { text, labels } = await toolbox.readPage(address, context, caller);
+    // What a key in its address opens is as private as what the owner's headers open.
+    const isPublic = address === url && !labels.includes('private');
+    return new Reading(text, labelsOfTool({ trusted, publishable: publishable ?? isPublic }));
   }
   const own = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, filled(value)]));
   const { argv, ...place } = placed({ run, cwd, env: own }, toolbox, caller.run);

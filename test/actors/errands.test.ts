@@ -329,6 +329,19 @@ describe('a watch', () => {
     expect((await fire('api')).run.detail).toContain('arnes grant web_fetch');
   });
 
+  test('on a public URL is private if a secret opens it', async () => {
+    const site = await startSite({ '/': 'Dentist at ten.' });
+    const { fire } = await noting(
+      makeHome({
+        '.env': 'KEY=s3cr3ts3cr3t\n',
+        'arnes.yaml': stringify({ web: { publishable: [new URL(site.url).host] } }),
+        ...agents({ open: { watch: site.url }, keyed: { watch: `${site.url}/?key=\${KEY}` } }),
+      }),
+    );
+    expect((await fire('open')).read.private).toEqual([]);
+    expect((await fire('keyed')).read.private).toEqual([expect.stringMatching(/^watch /)]);
+  });
+
   test('can run a command on a change, and begins afresh with another source', async () => {
     const watching = (file) =>
       agentFile(stringify({ watch: ['cat', file], command: sh('echo ran >> ledger') }));

@@ -252,7 +252,7 @@ describe("an agent's own programs", () => {
     model.seen = undefined;
     await evaluate(fleet.hub.fleet, { signal });
     expect(model.seen.task).toMatch(/sunny[^]*my pin is 4412/);
-    expect(model.seen.results[0].result).toMatch(/^Denied/);
+    expect(model.seen.results[0].result).toContain('has read both untrusted and private');
     expect(home.lines('ledger')).toEqual(['watch', 'before']);
   });
 
