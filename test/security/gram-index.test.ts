@@ -3,7 +3,8 @@ import { expect, test } from 'vitest';
 import { GramIndex } from '../../src/security/gram-index.ts';
 
 test('an index finds what a plain search finds, however the text repeats itself', () => {
-  const letters = (maxLength) => fc.string({ unit: fc.constantFrom(...'aaaab7ñ'), maxLength, size: 'max' });
+  const letters = (maxLength) =>
+    fc.string({ unit: fc.constantFrom(...'aaaab7ñ'.split('')), maxLength, size: 'max' });
   fc.assert(
     fc.property(
       letters(2000),
