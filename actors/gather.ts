@@ -1,7 +1,8 @@
 /** What comes before the model: the agent's errands, one at a time, and then the data that they and other agents give it. */
 import type { Agent } from '../src/config/agent.ts';
 import { argsOf } from '../src/executor/errands.ts';
-import { type Draft, ERRANDS } from '../src/journal/events.ts';
+import { ERRANDS } from '../src/journal/codes.ts';
+import type { Draft } from '../src/journal/events.ts';
 import { type Heritage, joined } from '../src/journal/heritage.ts';
 import { GIVEN_DATA } from '../src/journal/labels.ts';
 import { lastOutput } from '../src/journal/outputs.ts';

@@ -2,7 +2,7 @@
 import type { Sendable } from '../src/context/plan.ts';
 import { toCall } from '../src/executor/arguments.ts';
 import type { Health, Refusal } from '../src/executor/guard.ts';
-import { MODEL_FAULTS } from '../src/journal/events.ts';
+import { MODEL_FAULTS } from '../src/journal/codes.ts';
 import { callId, type RunState } from '../src/journal/run-state.ts';
 import { seemsTruncated } from '../src/models/cost.ts';
 import type { Failure, Reply } from '../src/models/model.ts';

@@ -7,7 +7,8 @@ import { fillSecrets, notSet } from '../../src/config/secrets.ts';
 import { unknown } from '../../src/config/suggest.ts';
 import { follow, isWithin } from '../../src/connectors/files/paths.ts';
 import { mayWrite, territoryOf } from '../../src/connectors/files/territory.ts';
-import { ERRANDS, type Errand } from '../../src/journal/events.ts';
+import { ERRANDS } from '../../src/journal/codes.ts';
+import type { Errand } from '../../src/journal/events.ts';
 import { errandText } from '../../src/journal/trace-notes.ts';
 import { findProgram } from '../../src/system/programs.ts';
 import { fromHome, inheritedFrom, programIn } from '../../src/tools/program.ts';
@@ -33,11 +34,13 @@ export function jobProblems(
   const strangers = (named: string[]): string[] =>
     named.filter((name) => !names.includes(name)).map((name) => unknown('agent', name, names));
   return {
-    errors: agents.flatMap((agent) => [
-      ...of(agent, 'outputs', strangers(agent.job.outputs)),
-      ...of(agent, 'after', strangers(agent.job.after ? [agent.job.after.agent] : [])),
-    ]),
+    errors: agents.flatMap((agent) => of(agent, 'outputs', strangers(agent.job.outputs))),
     warnings: agents.flatMap((agent) => [
+      ...of(
+        agent,
+        'after',
+        strangers(agent.job.after ? [agent.job.after.agent] : []).map((why) => `will start no run: ${why}`),
+      ),
       ...of(agent, 'after', circleFrom(agent, agents)),
       ...ERRANDS.flatMap((kind) => of(agent, kind, troublesOf(agent, kind, setup))),
     ]),

@@ -1,4 +1,5 @@
 import { type AgentFields, agentFields } from './agent-fields.ts';
+import { agentWarnings } from './agent-warnings.ts';
 import { DEFAULT_BUDGETS, type SectionBudgets } from './budgets.ts';
 import type { Check } from './checks.ts';
 import { validate } from './fields.ts';
@@ -8,7 +9,7 @@ import { serversWithin } from './mcp.ts';
 import { readPersonas } from './personas.ts';
 import { type Denial, denialsFor, type Folder } from './powers.ts';
 import { failure, type Parsed, type Problem } from './problems.ts';
-import { isMissing, referenceProblems, type Surroundings, toolsMatching, whyIdle } from './references.ts';
+import { isMissing, referenceProblems, type Surroundings, toolsMatching } from './references.ts';
 import { parseSchedule, type Schedule } from './schedule.ts';
 import { MEMORY_TOOLS } from './words.ts';
 import { parseYaml } from './yaml.ts';
@@ -93,7 +94,6 @@ export function parseAgent(name: string, source: string, around: Surroundings): 
   const timezone = given.timezone ?? around.timezone;
   const schedule = given.schedule === undefined ? undefined : parseSchedule(given.schedule, timezone);
   const models = command ? [] : (given.model ?? around.models.slice(0, 1));
-  const patterns = given.tools ?? [];
   const limits = { ...defaults.limits, ...own.limits };
   const persona = readPersonas(given.persona ?? [], around.personas, locate);
 
@@ -111,48 +111,7 @@ export function parseAgent(name: string, source: string, around: Surroundings): 
   if (!persona.ok) return failure(...persona.problems, ...problems);
   if (problems.length > 0) return failure(...problems);
 
-  const idlePatterns = patterns.flatMap((pattern, index) => {
-    const why = whyIdle(pattern, around);
-    return why === undefined ? [] : [locate(['tools', index], why)];
-  });
-  const isOfMemory = (tool: string): boolean => MEMORY_TOOLS.includes(tool) && around.builtIns.includes(tool);
-  const forgetful = patterns.flatMap((pattern, index) =>
-    !given.memory && pattern.startsWith('memory') && toolsMatching(pattern, around).some(isOfMemory)
-      ? [locate(['tools', index], 'the memory tools come only with `memory: true`')]
-      : [],
-  );
-  const deadEnds = (given.deliver ?? []).flatMap((name, index) =>
-    around.destinations.some((known) => known === name)
-      ? []
-      : [
-          locate(
-            ['deliver', index],
-            `is not set up, so nothing is sent there; the destinations are: ${around.destinations.join(', ')}`,
-          ),
-        ],
-  );
-  const cutTask = /^task: +[^"'|>\s][^#\n]* #\S/m.test(parts.frontMatter)
-    ? [locate(['task'], 'YAML reads from the # on as a comment; put the task in quotes to keep it')]
-    : [];
   const powers = powersOf(name, own, around);
-  // Elsewhere a misspelt name is an error, which that of a server's tool cannot be.
-  const misspelt = (key: string, effect: string, names: string[]): Problem[] =>
-    names.flatMap((one) => {
-      const isItsOwn = serversWithin([one], powers.servers).length > 0;
-      const why = isItsOwn && isMissing(one, around) && whyIdle(one, around);
-      return why ? [locate([key], `${effect}, as ${why}`)] : [];
-    });
-  const ofServers = [
-    ...misspelt(
-      'role',
-      'a name in its role gives no tool',
-      powers.missing.filter((one) => !patterns.includes(one)),
-    ),
-    ...misspelt('followLinks', 'a name has no effect', powers.followLinks),
-    ...powers.denials.flatMap(({ tools, where }) =>
-      misspelt('deny', `a name under ${where} denies nothing`, tools),
-    ),
-  ];
   const agent: Agent = {
     name,
     description: given.description,
@@ -182,11 +141,7 @@ export function parseAgent(name: string, source: string, around: Surroundings): 
     ...checksOf(own, defaults, models),
     source,
     warnings: [
-      ...idlePatterns,
-      ...ofServers,
-      ...forgetful,
-      ...deadEnds,
-      ...cutTask,
+      ...agentWarnings({ given, powers, frontMatter: parts.frontMatter }, around, locate),
       ...jobWarnings(job, written.value, locate),
     ],
   };

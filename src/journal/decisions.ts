@@ -6,7 +6,7 @@ import { refuseNewer } from '../store/format.ts';
 import { keys } from '../store/keys.ts';
 import { type Approval, approvalOf } from './approval.ts';
 import { decideScript } from './approval-scripts.ts';
-import { DECISIONS } from './events.ts';
+import { DECISIONS } from './codes.ts';
 import { fold } from './fold.ts';
 import { keysOf } from './run-keys.ts';
 import { readJournal } from './stream.ts';

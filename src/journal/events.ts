@@ -3,71 +3,9 @@ import { z } from 'zod';
 import { AIDS, LABELS, OUTCOMES, RISKS, ROUTES } from '../config/words.ts';
 import { FORMAT, refuseNewer } from '../store/format.ts';
 import { propertyOf } from '../system/errors.ts';
+import { DECISIONS, ERRANDS, FAULTS, MODEL_FAULTS, REASONS } from './codes.ts';
 import { heritage, sourcesByLabel } from './heritage.ts';
 import { attachedSchema, chatSchema } from './message.ts';
-
-/** Why a run ended as it did. docs/runs.md explains each. */
-export const REASONS = [
-  'answered',
-  'ran',
-  'unchanged',
-  'not_woken',
-  'tool_failed',
-  'denied',
-  'approval_expired',
-  'unknown_effect',
-  'answer_cut',
-  'unverified',
-  'loop',
-  'stalled',
-  'step_limit',
-  'budget',
-  'timeout',
-  'late',
-  'overlap',
-  'cancelled',
-  'halted',
-  'paused',
-  'breaker',
-  'model_failed',
-  'agent_unavailable',
-  'resume_limit',
-  'internal_error',
-] as const;
-
-/** Why a call's result is not ok. The first four are also the kinds that a tool's own error may have. */
-export const FAULTS = [
-  'transient',
-  'invalid',
-  'not_found',
-  'failed',
-  'timeout',
-  'no_such_tool',
-  'denied',
-  'declined',
-  'expired',
-  'closed',
-  'unavailable',
-  'repeated',
-  'interrupted',
-  'unknown',
-] as const;
-
-/** Why a model call gave no usable reply. */
-export const MODEL_FAULTS = [
-  'transient',
-  'timeout',
-  'rate_limit',
-  'malformed',
-  'stale_reasoning',
-  'key',
-  'credit',
-  'overflow',
-  'rejected',
-  'refused',
-] as const;
-
-export const DECISIONS = ['approved', 'denied', 'expired', 'cancelled'] as const;
 
 /** What made a call red. `strangers` are the destinations that nobody has vouched for; there may be none that can be told. */
 export const cause = z.object({
@@ -145,9 +83,6 @@ export const VERSION_PARTS = ['instructions', 'models', 'tools', 'skills', 'sett
 
 /** The parts of a request, in their order. */
 const SECTIONS = ['instructions', 'skills', 'tools', 'memory', 'thread', 'task', 'digest', 'steps'] as const;
-
-/** The calls that an agent's own file asks for, in the order in which they are made. */
-export const ERRANDS = ['watch', 'before', 'command'] as const;
 
 /** What a watch has seen. `source` is a digest of where it looked. */
 export const sighting = z.object({ source: z.string(), text: z.string() });

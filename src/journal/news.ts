@@ -10,7 +10,8 @@ import { keys } from '../store/keys.ts';
 import { propertyOf } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import { approvalSchema } from './approval.ts';
-import { type Draft, REASONS } from './events.ts';
+import { REASONS } from './codes.ts';
+import type { Draft } from './events.ts';
 import { attachedSchema, chatSchema } from './message.ts';
 import {
   allCalls,

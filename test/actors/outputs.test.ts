@@ -187,7 +187,7 @@ test('`check` names what is wrong with a job', async () => {
   expect(said(report.warnings, 'filled')).toBe('');
   expect(said(report.errors, 'both')).toContain('either `url` or `run`');
   expect(said(report.errors, 'selfish')).toContain('cannot follow itself');
-  expect(said(report.errors, 'lost')).toMatch(/after.*fnie.*fine/);
+  expect(said(report.warnings, 'lost')).toMatch(/after.*fnie.*fine/);
   expect(said(report.warnings, 'lost')).toMatch(/tools.*has no effect/);
   expect(said(report.warnings, 'absent')).toMatch(
     /UNSET is not set.*nowhere does not exist.*no program no-such-program/s,

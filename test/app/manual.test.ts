@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { checkHome } from '../../app/operations/check.ts';
 import { initHome } from '../../app/operations/init.ts';
 import { loadSetup } from '../../app/runtime/setup.ts';
-import { MODEL_FAULTS, REASONS } from '../../src/journal/events.ts';
+import { MODEL_FAULTS, REASONS } from '../../src/journal/codes.ts';
 import { ROOT } from '../support/cli.ts';
 import { makeHome, placeOf } from '../support/home.ts';
 

@@ -4,7 +4,7 @@ http:
 models:
   m:
     api: openai
-    baseUrl: http://127.0.0.1:35971/v1
+    baseUrl: http://127.0.0.1:38369/v1
     apiKey: made-up
     model: test-model
     price:
