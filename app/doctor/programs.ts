@@ -6,7 +6,7 @@ import { probe as probeBubblewrap } from '../../src/connectors/shell/bubblewrap.
 import { findProgram } from '../../src/system/programs.ts';
 import { programIn } from '../../src/tools/program.ts';
 import type { Setup } from '../operations/fleet.ts';
-import { jobProblems } from '../operations/job-problems.ts';
+import { jobWarningsOf } from '../operations/job-problems.ts';
 import {
   causeAndRemedy,
   ok,
@@ -26,17 +26,9 @@ export function programProbes(setup: Setup): Probe[] {
   const entries = setup.roster.all();
   const agents = entries.flatMap(({ agent }) => agent ?? []);
   const sandboxed = agents.filter(({ tools }) => tools.includes('sandbox_shell')).map(({ name }) => name);
-  const ofJobs = (): Placed[] => {
-    const { errors, warnings } = jobProblems(
-      agents,
-      entries.map(({ name }) => name),
-      setup,
-    );
-    return [
-      ...errors.map((one): Placed => ({ ...problem(describeProblem(one), MEND), area: 'settings' })),
-      ...warnings.map((one) => warning(describeProblem(one), MEND)),
-    ];
-  };
+  const names = entries.map(({ name }) => name);
+  const ofJobs = (): Placed[] =>
+    jobWarningsOf(agents, names, setup).map((one) => warning(describeProblem(one), MEND));
   return [
     ...Object.entries(setup.settings.commands).map(
       ([name, command]): Probe => ({

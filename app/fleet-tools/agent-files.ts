@@ -9,7 +9,7 @@ import { lines } from '../../supervisors/alerts/desk.ts';
 import { type AgentChange, agentSource, planChange, saveAgent } from '../operations/agent-files.ts';
 import { knownAgent } from '../operations/agents.ts';
 import type { Fleet, Setup } from '../operations/fleet.ts';
-import { jobProblems } from '../operations/job-problems.ts';
+import { unknownAgentsIn } from '../operations/job-problems.ts';
 import { forgedFields, gainsOf } from './agent-powers.ts';
 import { agentArgument, found } from './found.ts';
 
@@ -87,7 +87,7 @@ async function planned(args: z.output<typeof change>, setup: Setup): Promise<Age
   const plan = await planChange(roster, name, after);
   if (!plan.ok) throw notValid(plan.problems);
   const { agent, current } = plan.value;
-  const { errors } = jobProblems([agent], [name, ...roster.all().map((entry) => entry.name)], setup);
+  const errors = unknownAgentsIn(agent, [name, ...roster.all().map((entry) => entry.name)]);
   if (errors.length > 0) throw notValid(errors);
   const fields = forgedFields(agent, current, settings.defaults);
   if (fields.length === 0) return plan.value;

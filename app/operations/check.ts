@@ -6,7 +6,7 @@ import type { Registry } from '../../src/tools/tool.ts';
 import { caseProblems } from './case-problems.ts';
 import { contextWarnings } from './context-warnings.ts';
 import type { Place, Setup } from './fleet.ts';
-import { jobInWords, jobProblems } from './job-problems.ts';
+import { jobInWords, jobWarningsOf } from './job-problems.ts';
 import { NO_POWERS, type Powers, powersOf, powerWarnings } from './powers.ts';
 import { settingsWarnings } from './settings-warnings.ts';
 
@@ -49,7 +49,7 @@ export async function checkHome(place: Place, load: (place: Place) => Promise<Se
   const ofServers = await setup.mcp.check();
   const entries = setup.roster.all();
   const ofCases = caseProblems(setup);
-  const ofJobs = jobProblems(
+  const ofJobs = jobWarningsOf(
     entries.flatMap(({ agent }) => agent ?? []),
     entries.map(({ name }) => name),
     setup,
@@ -58,7 +58,6 @@ export async function checkHome(place: Place, load: (place: Place) => Promise<Se
     ...setup.unset,
     ...tlsProblems(setup),
     ...entries.flatMap(({ problems }) => problems),
-    ...ofJobs.errors,
     ...ofCases.errors,
   ];
   const { skills, problems: badSkills } = setup.shelf.all();
@@ -76,7 +75,7 @@ export async function checkHome(place: Place, load: (place: Place) => Promise<Se
           ]
         : [],
     ),
-    ...ofJobs.warnings,
+    ...ofJobs,
     ...ofCases.warnings,
   ];
   if (entries.length === 0)

@@ -24,28 +24,27 @@ export function jobInWords({ job }: Agent): Record<string, string> {
   return words;
 }
 
-export function jobProblems(
-  agents: Agent[],
-  names: string[],
-  setup: Setup,
-): Record<'errors' | 'warnings', Problem[]> {
-  const of = (agent: Agent, field: string, messages: string[]): Problem[] =>
-    messages.map((message) => ({ file: agentFile(agent.name), field, message }));
+const of = (agent: Agent, field: string, messages: string[]): Problem[] =>
+  messages.map((message) => ({ file: agentFile(agent.name), field, message }));
+
+/** The agents that it names, and that are not among `names`. */
+export function unknownAgentsIn(agent: Agent, names: string[]): Problem[] {
+  const { outputs, after } = agent.job;
   const strangers = (named: string[]): string[] =>
     named.filter((name) => !names.includes(name)).map((name) => unknown('agent', name, names));
-  return {
-    errors: agents.flatMap((agent) => of(agent, 'outputs', strangers(agent.job.outputs))),
-    warnings: agents.flatMap((agent) => [
-      ...of(
-        agent,
-        'after',
-        strangers(agent.job.after ? [agent.job.after.agent] : []).map((why) => `will start no run: ${why}`),
-      ),
-      ...of(agent, 'after', circleFrom(agent, agents)),
-      ...ERRANDS.flatMap((kind) => of(agent, kind, troublesOf(agent, kind, setup))),
-    ]),
-  };
+  return [
+    ...of(agent, 'outputs', strangers(outputs)),
+    ...of(agent, 'after', strangers(after ? [after.agent] : [])),
+  ];
 }
+
+/** None of these keeps an agent from running, and most can be mended without a change to its file. */
+export const jobWarningsOf = (agents: Agent[], names: string[], setup: Setup): Problem[] =>
+  agents.flatMap((agent) => [
+    ...unknownAgentsIn(agent, names),
+    ...of(agent, 'after', circleFrom(agent, agents)),
+    ...ERRANDS.flatMap((kind) => of(agent, kind, troublesOf(agent, kind, setup))),
+  ]);
 
 function circleFrom(agent: Agent, agents: Agent[]): string[] {
   const chain = [agent.name];
