@@ -12,6 +12,7 @@ import { calls, faults, gate, LEDGER_TOOLS, startFleet } from '../support/fleet.
 import { agentFile, makeHome, placeOf } from '../support/home.ts';
 import { startProvider } from '../support/provider/server.ts';
 import { outsideRedis, serverPid } from '../support/redis.ts';
+import { sized } from '../support/scale.ts';
 
 test('while Redis is down for 10 s in mid-run no effect starts, and then the run goes on', async () => {
   const home = makeHome({ 'tools/ledger.mjs': LEDGER_TOOLS, 'agents/a.md': agentFile('tools: [send]') });
@@ -65,7 +66,7 @@ test("a worker whose event loop is blocked past its job's lock acts no more, and
   expect(fleet.home.lines('ledger')).toEqual(['block', 'send fresh']);
 });
 
-test('10,000 runs leave the heap, listeners, timers, descriptors and Redis as they found them', {
+test('thousands of runs leave the heap, listeners, timers, descriptors and Redis as they found them', {
   timeout: 400_000,
 }, async () => {
   const agents = Array.from({ length: 50 }, (_, n) => `agent-${n}`);
@@ -102,18 +103,25 @@ test('10,000 runs leave the heap, listeners, timers, descriptors and Redis as th
     };
   };
 
-  await work(3);
+  const [warming, measured] = sized([2, 2], [3, 7]);
+  await work(warming);
   const early = await measure();
-  await work(7);
+  await work(measured);
 
-  // 500 bytes a run, where one actor takes thousands. The last jobs may still be closing, and a leak outlasts the poll.
-  const allowed = { heap: 7000 * 500, timers: 10, listeners: 10, descriptors: 10, keys: 10 };
+  // Under a kilobyte a run, where one actor takes several. The last jobs may still be closing, and a leak outlasts the poll.
+  const allowed = {
+    heap: measured * 1000 * sized(1000, 500),
+    timers: 10,
+    listeners: 10,
+    descriptors: 10,
+    keys: 10,
+  };
   const grown = async () =>
     Object.entries(await measure()).filter(([name, late]) => late - early[name] >= allowed[name]);
   await expect.poll(grown, { interval: 500 }).toEqual([]);
 });
 
-test('5,000 requests under one abort signal leave no listener on it', async () => {
+test('many requests under one abort signal leave no listener on it', async () => {
   const provider = await startProvider(() => (provider.requests.pop(), 'Done.'));
   const { models } = await loadSetup(
     placeOf(makeHome({ 'arnes.yaml': stringify({ models: { m: provider.model() } }) })),
@@ -121,7 +129,7 @@ test('5,000 requests under one abort signal leave no listener on it', async () =
   const { signal } = new AbortController();
   const request = { system: 'S.', tools: [], turns: [{ role: 'user', text: 'Go.' }] };
   const ask = async () => {
-    for (let sent = 0; sent < 1000; sent++)
+    for (let sent = 0; sent < sized(200, 1000); sent++)
       expect((await models.get('m').complete(request, signal)).ok).toBe(true);
   };
   await Promise.all(Array.from({ length: 5 }, ask));

@@ -5,6 +5,7 @@ import { keys } from '../../src/store/keys.ts';
 import { APIS, asSent, documentOf, fleetOn, paper, textOf, turnsOf } from '../support/context.ts';
 import { calls, gate, startFleet } from '../support/fleet.ts';
 import { agentFile } from '../support/home.ts';
+import { sized } from '../support/scale.ts';
 
 const FIRST = `We are planning the move to Valparaíso. ${'Keep every date in mind. '.repeat(78)}That is all.`;
 const question = (turn) => (turn === 1 ? FIRST : `Question ${turn}: ¿qué dice el informe número ${turn}?`);
@@ -58,16 +59,18 @@ describe('a thread whose tools return 20 KB a turn', () => {
     expect(Math.abs(growth(tokens, 11, 41) - 1)).toBeLessThan(0.1);
   });
 
-  test(`and through ${furthest} also in turns 491-500, when what Redis holds of it has long stopped growing`, async () => {
+  const turns = sized(300, 500);
+
+  test(`and through ${furthest} also at turn ${turns}, when what Redis holds of it has long stopped growing`, async () => {
     const { tokens, stored, upTo } = await conversation(furthest);
     expectWholeAtTurn50(await upTo(50));
     expect(Math.abs(growth(tokens, 11, 41) - 1)).toBeLessThan(0.1);
 
-    const last = await upTo(500);
-    expect(Math.abs(growth(tokens, 11, 491) - 1)).toBeLessThan(0.1);
-    expect(growth(stored, 201, 491)).toBeLessThan(1.02);
-    expectVerbatim(last, 500);
-    expect(last).not.toContain(question(250));
+    const last = await upTo(turns);
+    expect(Math.abs(growth(tokens, 11, turns - 9) - 1)).toBeLessThan(0.1);
+    expect(growth(stored, 201, turns - 9)).toBeLessThan(1.02);
+    expectVerbatim(last, turns);
+    expect(last).not.toContain(question(turns / 2));
     expect(last).toContain('Part of this conversation is left out');
   });
 });

@@ -12,6 +12,7 @@ import { settableClock } from '../support/clock.ts';
 import { calls, faults, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome } from '../support/home.ts';
 import { clientOf } from '../support/redis.ts';
+import { sized } from '../support/scale.ts';
 
 const TOOLS = LEDGER_TOOLS.replace("'wipe', 'red'", "'wipe', 'red', { routes: ['interactive', 'queued'] }");
 const wipe = (what) => ['wipe', { what }];
@@ -150,21 +151,25 @@ describe('the deadline', () => {
   });
 });
 
-test('1,000 pending approvals are delayed jobs that hold no slot of a worker or of their agent', async () => {
+test('hundreds of pending approvals are delayed jobs that hold no slot of a worker or of their agent', async () => {
+  const many = sized(200, 1000);
   const fleet = await wiper({ 'arnes.yaml': 'concurrency: 1' });
   const runIds = await Promise.all(
-    Array.from({ length: 1000 }, (_, index) => fleet.enqueue('a', `room${index}`)),
+    Array.from({ length: many }, (_, index) => fleet.enqueue('a', `room${index}`)),
   );
   const { bull } = fleet.hub.fleet.queue;
   await expect
     .poll(() => bull.getJobCounts('delayed', 'active', 'wait'), { timeout: 200_000, interval: 250 })
-    .toMatchObject({ delayed: 1000, active: 0, wait: 0 });
-  await expect.poll(async () => (await fleet.status()).approvals).toBe(1000);
+    .toMatchObject({ delayed: many, active: 0, wait: 0 });
+  await expect.poll(async () => (await fleet.status()).approvals).toBe(many);
 
   expect((await fleet.run('a', 'Hello')).run.outcome).toBe('done');
-  await fleet.answer(await fleet.askedBy(runIds[500]), 'approved');
-  await fleet.traceWhenEnded(runIds[500]);
-  expect([fleet.home.lines('ledger'), (await fleet.status()).approvals]).toEqual([['wipe room500'], 999]);
+  await fleet.answer(await fleet.askedBy(runIds[100]), 'approved');
+  await fleet.traceWhenEnded(runIds[100]);
+  expect([fleet.home.lines('ledger'), (await fleet.status()).approvals]).toEqual([
+    ['wipe room100'],
+    many - 1,
+  ]);
 });
 
 test('two red calls in one step are decided one at a time, and each runs at most once', async () => {
