@@ -86,7 +86,7 @@ export default defineConfig({
     hookTimeout: 60_000,
     expect: { poll: { timeout: 45_000, interval: 25 } },
     // Most tests wait for a process or a timer for part of their time.
-    maxWorkers: 5,
+    maxWorkers: 4,
     // A worker loads the product once, for all its files. So a test puts back whatever it changes in its process.
     isolate: false,
     sequence: { sequencer: LongestFirst },
