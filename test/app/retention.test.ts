@@ -90,6 +90,7 @@ test('old runs go, and what lives on does not point at them', async () => {
   // It was admitted three weeks ago, and its age counts from now.
   await resumeAgent(fleet.hub.fleet, 'held');
   await expect.poll(() => archive.days()).toContain('2031-03-02');
+  await expect.poll(() => fleet.redis.zscore(keys.held, unfinished)).toBeNull();
   await pruneRuns(fleet.redis, archive, clock(), DAY);
   expect(await fleet.history.run(unfinished)).toMatchObject({ outcome: 'done' });
   await pruneRuns(fleet.redis, archive, clock() + 2 * DAY, DAY);
