@@ -1,3 +1,4 @@
+import type { Agent } from '../src/config/agent.ts';
 import type { Execution } from '../src/executor/execution.ts';
 import type { Admission } from '../src/journal/admit.ts';
 import type { Output } from '../src/journal/outputs.ts';
@@ -9,8 +10,10 @@ import type { Purse } from './purse.ts';
 
 /** What a run needs from the queues, for the agents that have an `after`. */
 export interface Succession {
-  /** The runs that are to be admitted with this one's end. */
-  followersOf(ended: RunState, output: Output): Promise<Admission[]>;
+  /** The agents that follow this one, or list it under `outputs`. */
+  heirsOf(agent: string): Agent[];
+  /** Their runs that are to be admitted with this one's end. */
+  followersAmong(heirs: Agent[], ended: RunState, output: Output): Promise<Admission[]>;
   /** Has them worked on, once they are admitted. It never rejects. */
   wake(followers: readonly Admission[]): Promise<void>;
 }

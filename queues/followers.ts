@@ -32,11 +32,15 @@ export class Followers {
     this.#options = options;
   }
 
-  followersOf(run: RunState, output: Output): Promise<Admission[]> {
+  heirsOf(name: string): Agent[] {
+    const inherits = ({ job }: Agent): boolean => job.after?.agent === name || job.outputs.includes(name);
+    return this.#options.roster.all().flatMap(({ agent }) => (agent && inherits(agent) ? agent : []));
+  }
+
+  followersAmong(heirs: Agent[], run: RunState, output: Output): Promise<Admission[]> {
     const follows = ({ job: { after } }: Agent): boolean =>
       after?.agent === run.admitted.agent && after.on.some((outcome) => outcome === run.ended?.outcome);
-    const agents = this.#options.roster.all().flatMap(({ agent }) => (agent && follows(agent) ? agent : []));
-    return Promise.all(agents.map((agent) => this.#admissionOf(agent, run, output)));
+    return Promise.all(heirs.filter(follows).map((agent) => this.#admissionOf(agent, run, output)));
   }
 
   /** A job that is lost here is made again by the next reconciliation. */

@@ -12,3 +12,10 @@ export function heritageOf(text: string, run: RunState): Heritage {
     links: linksIn(text).filter((url) => isFoundLink(url, run)),
   };
 }
+
+/** The same without a search of all that the run has read, so it errs towards caution: a private run's whole text is a quotation. */
+export function roughHeritageOf(text: string, run: RunState): Heritage {
+  const sources = sourcesOf(run);
+  const quotes = sources.private.length > 0 ? [{ source: `the output of ${run.admitted.agent}`, text }] : [];
+  return { ...sources, quotes, links: [] };
+}

@@ -4,7 +4,7 @@ import { pauseAgent } from '../../app/operations/brakes.ts';
 import { checkHome } from '../../app/operations/check.ts';
 import { loadSetup } from '../../app/runtime/setup.ts';
 import { describeProblem } from '../../src/config/problems.ts';
-import { seedOutput } from '../../src/journal/outputs.ts';
+import { lastOutput, seedOutput } from '../../src/journal/outputs.ts';
 import { saysNothing } from '../../src/journal/run-state.ts';
 import { calls, faults, LEDGER_TOOLS, startFleet } from '../support/fleet.ts';
 import { agentFile, makeHome, placeOf } from '../support/home.ts';
@@ -75,6 +75,20 @@ test("another agent's output brings its labels and its private passages, by `out
     expect(trace.read.private).toEqual([expect.stringMatching(/^command /)]);
   }
   expect(read.steps[0].calls[0].result).toMatch(/^Denied: this text would be public/);
+});
+
+test('an output that nobody listed when it was made is kept too, with all of it private', async () => {
+  const secret = 'the safe behind the painting opens with the birthday of the cat';
+  const home = makeHome({ secret, ...agents({ scout: { command: ['cat', 'secret'] } }) });
+  const fleet = await startFleet(home, { script: ['Read.'] });
+  await fire(fleet, 'scout');
+  home.write('agents/reader.md', agentFile('outputs: [scout]'));
+
+  expect(await fire(fleet, 'reader')).toMatchObject({
+    data: expect.stringContaining(secret),
+    read: { private: { length: 1 } },
+  });
+  expect((await lastOutput(fleet.redis, 'scout')).heritage.quotes).toMatchObject([{ text: secret }]);
 });
 
 test('`after` starts a run on the outcomes that it names, unattended', async () => {
