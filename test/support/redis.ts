@@ -1,4 +1,4 @@
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { connect } from '../../src/store/connection.ts';
 import { obtainServer } from '../../src/store/private-redis/binary.ts';
 import { spawnGroup } from '../../src/system/process-group.ts';
@@ -12,15 +12,13 @@ export async function outsideRedis(...flags) {
   const argv = [binary.path, '--port', String(port), '--bind', '127.0.0.1', '--save', '', ...flags];
   const group = spawnGroup(argv, { cwd: scratchFolder(), env: binary.env });
   onTestFinished(() => group.end());
-  await new Promise((ready, fail) => {
-    let output = '';
-    for (const stream of [group.child.stdout, group.child.stderr])
-      stream.on('data', (chunk) => {
-        output += chunk;
-        if (output.includes('Ready to accept connections')) ready();
-      });
-    group.child.once('close', () => fail(new Error(`Redis did not start: ${output}`)));
-  });
+  let [output, closed] = ['', false];
+  for (const stream of [group.child.stdout, group.child.stderr])
+    stream.on('data', (more) => (output += more));
+  group.child.once('close', () => (closed = true));
+  const ready = () => output.includes('Ready to accept connections');
+  await expect.poll(() => ready() || closed).toBe(true);
+  if (!ready()) throw new Error(`Redis did not start: ${output}`);
   return { url: `redis://127.0.0.1:${port}`, port };
 }
 
