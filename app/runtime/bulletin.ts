@@ -7,6 +7,7 @@ import { FORMAT } from '../../src/store/format.ts';
 import { iso } from '../../src/system/clock.ts';
 import type { Setup } from '../operations/fleet.ts';
 import { botApi } from '../telegram/api.ts';
+import type { Pace } from '../telegram/pace.ts';
 import { toLog, toWebhook } from './destinations.ts';
 
 const PATIENCE_MS = 30 * SECOND;
@@ -17,21 +18,24 @@ export interface Bulletin {
 }
 
 const toOwnersChat =
-  (settings: TelegramSettings): Deliver =>
+  (settings: TelegramSettings, pace: Pace): Deliver =>
   async ({ text }, signal) => {
+    await pace.turn(settings.owner, signal);
     const sent = await botApi(settings)((api, within) => api.sendMessage(settings.owner, text, {}, within), {
       signal,
     });
+    pace.rest(settings.owner, sent.ok ? undefined : sent.retryAfterMs);
     return sent.ok ? undefined : sent;
   };
 
-export function bulletin(setup: Setup, text: string): Bulletin {
+/** `pace` is the outbox's, as the two write to one chat. */
+export function bulletin(setup: Setup, pace: Pace, text: string): Bulletin {
   const { notify, telegram } = setup.settings;
   const message = { v: FORMAT, id: randomUUID(), at: iso(setup.clock()), kind: 'alert' as const, text };
   const owed = new Set([
     toLog(setup),
     ...(notify.webhook && !notify.public ? [toWebhook(notify.webhook, setup)] : []),
-    ...(telegram ? [toOwnersChat(telegram)] : []),
+    ...(telegram ? [toOwnersChat(telegram, pace)] : []),
   ]);
   const sendTo = async (deliver: Deliver): Promise<void> => {
     const failure = await deliver(message, AbortSignal.timeout(PATIENCE_MS));

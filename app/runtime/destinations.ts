@@ -10,6 +10,7 @@ import type { Clock } from '../../src/system/clock.ts';
 import type { Logger } from '../../src/telemetry/log.ts';
 import { likelyTraceId } from '../../src/telemetry/tracing.ts';
 import { toTelegram } from '../telegram/delivery.ts';
+import { Pace } from '../telegram/pace.ts';
 import { callOut } from './call-out.ts';
 
 interface Sender {
@@ -37,12 +38,12 @@ export const destinationNames = (settings: Settings): string[] => [
   ...new Set([...usualDestinations(settings), ...chatsOf(settings.telegram).map((chat) => chat.destination)]),
 ];
 
-export function destinationsOf(setup: Sender, redis: Redis): Record<string, Deliver> {
+export function destinationsOf(setup: Sender, redis: Redis, pace = new Pace()): Record<string, Deliver> {
   const { webhook } = setup.settings.notify;
   return {
     log: toLog(setup),
     ...(webhook && { webhook: toWebhook(webhook, setup) }),
-    ...toTelegram(setup, redis),
+    ...toTelegram(setup, redis, pace),
   };
 }
 

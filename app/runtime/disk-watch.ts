@@ -15,6 +15,7 @@ import { repeat, type Service, Services } from '../../src/system/service.ts';
 import { logFailure } from '../../src/telemetry/log.ts';
 import { phrasesFor } from '../../supervisors/alerts/phrases.ts';
 import type { Setup } from '../operations/fleet.ts';
+import type { Pace } from '../telegram/pace.ts';
 import { type Bulletin, bulletin } from './bulletin.ts';
 
 const LOOK_EVERY_MS = 2 * SECOND;
@@ -27,12 +28,14 @@ export class DiskWatch {
   isFull = false;
   readonly #setup: Setup;
   readonly #redis: Redis;
+  readonly #pace: Pace;
   #reserve?: { fitted: boolean; age(): number };
   #stopped?: Bulletin;
 
-  constructor(setup: Setup, redis: Redis) {
+  constructor(setup: Setup, redis: Redis, pace: Pace) {
     this.#setup = setup;
     this.#redis = redis;
+    this.#pace = pace;
   }
 
   /** By the time that this resolves, a disk that is short of room has halted the fleet. */
@@ -85,7 +88,8 @@ export class DiskWatch {
     if (this.#redis.status === 'ready') {
       if (!this.isFull) this.#stopped = undefined;
     } else if (!hasReserve(home) && !takesWrites(home)) {
-      this.#stopped ??= bulletin(this.#setup, phrasesFor(settings.language, env).noRoomAtAll(home.data));
+      const text = phrasesFor(settings.language, env).noRoomAtAll(home.data);
+      this.#stopped ??= bulletin(this.#setup, this.#pace, text);
       await this.#stopped.send();
     }
   }

@@ -13,7 +13,9 @@ import { whyHeld } from '../../supervisors/holds.ts';
 import { Supervisor } from '../../supervisors/supervisor.ts';
 import { startJudging } from '../evals/judging.ts';
 import type { Fleet } from '../operations/fleet.ts';
+import { Pace } from '../telegram/pace.ts';
 import { crashNews } from './crash-news.ts';
+import { destinationsOf } from './destinations.ts';
 import { DiskWatch } from './disk-watch.ts';
 import { startHeartbeat } from './heartbeat.ts';
 import { stopWithin } from './lifecycle.ts';
@@ -38,7 +40,8 @@ export async function startHubServices(
 ): Promise<Supervisor> {
   const { redis, setup, admissions, history } = fleet;
   const { settings, redact, clock, log } = setup;
-  const disk = new DiskWatch(setup, redis);
+  const pace = new Pace();
+  const disk = new DiskWatch(setup, redis, pace);
 
   await dropBreakersOfRemoved(fleet);
   let found: Found | undefined = await survey(redis);
@@ -58,7 +61,7 @@ export async function startHubServices(
         ? []
         : [{ name: 'home digests', start: () => keepPublished(setup, redis) }]),
       { name: 'mark', start: () => markHubUp(redis, () => found === undefined) },
-      ...messageServices(fleet),
+      ...messageServices(fleet, destinationsOf(setup, redis, pace)),
       { name: 'disk watch', start: () => disk.start() },
       { name: 'worker', start: async () => stopWithin(await fleet.work(), hurry) },
       {

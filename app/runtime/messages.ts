@@ -1,6 +1,6 @@
 /** Wires the way from the news to the owner: the herald, the rules for alerts, and the outbox. */
 import { type HeraldOptions, startHerald } from '../../queues/herald.ts';
-import { Outbox } from '../../queues/outbox.ts';
+import { type Deliver, Outbox } from '../../queues/outbox.ts';
 import { DAY, HOUR } from '../../src/config/duration.ts';
 import type { Schedule } from '../../src/config/schedule.ts';
 import { isHalted, pausedAgents } from '../../src/governance/brakes.ts';
@@ -15,13 +15,10 @@ import { phrasesFor } from '../../supervisors/alerts/phrases.ts';
 import { parseTold, storeTold } from '../../supervisors/alerts/told.ts';
 import type { ChildSpec } from '../../supervisors/supervisor.ts';
 import type { Fleet } from '../operations/fleet.ts';
-import { audiencesOf, destinationsOf, usualDestinations } from './destinations.ts';
+import { audiencesOf, usualDestinations } from './destinations.ts';
 
 /** They stop in reverse, so the outbox still delivers what the herald has to say at the last. */
-export function messageServices(
-  fleet: Fleet,
-  destinations = destinationsOf(fleet.setup, fleet.redis),
-): ChildSpec[] {
+export function messageServices(fleet: Fleet, destinations: Record<string, Deliver>): ChildSpec[] {
   const { redis, setup } = fleet;
   const outbox = new Outbox(redis, destinations, setup.log);
   return [

@@ -8,17 +8,19 @@ import type { Setup } from '../operations/fleet.ts';
 import { botApi } from './api.ts';
 import { buttonsOf } from './buttons.ts';
 import { Ledger } from './ledger.ts';
-import { Pace } from './pace.ts';
+import type { Pace } from './pace.ts';
 import { piecesOf } from './pieces.ts';
+import { restsOf } from './rests.ts';
 import { isChatsFault, type Line, send } from './send.ts';
 import { wordsFor } from './words.ts';
 
 type Place = Pick<Setup, 'home' | 'env' | 'settings' | 'clock' | 'redact'>;
 
-export function toTelegram(place: Place, redis: Redis, pace = new Pace()): Record<string, Deliver> {
-  const { home, env, settings } = place;
+export function toTelegram(place: Place, redis: Redis, pace: Pace): Record<string, Deliver> {
+  const { home, env, settings, clock } = place;
   if (!settings.telegram) return {};
-  const line = { ask: botApi(settings.telegram), pace, home, say: wordsFor(settings.language, env) };
+  const rests = restsOf(redis, settings.telegram, clock);
+  const line = { ask: botApi(settings.telegram), pace, rests, home, say: wordsFor(settings.language, env) };
   const ledger = new Ledger(redis);
   return Object.fromEntries(
     chatsOf(settings.telegram).map((chat) => [chat.destination, toChat(chat, line, ledger, place)]),

@@ -24,8 +24,11 @@ export class Pace {
     this.rest(chatId);
   }
 
-  rest(chatId: number, ms = gapMs(chatId)): void {
-    this.#freeAt.set(chatId, this.#time.elapsedMs() + Math.max(ms, this.#leftMs(chatId)));
+  /** Never shortens a wait. Gives the one that now stands. */
+  rest(chatId: number, ms = gapMs(chatId)): number {
+    const restMs = Math.max(ms, this.#leftMs(chatId));
+    this.#freeAt.set(chatId, this.#time.elapsedMs() + restMs);
+    return restMs;
   }
 
   #leftMs(chatId: number): number {

@@ -7,6 +7,7 @@ import { attachedPath } from '../../src/store/attached.ts';
 import type { Answered, Ask } from './api.ts';
 import type { Pace } from './pace.ts';
 import type { Piece } from './pieces.ts';
+import type { Rests } from './rests.ts';
 import { plain } from './styled.ts';
 import type { Words } from './words.ts';
 
@@ -16,6 +17,7 @@ const MOST_WAITS = 5;
 export interface Line {
   ask: Ask;
   pace: Pace;
+  rests: Rests;
   home: Home;
   say: Words;
 }
@@ -56,10 +58,12 @@ async function patiently(
   line: Line,
   signal: AbortSignal,
 ): Promise<Answered<number>> {
+  const [{ chatId }, { pace, rests }] = [envelope, line];
+  pace.rest(chatId, await rests.leftMs(chatId));
   for (let waits = 0; ; waits++) {
-    await line.pace.turn(envelope.chatId, signal);
+    await pace.turn(chatId, signal);
     const sent = await request(piece, envelope, line, signal);
-    line.pace.rest(envelope.chatId, sent.ok ? undefined : sent.retryAfterMs);
+    await rests.keep(chatId, pace.rest(chatId, sent.ok ? undefined : sent.retryAfterMs));
     if (sent.ok || sent.code !== 429 || waits === MOST_WAITS) return sent;
   }
 }

@@ -97,7 +97,7 @@ export const keys = {
   /** Hash and list: what each of the bot's latest messages was about, and their order. */
   telegramSent: `${PREFIX}:telegram-sent`,
   telegramSentOrder: `${PREFIX}:telegram-sent-order`,
-  /** Hash: how far each delivery has come; each conversation's agent and latest message; and why the bot is deaf, if it is. */
+  /** Hash: how far each delivery has come; each chat's wait; each conversation's agent and latest message; and why the bot is deaf, if it is. */
   telegram: `${PREFIX}:telegram`,
   /** Hash and sorted set: the reminders, and when each is due. */
   reminders: `${PREFIX}:reminders`,

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { bulletin } from '../../app/runtime/bulletin.ts';
 import { toTelegram } from '../../app/telegram/delivery.ts';
 import { Pace } from '../../app/telegram/pace.ts';
 import { split } from '../../app/telegram/split.ts';
@@ -13,7 +14,7 @@ import { makeHome, placeOf } from '../support/home.ts';
 import { freshRedis } from '../support/redis.ts';
 import { GROUP, Refusal, startTelegram, TOKEN, TOPIC } from '../support/telegram.ts';
 
-/** Telegram's destinations, on a clock that only their own waiting moves. */
+/** Telegram's destinations, on a clock that only their own waiting moves. `restart` is a new process on the same Redis. */
 async function destinations({ before, settings, clock } = {}) {
   let now = 0;
   const telegram = await startTelegram({ before, now: () => now });
@@ -25,13 +26,21 @@ async function destinations({ before, settings, clock } = {}) {
       telegram: { ...telegram.settings, chats, ...settings },
     }),
   });
-  const place = { ...placeOf(home, { clock }), ...readSettings(home, {}), redact: redactor([TOKEN]) };
-  const pace = new Pace({ elapsedMs: () => now, wait: async (ms) => void (now += ms) });
-  const all = toTelegram(place, await freshRedis(), pace);
-  let ids = 0;
+  const wall = clock ?? (() => Date.parse('2027-01-05T12:00Z') + now);
+  const place = { ...placeOf(home, { clock: wall }), ...readSettings(home, {}), redact: redactor([TOKEN]) };
+  const redis = await freshRedis();
+  let [ids, pace, all] = [0, undefined, undefined];
+  function restart({ afterMs = 0, token = TOKEN } = {}) {
+    now += afterMs;
+    place.settings.telegram.token = token;
+    pace = new Pace({ elapsedMs: () => now, wait: async (ms) => void (now += ms) });
+    all = toTelegram(place, redis, pace);
+  }
+  restart();
   const deliver = (message, to = 'telegram') =>
     all[to]({ kind: 'report', id: `m${ids++}`, at: '', ...message }, new AbortController().signal);
-  return { ...telegram, home, deliver };
+  const alert = (text) => bulletin(place, pace, text).send();
+  return { ...telegram, home, deliver, restart, alert, elapsedMs: () => now };
 }
 
 const spanned = ({ text, entities = [] }) =>
@@ -123,6 +132,57 @@ test('a 429 with `retry_after` 30 is waited out, and nothing is lost', async () 
   await deliver({ text: REPORT });
   expect(sent.map(({ at }) => at)).toEqual([0, 31_000, 32_000]);
   expect(sent.map(({ text }) => text).join('')).toBe(REPORT.replaceAll('**', ''));
+});
+
+test.each([
+  ['telegram', 400, 1000],
+  ['telegram:family', 400, 3000],
+  ['telegram:family', 5000, 5000],
+])('a restart keeps the rate of %s: after %i ms, the next message goes at %i', async (to, afterMs, at) => {
+  const { deliver, restart, sent } = await destinations();
+  await deliver({ text: 'Before' }, to);
+  restart({ afterMs });
+  await deliver({ text: 'After' }, to);
+  expect(sent.map((message) => message.at)).toEqual([0, at]);
+});
+
+test('a restart keeps a `retry_after`, unless the bot is another', async () => {
+  let isFlooded = true;
+  const { deliver, restart, sent, elapsedMs } = await destinations({
+    before() {
+      if (isFlooded) throw new Refusal(429, 'Too Many Requests: retry after 30', { retry_after: 30 });
+    },
+  });
+  expect(await deliver({ text: 'Hi' })).toMatchObject({ final: false });
+  const refusedAt = elapsedMs();
+  isFlooded = false;
+
+  // The fake knows one bot, so it turns this one away, at whatever time it comes.
+  restart({ token: '7000002:AAH-another-model-written-token' });
+  expect((await deliver({ text: 'Hi' })).why).toContain('401');
+  expect(elapsedMs()).toBe(refusedAt);
+
+  restart({ afterMs: 10_000 });
+  await deliver({ text: 'Hi' });
+  expect(sent.map(({ at }) => at - refusedAt)).toEqual([30_000]);
+});
+
+test('a clock that is set back a year across a restart holds no message up', async () => {
+  const clock = settableClock('2027-01-05T12:00');
+  const { deliver, restart, sent } = await destinations({ clock });
+  await deliver({ text: 'Before' });
+  clock.set('2026-01-05T12:00');
+  restart({ afterMs: 5000 });
+  await deliver({ text: 'After' });
+  expect(sent.map(({ at }) => at)).toEqual([0, 5000]);
+});
+
+test("an alert that goes round the outbox keeps to the chat's rate", async () => {
+  const { deliver, alert, sent } = await destinations();
+  await deliver({ text: 'Before' });
+  await alert('The disk is full.');
+  await deliver({ text: 'After' });
+  expect(sent.map(({ at }) => at)).toEqual([0, 1000, 2000]);
 });
 
 test('a message that is tried again goes on after its last part to arrive', async () => {
