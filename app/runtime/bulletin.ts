@@ -7,7 +7,7 @@ import { FORMAT } from '../../src/store/format.ts';
 import { iso } from '../../src/system/clock.ts';
 import type { Setup } from '../operations/fleet.ts';
 import { botApi } from '../telegram/api.ts';
-import type { Pace } from '../telegram/pace.ts';
+import { NO_TURN, type Pace } from '../telegram/pace.ts';
 import { toLog, toWebhook } from './destinations.ts';
 
 const PATIENCE_MS = 30 * SECOND;
@@ -20,7 +20,7 @@ export interface Bulletin {
 const toOwnersChat =
   (settings: TelegramSettings, pace: Pace): Deliver =>
   async ({ text }, signal) => {
-    await pace.turn(settings.owner, signal);
+    if (!(await pace.turn(settings.owner, signal))) return { why: NO_TURN };
     const sent = await botApi(settings)((api, within) => api.sendMessage(settings.owner, text, {}, within), {
       signal,
     });

@@ -5,6 +5,8 @@ import { pause } from '../../src/system/timing.ts';
 /** Telegram takes a message a second in a chat, and 20 a minute in a group, whose numbers are negative. */
 const gapMs = (chatId: number): number => (chatId < 0 ? 3 * SECOND : SECOND);
 
+export const NO_TURN = "the chat's rate made it wait, and its turn had not come";
+
 export interface Time {
   elapsedMs(): number;
   wait(ms: number, signal: AbortSignal): Promise<void>;
@@ -19,9 +21,12 @@ export class Pace {
     this.#time = time;
   }
 
-  async turn(chatId: number, signal: AbortSignal): Promise<void> {
+  /** Waits for the chat and takes it. False if the signal came first. */
+  async turn(chatId: number, signal: AbortSignal): Promise<boolean> {
     while (this.#leftMs(chatId) > 0 && !signal.aborted) await this.#time.wait(this.#leftMs(chatId), signal);
+    if (signal.aborted) return false;
     this.rest(chatId);
+    return true;
   }
 
   /** Never shortens a wait. Gives the one that now stands. */

@@ -1,5 +1,5 @@
 /** The wait that each chat was last given. Telegram holds the bot to it, whichever process sends next. */
-import type { TelegramSettings } from '../../src/config/telegram.ts';
+import { botIdOf, type TelegramSettings } from '../../src/config/telegram.ts';
 import type { Redis } from '../../src/store/connection.ts';
 import { keys } from '../../src/store/keys.ts';
 import { type Clock, remainingMs } from '../../src/system/clock.ts';
@@ -9,16 +9,17 @@ export interface Rests {
   leftMs(chatId: number): Promise<number>;
 }
 
-export function restsOf(redis: Redis, { token }: TelegramSettings, clock: Clock): Rests {
-  // A token begins with the bot's public number. A new bot does not serve the wait of the one before.
-  const field = (chatId: number): string => `rest:${Number.parseInt(token, 10)} ${chatId}`;
+export function restsOf(redis: Redis, settings: TelegramSettings, clock: Clock): Rests {
+  // A new bot does not serve the wait of the one before.
+  const bot = botIdOf(settings);
+  const field = (chatId: number): string => `rest:${bot} ${chatId}`;
   return {
     async keep(chatId, ms) {
       await redis.hset(keys.telegram, field(chatId), `${clock()} ${ms}`);
     },
     async leftMs(chatId) {
       const [since = 0, ms = 0] = (await redis.hget(keys.telegram, field(chatId)))?.split(' ') ?? [];
-      return remainingMs(Number(since), Number(ms), clock());
+      return remainingMs(Number(since), Number(ms), clock()) || 0;
     },
   };
 }

@@ -5,7 +5,7 @@ import { MINUTE } from '../../src/config/duration.ts';
 import type { Home } from '../../src/config/home.ts';
 import { attachedPath } from '../../src/store/attached.ts';
 import type { Answered, Ask } from './api.ts';
-import type { Pace } from './pace.ts';
+import { NO_TURN, type Pace } from './pace.ts';
 import type { Piece } from './pieces.ts';
 import type { Rests } from './rests.ts';
 import { plain } from './styled.ts';
@@ -61,9 +61,12 @@ async function patiently(
   const [{ chatId }, { pace, rests }] = [envelope, line];
   pace.rest(chatId, await rests.leftMs(chatId));
   for (let waits = 0; ; waits++) {
-    await pace.turn(chatId, signal);
+    if (!(await pace.turn(chatId, signal))) return { ok: false, why: NO_TURN };
+    // Before the request too, as the process may not live to hear the answer.
+    await rests.keep(chatId, pace.rest(chatId));
     const sent = await request(piece, envelope, line, signal);
-    await rests.keep(chatId, pace.rest(chatId, sent.ok ? undefined : sent.retryAfterMs));
+    // Not waited for: a crash before the ledger has the piece repeats it. A fault of Redis shows in the next write.
+    rests.keep(chatId, pace.rest(chatId, sent.ok ? undefined : sent.retryAfterMs)).catch(() => {});
     if (sent.ok || sent.code !== 429 || waits === MOST_WAITS) return sent;
   }
 }

@@ -9,6 +9,7 @@ import { fromMarkdown } from '../../app/telegram/styled.ts';
 import { readSettings } from '../../src/config/settings.ts';
 import { redactor } from '../../src/security/redact.ts';
 import { keepAttached } from '../../src/store/attached.ts';
+import { keys } from '../../src/store/keys.ts';
 import { settableClock } from '../support/clock.ts';
 import { makeHome, placeOf } from '../support/home.ts';
 import { freshRedis } from '../support/redis.ts';
@@ -37,10 +38,10 @@ async function destinations({ before, settings, clock } = {}) {
     all = toTelegram(place, redis, pace);
   }
   restart();
-  const deliver = (message, to = 'telegram') =>
-    all[to]({ kind: 'report', id: `m${ids++}`, at: '', ...message }, new AbortController().signal);
+  const deliver = (message, to = 'telegram', signal = new AbortController().signal) =>
+    all[to]({ kind: 'report', id: `m${ids++}`, at: '', ...message }, signal);
   const alert = (text) => bulletin(place, pace, text).send();
-  return { ...telegram, home, deliver, restart, alert, elapsedMs: () => now };
+  return { ...telegram, home, redis, deliver, restart, alert, elapsedMs: () => now };
 }
 
 const spanned = ({ text, entities = [] }) =>
@@ -165,6 +166,42 @@ test('a restart keeps a `retry_after`, unless the bot is another', async () => {
   restart({ afterMs: 10_000 });
   await deliver({ text: 'Hi' });
   expect(sent.map(({ at }) => at - refusedAt)).toEqual([30_000]);
+});
+
+test('a process that never hears the answer to its message has left the wait behind', async () => {
+  let isLost = true;
+  const { deliver, restart, calls } = await destinations({ before: () => isLost && new Promise(() => {}) });
+  const life = new AbortController();
+  const unanswered = deliver({ text: 'Before' }, 'telegram', life.signal);
+  await expect.poll(() => calls).toHaveLength(1);
+  isLost = false;
+  restart({ afterMs: 400 });
+  await deliver({ text: 'After' });
+  expect(calls.map(({ at }) => at)).toEqual([0, 1000]);
+  life.abort();
+  await unanswered;
+});
+
+test('a message that a stop leaves waiting says so, and adds no wait of its own', async () => {
+  const { deliver, restart, sent } = await destinations();
+  await deliver({ text: 'Before' });
+  restart({ afterMs: 400 });
+  expect(await deliver({ text: 'After' }, 'telegram', AbortSignal.abort())).toMatchObject({
+    why: expect.stringContaining('its turn had not come'),
+    final: false,
+  });
+  restart();
+  await deliver({ text: 'After' });
+  expect(sent.map(({ at }) => at)).toEqual([0, 1000]);
+});
+
+test('a stored wait that cannot be read counts as none, and the rate holds', async () => {
+  const { deliver, redis, sent } = await destinations();
+  await deliver({ text: 'One' });
+  const [field] = (await redis.hkeys(keys.telegram)).filter((name) => name.startsWith('rest:'));
+  await redis.hset(keys.telegram, field, 'soon');
+  await deliver({ text: 'Two' });
+  expect(sent.map(({ at }) => at)).toEqual([0, 1000]);
 });
 
 test('a clock that is set back a year across a restart holds no message up', async () => {
